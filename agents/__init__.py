@@ -1,0 +1,1 @@
+"""Players that act through the Policy interface: scripted bots and learned networks."""

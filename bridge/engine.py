@@ -1,0 +1,86 @@
+"""The interface that both engines implement, and the description of a game that they take."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .kernels import Array
+from .maps import GameMap
+from .units import Faction, Kind
+
+EngineName = Literal["sim", "openra"]
+STOCK_BOTS = ("rush", "normal", "turtle", "naval")
+TICKS_PER_SECOND = 25
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What all games on one engine share."""
+
+    decision_ticks: int = 40
+    cash: int = 5000
+    fog: bool = True
+    short_game: bool = True
+    """A player loses with its last building or MCV, even if it has units left."""
+    crates: bool = False
+    randomisation: float = 0.0
+    """The simulator varies income, speed and damage by up to this fraction, per game."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    faction: Faction
+    handicap: int = 0
+    """OpenRA's lobby handicap, in percent."""
+    stock_bot: str | None = None
+    """One of STOCK_BOTS: the engine plays this seat and ignores its orders."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """An actor on the map from the start, for staged fights. A building's cell is its top left corner."""
+
+    seat: int
+    kind: Kind
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class Game:
+    """Together with the Rules and the orders given, this fixes the course of a game."""
+
+    map: str
+    seed: int
+    """From 0 to 2**31 - 1."""
+    seats: tuple[Seat, Seat] = (Seat(Faction.ALLIES), Seat(Faction.SOVIET))
+    placements: tuple[Placement, ...] = ()
+
+
+class Engine(Protocol):
+    """Plays one game in each of a fixed number of slots."""
+
+    frames: Array
+    """[slot, seat] of FRAME, updated in place. Callers only read it."""
+    orders: Array
+    """[slot, seat] of ORDERS. `step` carries them out and sets their lengths to 0."""
+
+    @property
+    def build(self) -> str:
+        """A hash that changes whenever the same game could take another course."""
+
+    def load_map(self, name: str) -> GameMap:
+        """The map of that name, cached. Raises InputError if there is none."""
+
+    def start(self, slot: int, game: Game) -> None:
+        """Begin a game, in place of whatever the slot held, and write its first Frames."""
+
+    def step(self, active: NDArray[np.bool_]) -> dict[int, str]:
+        """Advance the active slots by `Rules.decision_ticks`, or to the end of their game if that is sooner.
+
+        Returns the slots whose game failed, each with the cause. Such a slot needs a new `start`.
+        """
+
+    def close(self) -> None: ...

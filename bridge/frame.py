@@ -1,0 +1,83 @@
+"""A Frame: all that one player may know after a step. Fog is applied inside the engine."""
+
+import numpy as np
+
+from .maps import MAX_SIDE
+from .units import QUEUES, ROSTER
+
+MAX_ACTORS = 320
+BLOCK = 4
+"""Exploration and ore are reported for blocks of BLOCK × BLOCK cells."""
+BLOCKS = MAX_SIDE // BLOCK
+NO_KIND = 255
+
+ACTOR = np.dtype(
+    [
+        ("id", "i4"),  # positive, stable for the actor's life and never reused; a deployed MCV gets a new one
+        ("x", "f4"),  # of its centre, in cells
+        ("y", "f4"),
+        ("value", "u2"),  # its cost
+        ("kind", "u1"),
+        ("health", "u1"),  # percent, rounded up
+        ("idle", "?"),  # own units: it has no order left to carry out, though it may fire at what is in range
+        ("repairing", "?"),  # own buildings
+        ("remembered", "?"),  # enemy buildings: under fog, shown as last seen
+    ],
+    align=True,
+)
+
+QUEUE = np.dtype(
+    [
+        ("kind", "u1"),  # of the first item, or NO_KIND
+        ("progress", "u1"),  # percent
+        ("ready", "?"),  # a finished building waits to be placed
+        ("length", "u2"),  # items, the first included
+        ("unpaid", "i4"),  # credits that all its items have yet to draw
+    ],
+    align=True,
+)
+
+# Counted from the engine's own events since the game began, never from an actor leaving view.
+TOTALS = np.dtype(
+    [
+        ("earned", "i4"),  # credits delivered by harvesters
+        ("spent", "i4"),  # on production and repair, less refunds
+        ("produced", "i4"),  # the cost of every unit that came out and every building that was placed
+        ("killed", "i4"),  # the cost of enemy actors that this player destroyed
+        ("lost", "i4"),  # the cost of its own that were destroyed
+        ("started", "i4"),  # items put into a queue
+        ("completed", "i4"),  # units that came out, and buildings that became ready
+        ("cancelled", "i4"),  # items that left a queue by a cancel order or by losing a prerequisite
+        ("placed", "i4"),
+        ("accepted", "i4"),  # orders that were valid when given
+        ("executed", "i4"),  # accepted orders that the game went on to act upon
+        ("rejected", "i4"),  # orders that were not valid; they change nothing
+    ],
+    align=True,
+)
+
+FRAME = np.dtype(
+    [
+        ("tick", "i4"),
+        ("faction", "u1"),
+        ("won", "?"),  # both `lost` is a draw
+        ("lost", "?"),
+        ("cash", "i4"),  # stored ore included
+        ("power_supply", "i4"),
+        ("power_drain", "i4"),
+        ("own_count", "i4"),
+        ("enemy_count", "i4"),
+        ("overflow", "i4"),  # actors that did not fit into `own` or `enemies`
+        ("explored_count", "i4"),  # true entries of `explored`
+        ("totals", TOTALS),
+        ("queues", QUEUE, (QUEUES,)),  # by Role
+        ("queued", "u1", (ROSTER,)),  # items of each kind, in any queue
+        ("buildable", "u1", (ROSTER,)),  # prerequisites are met and a producer stands; cash does not matter
+        ("own", ACTOR, (MAX_ACTORS,)),  # in an order that nothing under fog can change
+        ("enemies", ACTOR, (MAX_ACTORS,)),  # likewise; visible ones, and remembered buildings
+        ("explored", "u1", (BLOCKS, BLOCKS)),  # [y, x]: the block's middle cell has been seen
+        ("ore", "u2", (BLOCKS, BLOCKS)),  # [y, x]: credits as last seen; until explored, as on the static map
+    ],
+    align=True,
+)
+"""Entries of `own` and `enemies` past their counts mean nothing."""

@@ -1,0 +1,63 @@
+"""The decorator for compiled functions, with a disk cache that notices edits to imported files."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+from .cache import cache_dir
+
+Record: TypeAlias = Any
+"""One element of a structured array. Kernels read its fields as attributes; plain Python indexes by name."""
+Array: TypeAlias = NDArray[Any]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@cache
+def _imports(file: Path) -> list[Path]:
+    found = []
+    for dots, module, names in _RELATIVE_IMPORT.findall(file.read_text(encoding="utf-8")):
+        base = file.parents[len(dots) - 1].joinpath(*module.split("."))
+        found += [base.with_suffix(".py"), *(base / f"{name}.py" for name in re.findall(r"\w+", names))]
+    return [path for path in found if path.is_file()]
+
+
+@cache
+def source_hash(file: Path) -> str:
+    """A hash of a source file, of every project file that it imports, and of their same-named tables."""
+    files, pending = set(), [file.resolve()]
+    while pending:
+        if (path := pending.pop()) not in files:
+            files.add(path)
+            pending += _imports(path)
+    files |= {table for path in files if (table := path.with_suffix(".csv")).is_file()}
+    texts = sorted(path.read_text(encoding="utf-8") for path in files)
+    return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile an entry point that Python calls. It releases the GIL, so that threads can share a batch."""
+    # numba keys its cache on the function's own file alone; a folder per source hash covers the imports.
+    folder = cache_dir() / "kernels" / source_hash(Path(function.__code__.co_filename))
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return cast(_Function, numba.njit(function, cache=True, nogil=True, error_model="numpy", _nrt=False))
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+def helper(function: _Function) -> _Function:
+    """Compile a function that only kernels call. Leaving out its Python wrapper halves compile time.
+
+    Neither kernels nor helpers may allocate arrays: reference counting is off, as it would cost more than
+    most of these functions do.
+    """
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(_Function, numba.njit(function, error_model="numpy", **options))

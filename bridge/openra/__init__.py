@@ -1,0 +1,1 @@
+"""The user's own OpenRA, hosted in worker processes."""

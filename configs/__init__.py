@@ -1,0 +1,1 @@
+"""The season recipes that ship with the package."""

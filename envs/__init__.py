@@ -1,0 +1,1 @@
+"""Red Alert with macro actions, as a batched env and as a PettingZoo parallel env."""

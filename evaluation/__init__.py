@@ -1,0 +1,1 @@
+"""Playing games and judging them: matches, statistics, ratings and replays."""

@@ -1,0 +1,1 @@
+"""Seasons, player names and the command line."""

@@ -1,0 +1,1 @@
+"""The `openra-league` command."""
