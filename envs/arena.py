@@ -1,0 +1,133 @@
+"""Seating Policies in a batched env, and playing games through."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..bridge.engine import Game
+from ..bridge.errors import InputError
+from ..bridge.kernels import Array
+from .actions import ACTIONS
+from .batch import BatchEnv, Goals
+from .policy import Observations, Policy
+from .results import GameResult
+
+
+@dataclass(frozen=True)
+class Fixture:
+    """A game and who plays it."""
+
+    game: Game
+    policies: tuple[Policy | None, Policy | None]
+    """None for a seat that a stock bot plays, or whose actions the caller writes."""
+    goals: Goals = (None, None)
+    """None leaves a Policy its own `goal`."""
+
+
+class Arena:
+    """Asks each Policy once a step for all the seats that it holds, and keeps its per-game memory.
+
+    A seat's *row* is `2 * slot + seat`.
+    """
+
+    def __init__(self, env: BatchEnv) -> None:
+        self.env = env
+        self.actions = np.zeros((env.slots, 2), np.int64)
+        self._memory = np.zeros((2 * env.slots, 0), np.float32)
+        self._policies: list[Policy | None] = [None] * (2 * env.slots)
+        self._groups: list[tuple[Policy, Array]] | None = None
+
+    def start(self, slot: int, fixture: Fixture) -> None:
+        for row, policy in enumerate(fixture.policies, 2 * slot):
+            if getattr(policy, "needs_entities", False) and not self.env.config.entities:
+                raise InputError(
+                    f"{type(policy).__name__} needs entities; configure the env with entities=True"
+                )
+            if (missing := _memory_size(policy) - self._memory.shape[1]) > 0:
+                self._memory = np.pad(self._memory, ((0, 0), (0, missing)))
+            self._policies[row], self._memory[row] = policy, 0
+        first, second = (
+            getattr(policy, "goal", None) if goal is None else goal
+            for goal, policy in zip(fixture.goals, fixture.policies, strict=True)
+        )
+        self.env.start(slot, fixture.game, (first, second))
+        self.actions[slot], self._groups = 0, None
+
+    def observations(self, rows: Array, memory_size: int = 0) -> Observations:
+        """A copy of what those rows see now."""
+        env, seats = self.env, 2 * self.env.slots
+        return Observations(
+            env.observation.reshape(seats, -1).take(rows, axis=0),
+            env.action_mask.reshape(seats, -1).take(rows, axis=0),
+            env.random.reshape(seats, -1).take(rows, axis=0),
+            self._memory[rows, :memory_size],
+            env.entities.reshape(seats, *env.entities.shape[2:])[rows] if env.config.entities else None,
+        )
+
+    def step(self) -> list[int]:
+        """Let the Policies write their part of `actions`, and step the env. Returns the slots that finished."""
+        if self._groups is None:
+            self._groups = self._group()
+        for policy, rows in self._groups:
+            size = _memory_size(policy)
+            batch = self.observations(rows, size)
+            self.actions.put(rows, _checked(policy, np.asarray(policy.act(batch)), len(rows)))
+            if size:
+                self._memory[rows, :size] = batch.memory
+        finished = self.env.step(self.actions)
+        for slot in finished:
+            self._policies[2 * slot] = self._policies[2 * slot + 1] = self._groups = None
+        return finished
+
+    def _group(self) -> list[tuple[Policy, Array]]:
+        groups: dict[int, tuple[Policy, list[int]]] = {}
+        for row, policy in enumerate(self._policies):
+            if policy is not None:
+                groups.setdefault(id(policy), (policy, []))[1].append(row)
+        return [(policy, np.array(rows)) for policy, rows in groups.values()]
+
+
+Watcher = Callable[[int, int, Arena], None]
+"""Called with a fixture's index, its slot and the arena, at the start of a game and after each of its steps."""
+
+
+def play(
+    env: BatchEnv, fixtures: Iterable[Fixture], watch: Watcher | None = None
+) -> Iterator[tuple[int, GameResult]]:
+    """Play fixtures, taking the next as a slot falls free. Yields each one's index and result as it ends."""
+    arena, waiting = Arena(env), enumerate(fixtures)
+    playing: dict[int, int] = {}
+    free = list(range(env.slots))
+    env.running[:] = False
+    while True:
+        for slot, (index, fixture) in zip(free, waiting, strict=False):
+            arena.start(slot, fixture)
+            playing[slot] = index
+            if watch:
+                watch(index, slot, arena)
+        if not playing:
+            return
+        free = arena.step()
+        if watch:
+            for slot, index in playing.items():
+                watch(index, slot, arena)
+        for slot in free:
+            yield playing.pop(slot), env.result(slot)
+
+
+def _memory_size(policy: Policy | None) -> int:
+    return int(getattr(policy, "memory_size", 0))
+
+
+def _checked(policy: Policy, actions: Array, rows: int) -> Array:
+    name = type(policy).__name__
+    if actions.shape != (rows,) or actions.dtype.kind not in "iu":
+        raise InputError(
+            f"{name}.act must return {rows} integers, not {actions.dtype} of shape {actions.shape}"
+        )
+    if actions.min() < 0 or actions.max() >= ACTIONS:
+        raise InputError(
+            f"{name}.act returned an action outside the space, which runs from 0 to {ACTIONS - 1}"
+        )
+    return actions

@@ -1,0 +1,1 @@
+"""Turns macro actions into orders, from one player's Frame and the static map alone."""

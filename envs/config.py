@@ -1,0 +1,71 @@
+"""The one config object from which every env is built."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from ..bridge.engine import Engine, EngineName, Game, Rules, Seat
+from ..bridge.maps import TUNING_MAPS, generated_maps, map_name
+from ..bridge.units import Faction
+from .rewards import Shaping
+from .settings import Settings
+
+DEFAULT_MAPS = {"sim": generated_maps(0, 100), "openra": TUNING_MAPS}
+SEEDS = 2**31
+
+
+class EnvConfig(Settings):
+    engine: EngineName = "sim"
+    maps: tuple[str, ...] = ()
+    """Empty means the engine's DEFAULT_MAPS."""
+    cash: int = Field(Rules.cash, ge=0, le=1_000_000)
+    fog: bool = Rules.fog
+    short_game: bool = Rules.short_game
+    crates: bool = Rules.crates
+    decision_ticks: int = Field(Rules.decision_ticks, ge=1, le=1000)
+    max_ticks: int = Field(45_000, ge=1, le=10_000_000)
+    randomisation: float = Field(Rules.randomisation, ge=0, le=0.5)
+    entities: bool = False
+    """Add the list of actors to the observation."""
+    shaping: Shaping = Shaping()
+
+    @field_validator("maps", mode="before")
+    @classmethod
+    def _one_map_is_a_list(cls, maps: object) -> object:
+        return (maps,) if isinstance(maps, str) else maps
+
+    @field_validator("maps")
+    @classmethod
+    def _canonical_names(cls, maps: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(map_name, maps))
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.max_ticks < self.decision_ticks:
+            raise ValueError("max_ticks must be at least decision_ticks")
+        if self.randomisation and self.engine != "sim":
+            raise ValueError("randomisation is for the simulator only; set it to 0 for OpenRA")
+        return self
+
+    @property
+    def map_pool(self) -> tuple[str, ...]:
+        return self.maps or DEFAULT_MAPS[self.engine]
+
+    def draw_game(self, rng: np.random.Generator) -> Game:
+        """A game with a random seed, map and factions."""
+        seed, index, first, second = rng.integers((SEEDS, len(self.map_pool), 2, 2)).tolist()
+        return Game(self.map_pool[index], seed, (Seat(Faction(first)), Seat(Faction(second))))
+
+    def open_engine(self, slots: int, workers: int) -> Engine:
+        rules = Rules(
+            self.decision_ticks, self.cash, self.fog, self.short_game, self.crates, self.randomisation
+        )
+        # Imported here, so that using one engine never loads the other.
+        if self.engine == "openra":
+            from ..bridge.openra.engine import OpenRAEngine
+
+            return OpenRAEngine(rules, slots, workers)
+        from ..bridge.sim.engine import SimEngine
+
+        return SimEngine(rules, slots, workers)

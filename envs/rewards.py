@@ -1,0 +1,53 @@
+"""Rewards: +1 for a win and −1 for a loss, plus optional potential-based shaping."""
+
+import numpy as np
+from pydantic import Field
+
+from ..bridge.kernels import Array, Record, helper
+from .settings import Settings
+
+CREDITS = 10_000
+"""Potentials that are money count in units of this."""
+
+
+class Shaping(Settings):
+    """The weight of each potential in Φ. A step's reward gains `discount · Φ(next) − Φ(now)`."""
+
+    gross_production: float = 0.0
+    """The cost of everything produced so far."""
+    net_asset_change: float = 0.0
+    """Cash, living actors and what the queues have drawn, less the same at the start."""
+    army_value_alive: float = 0.0
+    trade: float = 0.0
+    """Value killed less value lost."""
+    goal: float = 0.0
+    """Goal completion, from 0 to 1."""
+    discount: float = Field(1.0, gt=0, le=1)
+    """Set it to the learner's γ, and shaping leaves the best policy as it is."""
+
+    def weights(self) -> Array:
+        return np.array([getattr(self, name) for name in COMPONENTS], np.float32)
+
+
+COMPONENTS = tuple(name for name in Shaping.model_fields if name != "discount")
+POTENTIALS = np.dtype([(name, "f4") for name in COMPONENTS])
+
+
+@helper
+def write_potentials(
+    potentials: Record, frame: Record, survey: Record, first_assets: int, goal: float
+) -> None:
+    potentials.gross_production = frame.totals.produced / CREDITS
+    potentials.net_asset_change = (survey.assets - first_assets) / CREDITS
+    potentials.army_value_alive = survey.army_value / CREDITS
+    potentials.trade = (frame.totals.killed - frame.totals.lost) / CREDITS
+    potentials.goal = goal
+
+
+def shaping_reward(before: Array, after: Array, terminated: Array, discount: float) -> Array:
+    """F = γ·Φ′ − Φ, with Φ′ = 0 where the game has ended, so that a game's discounted sum of F is −Φ₀.
+
+    `before` and `after` are Φ, [games, seats]; `terminated` is [games].
+    """
+    reward: Array = discount * np.where(terminated[:, None], 0, after) - before
+    return reward

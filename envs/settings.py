@@ -1,0 +1,59 @@
+"""The base of every config object: frozen, strict about keys, and with errors written for people."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from ..bridge.errors import InputError, unknown
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Validate `values`. An InputError names each bad key or value, with the nearest valid one."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError("\n".join(_explain(cls, detail) for detail in error.errors())) from None
+
+    def digest(self) -> str:
+        """A hash of the values."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+
+
+def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
+    path = detail["loc"]
+    where = ".".join(map(str, path))
+    if detail["type"] == "extra_forbidden":
+        problem = str(unknown("key", str(path[-1]), _keys_at(model, path[:-1])))
+    elif detail["type"] == "literal_error":
+        problem = str(unknown("value", str(detail["input"]), detail["ctx"]["expected"].split("'")[1::2]))
+    elif detail["type"] == "value_error":
+        problem = str(detail["ctx"]["error"])
+    elif detail["type"] == "missing":
+        problem = "this key is required"
+    else:
+        problem = f"{detail['msg']}, not {detail['input']!r}"
+    return f"{where}: {problem}" if where else problem
+
+
+def _keys_at(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    models = [model]
+    for part in path:
+        fields = [
+            each.model_fields[part] for each in models if isinstance(part, str) and part in each.model_fields
+        ]
+        models = [inner for field in fields for inner in _models_in(field.annotation)] or models
+    return [field.alias or name for each in models for name, field in each.model_fields.items()]
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
+    if not get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
