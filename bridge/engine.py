@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import InputError
 from .kernels import Array
 from .maps import GameMap
 from .units import Faction, Kind
@@ -27,6 +28,11 @@ class Rules:
     crates: bool = False
     randomisation: float = 0.0
     """The simulator varies income, speed and damage by up to this fraction, per game."""
+
+
+def check_handicap(percent: int) -> None:
+    if percent not in range(0, 100, 5):
+        raise InputError(f"a handicap is a multiple of 5 from 0 to 95, as in OpenRA's lobby, not {percent}")
 
 
 @dataclass(frozen=True)
