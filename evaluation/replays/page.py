@@ -1,0 +1,46 @@
+"""A replay as one HTML file, which holds its own player and so needs no other version of this package."""
+
+import base64
+import html
+import json
+import re
+from pathlib import Path
+from string import Template
+
+from ...bridge.errors import InputError
+from .recorder import FORMAT, Replay
+
+_HERE = Path(__file__).parent
+_DATA = re.compile(r'<script id="replay" type="application/json">(.*?)</script>', re.DOTALL)
+
+
+def write_page(replay: Replay, path: Path) -> None:
+    data = json.dumps(
+        {**replay.facts, "steps": base64.b64encode(replay.steps).decode()}, separators=(",", ":")
+    )
+    page = Template(_read("page.html")).substitute(
+        title=html.escape(" against ".join(seat["name"] for seat in replay.facts["seats"])),
+        style=_read("page.css"),
+        data=data.replace("<", "\\u003c"),  # no name can close the script element
+        script="\n".join(map(_read, ("steps.js", "battlefield.js", "curves.js", "player.js"))),
+    )
+    path.write_text(page, encoding="utf-8", errors="xmlcharrefreplace")
+
+
+def read_page(path: Path) -> Replay:
+    """The replay inside a saved page."""
+    try:
+        (text,) = _DATA.findall(path.read_text(encoding="utf-8-sig"))
+        facts = json.loads(text)
+        version, steps = facts["format"], base64.b64decode(facts.pop("steps"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, KeyError):
+        raise InputError(f"{path} is not a replay page, or is damaged") from None
+    if version > FORMAT:
+        raise InputError(f"{path} has replay format {version}; upgrade openra-league to read it")
+    return Replay(facts, steps)
+
+
+def _read(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
