@@ -1,0 +1,215 @@
+"""The game log: every game played, in one SQLite file. Ratings are derived from it and never stored."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from ..bridge.errors import InputError
+from ..envs.actions import ACTION_NAMES
+from ..envs.config import EnvConfig
+from ..envs.results import Outcome
+from .executor import Played
+from .scores import Scores
+
+FORMAT = 1
+Purpose = Literal["training", "evaluation"]
+
+_APPLICATION = int.from_bytes(b"ORAL")
+_SCHEMA = """
+CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (name, key));
+CREATE TABLE conditions (
+    id INTEGER PRIMARY KEY, engine TEXT NOT NULL, config TEXT NOT NULL, versions TEXT NOT NULL,
+    UNIQUE (engine, config, versions)
+);
+CREATE TABLE games (
+    id INTEGER PRIMARY KEY,
+    purpose TEXT NOT NULL CHECK (purpose IN ('training', 'evaluation')),
+    conditions INTEGER NOT NULL REFERENCES conditions,
+    first INTEGER NOT NULL REFERENCES players, second INTEGER NOT NULL REFERENCES players,
+    map TEXT NOT NULL, seed INTEGER NOT NULL, seats TEXT NOT NULL,
+    outcome TEXT NOT NULL, ticks INTEGER NOT NULL, digest TEXT NOT NULL, round INTEGER, error TEXT,
+    measures TEXT, actions TEXT,
+    UNIQUE (purpose, conditions, first, second, map, seed, seats)
+);
+CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL)
+"""
+_JOINED = """games JOIN conditions ON conditions.id = conditions
+    JOIN players AS a ON a.id = first JOIN players AS b ON b.id = second"""
+_SCORES = {outcome.value: outcome.score for outcome in Outcome}
+
+
+class GameLog:
+    """`outcome` is the first seat's. `seats`, `measures` and `actions` are JSON lists by seat.
+
+    A log opened without `write` must exist, and may be read while another process writes to it.
+    """
+
+    def __init__(self, path: Path, write: bool = False) -> None:
+        self.path = path
+        if not write and not path.is_file():
+            raise InputError(f"there is no game log at {path}")
+        with self._explained():
+            # Not mode=ro: even a reader must be able to roll back what a killed writer left half done.
+            self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
+        try:
+            self._check_format(write)
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Everything written inside is kept, or none of it. An inner transaction joins the outer one."""
+        if self._db.in_transaction:
+            yield
+            return
+        with self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def add(
+        self,
+        games: Iterable[Played],
+        purpose: Purpose,
+        config: EnvConfig,
+        fingerprint: Mapping[str, str],
+        round: int | None = None,
+    ) -> int:
+        """Log games, skipping any that is already there. Returns how many were new.
+
+        Training games are many, so they are kept without their measures and actions.
+        """
+        versions = json.dumps(dict(fingerprint), sort_keys=True)
+        with self.transaction():
+            conditions = self._id(
+                "conditions", engine=config.engine, config=config.model_dump_json(), versions=versions
+            )
+            rows = [(purpose, conditions, round, *self._row(game, purpose, config)) for game in games]
+            return self._db.executemany(
+                """INSERT INTO games (purpose, conditions, round, first, second, map, seed, seats, outcome, ticks,
+                digest, error, measures, actions) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT DO NOTHING""",
+                rows,
+            ).rowcount
+
+    def set_state(self, name: str, value: str | bytes) -> None:
+        """Keep a value beside the games, so that one transaction can commit both."""
+        with self.transaction():
+            self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (name, value))
+
+    def state(self, name: str) -> Any:
+        """What `set_state` kept under that name, or None."""
+        rows = self._query("SELECT value FROM state WHERE name = ?", name)
+        return rows[0][0] if rows else None
+
+    def count(self, purpose: Purpose) -> int:
+        return int(self._query("SELECT count(*) FROM games WHERE purpose = ?", purpose)[0][0])
+
+    def configs(self) -> list[EnvConfig]:
+        """The configs under which evaluation games were played, the latest last."""
+        rows = self._query(
+            """SELECT config FROM conditions
+            WHERE id IN (SELECT conditions FROM games WHERE purpose = 'evaluation') ORDER BY id"""
+        )
+        return [EnvConfig.parse(json.loads(config)) for (config,) in rows]
+
+    def keys(self) -> dict[str, str]:
+        """The latest key of each player that has one, by name."""
+        return dict(self._query("SELECT name, key FROM players WHERE key != '' ORDER BY id"))
+
+    def scores(self, engine: str | None = None, by: Literal["name", "key"] = "name") -> Scores:
+        """The evaluation games, less the failed ones. A log with both engines' games needs `engine`."""
+        engines = {engine} if engine else {config.engine for config in self.configs()}
+        if len(engines) > 1:
+            raise InputError(f"{self.path} has games from two engines, which are never rated together")
+        engine = next(iter(engines), None)
+        rows = self._query(
+            f"SELECT a.{by}, b.{by}, outcome FROM {_JOINED} WHERE purpose = 'evaluation' AND engine = ?",
+            engine,
+        )
+        games = ((a, b, score) for a, b, outcome in rows if (score := _SCORES[outcome]) is not None)
+        return Scores.of(games, engine=engine)
+
+    def meetings(self) -> Counter[tuple[str, str]]:
+        """How many evaluation games, failed ones too, each two keys have had in the first and second seat."""
+        rows = self._query(
+            f"SELECT a.key, b.key, count(*) FROM {_JOINED} WHERE purpose = 'evaluation' GROUP BY 1, 2"
+        )
+        return Counter({(first, second): count for first, second, count in rows})
+
+    def actions(self) -> dict[str, Counter[str]]:
+        """How often each player carried out each action, over its evaluation games."""
+        totals: dict[str, Counter[str]] = defaultdict(Counter)
+        rows = self._query(f"SELECT a.name, b.name, actions FROM {_JOINED} WHERE purpose = 'evaluation'")
+        for *names, actions in rows:
+            for name, counts in zip(names, json.loads(actions), strict=True):
+                totals[name].update(counts)
+        return dict(totals)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _check_format(self, write: bool) -> None:
+        if write:
+            with self.transaction():
+                if not self._query("SELECT 1 FROM sqlite_master"):
+                    marks = (f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}")
+                    for statement in (*_SCHEMA.split(";"), *marks):
+                        self._db.execute(statement)
+        if self._query("PRAGMA application_id")[0][0] != _APPLICATION:
+            raise InputError(f"{self.path} is not a game log, or is damaged")
+        if (version := self._query("PRAGMA user_version")[0][0]) > FORMAT:
+            raise InputError(f"{self.path} has game log format {version}; upgrade openra-league to read it")
+        if self._query("PRAGMA quick_check(1)") != [("ok",)]:
+            raise InputError(f"{self.path} is damaged")
+
+    def _row(self, played: Played, purpose: Purpose, config: EnvConfig) -> tuple[object, ...]:
+        result, game = played.result, played.result.game
+        if result.engine != config.engine:
+            raise ValueError(f"a game from {result.engine} cannot be logged as one from {config.engine}")
+        players = [self._id("players", name=each.name, key=each.key or "") for each in played.pairing.players]
+        seats = [(seat.faction.name.lower(), seat.handicap) for seat in game.seats]
+        details: tuple[str | None, ...] = (None, None)
+        if purpose == "evaluation":
+            actions = [
+                {name: count for name, count in zip(ACTION_NAMES, counts, strict=True) if count}
+                for counts in result.actions
+            ]
+            details = (_json(result.measures), _json(actions))
+        facts = (result.outcomes[0].value, result.ticks, result.digest, result.error)
+        return (*players, game.map, game.seed, _json(seats), *facts, *details)
+
+    def _id(self, table: str, **values: str) -> int:
+        where = " AND ".join(f"{column} = :{column}" for column in values)
+        if row := self._db.execute(f"SELECT id FROM {table} WHERE {where}", values).fetchone():
+            return int(row[0])
+        insert = f"INSERT INTO {table} ({', '.join(values)}) VALUES (:{', :'.join(values)})"
+        return self._db.execute(insert, values).lastrowid or 0
+
+    def _query(self, sql: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Turn SQLite's errors into ones that name the file: a damaged file is bad input, a full disk is not."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise InputError(f"{self.path} is not a game log, or is damaged") from None
+            raise OSError(f"cannot use {self.path}: {error}") from error
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

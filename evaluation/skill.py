@@ -1,0 +1,118 @@
+"""TrueSkill's model, solved for all games at once by expectation propagation.
+
+Skills are fixed, with prior N(μ₀, σ₀²). A game is won if the difference of the skills, plus noise of variance
+2β², exceeds the draw margin ε, and drawn if it lies within ±ε. The usual update absorbs each game once, so it
+depends on their order. Here each game is taken out and absorbed again until nothing moves.
+"""
+
+import numpy as np
+import trueskill
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import erfcx, ndtr
+
+from .scores import Tally
+
+Floats = NDArray[np.float64]
+
+MODEL = trueskill.TrueSkill(tau=0)
+"""The package's defaults, without drift: rated players are frozen."""
+MU: float = MODEL.mu
+SIGMA: float = MODEL.sigma
+NOISE: float = 2 * MODEL.beta**2
+MARGIN: float = trueskill.calc_draw_margin(MODEL.draw_probability, 2, MODEL)
+
+_TOLERANCE = 1e-5
+_SWEEPS = 500
+
+
+def posterior(tally: Tally, players: int) -> tuple[Floats, Floats]:
+    """Each player's μ and σ."""
+    winner, loser, count = tally.winner, tally.loser, tally.count.astype(np.float64)
+    draws = np.flatnonzero(tally.drawn)
+    mean, precision = np.zeros(players), np.full(players, SIGMA**-2)  # means are relative to μ₀
+    # What one game of each kind adds to its players' precisions, and how hard it pulls their means apart.
+    to_winner, to_loser, pull = np.zeros((3, len(count)))
+    step, last_change = 1.0, np.inf
+    for _ in range(_SWEEPS if len(count) else 0):
+        # The two players as all other games see them.
+        winner_variance, loser_variance = (
+            1 / (precision[winner] - to_winner),
+            1 / (precision[loser] - to_loser),
+        )
+        variance = winner_variance + loser_variance
+        lead = mean[winner] - mean[loser]
+        spread = np.sqrt(variance + NOISE)
+        v, w = _corrections((lead - variance * pull) / spread, MARGIN / spread, draws)
+        curvature = w / spread**2
+
+        # Passing messages would take thousands of sweeps to move a well-connected group as one. But each game
+        # now acts as a spring between two means, so the means that it would reach solve one linear system.
+        stiffness = curvature / (1 - curvature * variance)
+        pull += (v / spread - pull) / (1 - curvature * variance) * step
+        force = np.bincount(winner, count * pull, players) - np.bincount(loser, count * pull, players)
+        shift = _settle(winner, loser, count * stiffness, force - mean / SIGMA**2)
+        mean += shift
+        pull -= stiffness * (shift[winner] - shift[loser])
+
+        to_winner += (curvature / (1 - curvature * winner_variance) - to_winner) * step
+        to_loser += (curvature / (1 - curvature * loser_variance) - to_loser) * step
+        before = precision
+        precision = np.bincount(winner, count * to_winner, players) + SIGMA**-2
+        precision += np.bincount(loser, count * to_loser, players)
+
+        change = max(np.abs(shift).max(), np.abs(precision**-0.5 - before**-0.5).max()) / step
+        if change < _TOLERANCE:
+            break
+        # Perfect records can make the sweeps swing to and fro.
+        step = max(0.7 * step, 0.2) if change > 0.9 * last_change else min(1.1 * step, 1.0)
+        last_change = change
+    return MU + mean, precision**-0.5
+
+
+def expected_score(lead: Floats, variance: Floats) -> Floats:
+    """The mean score of a player whose skill exceeds its opponent's by N(lead, variance)."""
+    spread = np.sqrt(variance + NOISE)
+    score: Floats = (ndtr((lead - MARGIN) / spread) + ndtr((lead + MARGIN) / spread)) / 2
+    return score
+
+
+def information(lead: Floats, variance: Floats) -> Floats:
+    """The precision that one game adds to the lead: Fisher's φ² / (Φ(1 − Φ)), over the variance at stake."""
+    size = np.abs(lead) / np.sqrt(variance + NOISE)
+    fisher: Floats = _hazard(size) * _hazard(-size) / (variance + NOISE)
+    return fisher
+
+
+def _hazard(x: Floats) -> Floats:
+    """φ(x) / Φ(x), finite where both underflow."""
+    ratio: Floats = np.sqrt(2 / np.pi) / erfcx(-x / np.sqrt(2))
+    return ratio
+
+
+def _corrections(lead: Floats, margin: Floats, draws: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """TrueSkill's v and w: how truncating a unit normal to the outcome shifts its mean and cuts its variance."""
+    v = _hazard(lead - margin)
+    w = v * (v + lead - margin)
+    size, edge = np.abs(lead[draws]), margin[draws]
+    upper, lower = edge - size, -edge - size
+    # Densities and mass are divided by φ(upper), so that a draw between unequal players stays finite.
+    density = np.exp(-2 * edge * size)
+    mass = 1 / _hazard(upper) - density / _hazard(lower)
+    towards = (density - 1) / mass
+    v[draws] = np.sign(lead[draws]) * towards
+    w[draws] = towards**2 + (upper - lower * density) / mass
+    return v, np.clip(w, 0, 1)
+
+
+def _settle(first: NDArray[np.int64], second: NDArray[np.int64], stiffness: Floats, force: Floats) -> Floats:
+    """How far `force` moves players joined by springs, each also tied to the prior."""
+    players = len(force)
+    springs = coo_array((stiffness, (first, second)), shape=(players, players))
+    back = springs.T
+    held = np.bincount(first, stiffness, players) + np.bincount(second, stiffness, players) + SIGMA**-2
+    system = LinearOperator(springs.shape, lambda x: held * x - springs @ x - back @ x, dtype=np.float64)
+    scaling = LinearOperator(springs.shape, lambda x: x / held, dtype=np.float64)
+    shift: Floats = cg(system, force, rtol=1e-6, atol=1e-10, M=scaling)[0]
+    return shift

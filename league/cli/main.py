@@ -1,0 +1,57 @@
+"""The `openra-league` command. Its subcommands import the library only when they run, so help is quick."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from ...bridge.errors import EngineError, InputError
+from .output import note
+
+_INTERRUPTED = 130
+"""The status that typer gives to Ctrl-C."""
+
+app = typer.Typer(
+    help="A self-play league for OpenRA's Red Alert: train in seasons, play matches, rank the players.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Exit with 0 when done, 2 on bad input and 1 on anything else."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every encoding has μ, or a player's name
+    try:
+        status = _run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except (InputError, EngineError, OSError) as error:
+        note(f"error: {error}")
+        status = 2 if isinstance(error, InputError) else 1
+    if status == _INTERRUPTED:
+        note("interrupted")
+        status = 1
+    sys.exit(status)
+
+
+def _run(arguments: Sequence[str] | None) -> int | str | None:
+    try:
+        app(arguments, prog_name="openra-league")
+    except SystemExit as stop:
+        return stop.code
+    return 0

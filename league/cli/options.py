@@ -1,0 +1,22 @@
+"""The options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+EngineOption = Annotated[
+    str | None, typer.Option("--engine", metavar="sim|openra", help="The built-in simulator, or real OpenRA.")
+]
+SeedOption = Annotated[int, typer.Option(min=0, help="Fixes the maps, the factions and all chance.")]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=1024, help="Threads or OpenRA processes.", show_default="the cores, up to 8"),
+]
+MapsOption = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="NAME", help="Play on this map. Repeat it for several."),
+]
+MaxTicksOption = Annotated[
+    int | None, typer.Option(min=1, help="A game's time limit; 25 ticks are a second.", show_default="45000")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, to standard output.")]
