@@ -66,7 +66,7 @@ class Arena:
         )
 
     def step(self) -> list[int]:
-        """Let the Policies write their part of `actions`, and step the env. Returns the slots that finished."""
+        """Let the Policies write their part of `actions`, and step. Returns the slots that finished."""
         if self._groups is None:
             self._groups = self._group()
         for policy, rows in self._groups:
@@ -89,7 +89,7 @@ class Arena:
 
 
 Watcher = Callable[[int, int, Arena], None]
-"""Called with a fixture's index, its slot and the arena, at the start of a game and after each of its steps."""
+"""Called with a fixture's index, its slot and the arena, at a game's start and after each of its steps."""
 
 
 def play(

@@ -41,7 +41,7 @@ class BatchEnv:
         if slots < 1 or workers < 1:
             raise InputError(f"an env needs at least one slot and one worker, not {slots} and {workers}")
         self.config, self.slots = config, slots
-        self.engine = engine or config.open_engine(slots, workers)
+        self.engine = config.open_engine(slots, workers) if engine is None else engine
         self.observation = np.zeros((slots, 2, FEATURES), np.float32)
         self.action_mask = np.zeros((slots, 2, ACTIONS), np.bool_)
         self.entities = np.zeros((slots, 2, MAX_ENTITIES * config.entities, len(ENTITY_FEATURES)), np.float32)

@@ -73,5 +73,5 @@ FEATURE_RECORD = np.dtype([(name, "f4", (len(parts),) if parts else ()) for name
 
 MAX_ENTITIES = 128
 ENTITY_FEATURES = ("kind", "enemy", "along", "across", "health", "value", "remembered", "idle")
-"""`kind` is the Kind + 1, and 0 in an empty row. Positions are in spawn-to-spawn lengths from the own spawn."""
+"""`kind` is the Kind + 1, and 0 in an empty row. Positions are in spawn-to-spawn lengths from home."""
 ENTITY_RECORD = np.dtype([(name, "f4") for name in ENTITY_FEATURES])

@@ -17,7 +17,8 @@ GUARD_DISTANCE, RALLY_DISTANCE = 8, 17
 """Cells from the spawn, along the way to the enemy."""
 
 POINT = np.dtype([("x", "f4"), ("y", "f4")])
-FIELD = np.dtype([("x", "f4"), ("y", "f4"), ("walk", "f4"), ("enemy_walk", "f4")])
+# x and y come last: numba would warn about a record that starts like POINT.
+FIELD = np.dtype([("walk", "f4"), ("enemy_walk", "f4"), ("x", "f4"), ("y", "f4")])
 
 # One seat's view, so that nothing built on it needs to know which seat it plays.
 GEOGRAPHY = np.dtype(
@@ -55,8 +56,8 @@ def survey_map(game_map: GameMap) -> Array:
         view["axis"] = tuple((enemy - home) / np.sum((enemy - home) ** 2))
         view["guard"] = _on_the_way(walk, enemy_walk, home, enemy, min(GUARD_DISTANCE, 0.2 * length))
         view["rally"] = _on_the_way(walk, enemy_walk, home, enemy, min(RALLY_DISTANCE, 0.35 * length))
-        rows = [(x, y, _walk_near(walk, x, y), _walk_near(enemy_walk, x, y)) for x, y in fields]
-        rows = sorted((row for row in rows if row[2] < np.inf), key=lambda row: row[2:])[:MAX_FIELDS]
+        rows = [(_walk_near(walk, x, y), _walk_near(enemy_walk, x, y), x, y) for x, y in fields]
+        rows = sorted((row for row in rows if row[0] < np.inf), key=lambda row: row[:2])[:MAX_FIELDS]
         view["field_count"], view["fields"][: len(rows)] = len(rows), rows
         view["enemy_walk"] = UNREACHABLE
         view["enemy_walk"][: game_map.height, : game_map.width] = np.where(

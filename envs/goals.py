@@ -1,7 +1,8 @@
-"""Goals: a composition that a player is asked to reach. It is observed, and can be rewarded as a potential."""
+"""Goals: a composition that a player is asked to reach. It is observed, and can be rewarded."""
 
 import re
 
+import numpy as np
 from pydantic import Field
 
 from ..bridge.errors import InputError, unknown
@@ -44,7 +45,7 @@ def parse_goal(text: str) -> Goal:
     parts = [[word.strip() for word in part.split("=")] for part in re.split("[,;]", text) if part.strip()]
     if any(len(part) != 2 for part in parts):
         raise InputError(f"cannot read the goal {text!r}; write it like harvesters=6,vehicles=10")
-    return Goal.parse({name: count for name, count in parts})
+    return Goal.parse(dict(parts))
 
 
 @helper
@@ -53,13 +54,12 @@ def completion(targets: Array, survey: Record) -> float:
 
     Only finished, living actors count, so that neither waiting nor ordering and cancelling changes it.
     """
-    harvesters = survey.own[Kind.HARVESTER]
     owned = (
-        int(survey.own[Kind.REFINERY]),
-        int(harvesters),
-        int(survey.own_roles[Role.INFANTRY]),
-        int(survey.army_count - survey.own_roles[Role.INFANTRY]),
-        int(survey.own_roles[Role.DEFENCE]),
+        survey.own[Kind.REFINERY],
+        survey.own[Kind.HARVESTER],
+        survey.own_roles[Role.INFANTRY],
+        np.int16(survey.army_count - survey.own_roles[Role.INFANTRY]),
+        survey.own_roles[Role.DEFENCE],
     )
     total, parts = 0.0, 0
     for part in range(len(owned)):

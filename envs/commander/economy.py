@@ -71,7 +71,7 @@ def prospect(commander: Record, frame: Record, survey: Record, geography: Record
 def deploy(
     orders: Record, mcv: Record, commander: Record, frame: Record, survey: Record, geography: Record
 ) -> None:
-    """An idle MCV unpacks beside the free field; or where it stands, if the player has no yard or no such field."""
+    """An idle MCV unpacks beside the free field; without one, or without a yard, where it stands."""
     if survey.own[Kind.YARD] == 0 or commander.free_field == NONE:
         send(orders, Verb.DEPLOY, mcv, geography, mcv)
         return

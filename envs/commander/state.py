@@ -71,7 +71,7 @@ def order_actor(orders: Record, verb: Verb, actor: Record) -> Record:
 @helper
 def aim(order: Record, geography: Record, x: float, y: float) -> None:
     """Point an order at the cell of the map that is nearest to (x, y)."""
-    # A point on a cell's edge goes to the side of the enemy, not to the right, so that seats are treated alike.
+    # A point on a cell's edge goes to the enemy's side, not to the right, so that seats are treated alike.
     order.x = min(max(int(x + 0.01 * geography.axis.x), 0), geography.width - 1)
     order.y = min(max(int(y + 0.01 * geography.axis.y), 0), geography.height - 1)
 
