@@ -90,8 +90,8 @@ class GameLog:
             )
             rows = [(purpose, conditions, round, *self._row(game, purpose, config)) for game in games]
             return self._db.executemany(
-                """INSERT INTO games (purpose, conditions, round, first, second, map, seed, seats, outcome, ticks,
-                digest, error, measures, actions) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                """INSERT INTO games (purpose, conditions, round, first, second, map, seed, seats, outcome,
+                ticks, digest, error, measures, actions) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT DO NOTHING""",
                 rows,
             ).rowcount
@@ -202,7 +202,7 @@ class GameLog:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        """Turn SQLite's errors into ones that name the file: a damaged file is bad input, a full disk is not."""
+        """Name the file in SQLite's errors. A damaged file is bad input; a full disk is not."""
         try:
             yield
         except sqlite3.DatabaseError as error:

@@ -92,7 +92,7 @@ def _hazard(x: Floats) -> Floats:
 
 
 def _corrections(lead: Floats, margin: Floats, draws: NDArray[np.intp]) -> tuple[Floats, Floats]:
-    """TrueSkill's v and w: how truncating a unit normal to the outcome shifts its mean and cuts its variance."""
+    """TrueSkill's v and w: how the outcome shifts the mean of a unit normal, and cuts its variance."""
     v = _hazard(lead - margin)
     w = v * (v + lead - margin)
     size, edge = np.abs(lead[draws]), margin[draws]
