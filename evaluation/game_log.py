@@ -12,7 +12,7 @@ from ..bridge.errors import InputError
 from ..envs.actions import ACTION_NAMES
 from ..envs.config import EnvConfig
 from ..envs.results import Outcome
-from .executor import Played
+from .executor import Pairing, Played
 from .scores import Scores
 
 FORMAT = 1
@@ -95,6 +95,14 @@ class GameLog:
                 ON CONFLICT DO NOTHING""",
                 rows,
             ).rowcount
+
+    def missing(self, pairings: Iterable[Pairing]) -> list[Pairing]:
+        """Those that are not yet among the evaluation games, under any conditions."""
+        sql = """SELECT 1 FROM games WHERE purpose = 'evaluation'
+            AND conditions IN (SELECT id FROM conditions)
+            AND first IN (SELECT id FROM players WHERE name = ?)
+            AND second IN (SELECT id FROM players WHERE name = ?) AND map = ? AND seed = ?"""
+        return [each for each in pairings if not self._query(sql, *each.names, each.game.map, each.game.seed)]
 
     def set_state(self, name: str, value: str | bytes) -> None:
         """Keep a value beside the games, so that one transaction can commit both."""
