@@ -34,7 +34,8 @@ class Arena:
     def __init__(self, env: BatchEnv) -> None:
         self.env = env
         self.actions = np.zeros((env.slots, 2), np.int64)
-        self._memory = np.zeros((2 * env.slots, 0), np.float32)
+        self.memory = np.zeros((2 * env.slots, 0), np.float32)
+        """[row, the largest `memory_size` so far]."""
         self._policies: list[Policy | None] = [None] * (2 * env.slots)
         self._groups: list[tuple[Policy, Array]] | None = None
 
@@ -44,9 +45,9 @@ class Arena:
                 raise InputError(
                     f"{type(policy).__name__} needs entities; configure the env with entities=True"
                 )
-            if (missing := _memory_size(policy) - self._memory.shape[1]) > 0:
-                self._memory = np.pad(self._memory, ((0, 0), (0, missing)))
-            self._policies[row], self._memory[row] = policy, 0
+            if (missing := _memory_size(policy) - self.memory.shape[1]) > 0:
+                self.memory = np.pad(self.memory, ((0, 0), (0, missing)))
+            self._policies[row], self.memory[row] = policy, 0
         first, second = (
             getattr(policy, "goal", None) if goal is None else goal
             for goal, policy in zip(fixture.goals, fixture.policies, strict=True)
@@ -61,7 +62,7 @@ class Arena:
             env.observation.reshape(seats, -1).take(rows, axis=0),
             env.action_mask.reshape(seats, -1).take(rows, axis=0),
             env.random.reshape(seats, -1).take(rows, axis=0),
-            self._memory[rows, :memory_size],
+            self.memory[rows, :memory_size],
             env.entities.reshape(seats, *env.entities.shape[2:])[rows] if env.config.entities else None,
         )
 
@@ -74,7 +75,7 @@ class Arena:
             batch = self.observations(rows, size)
             self.actions.put(rows, _checked(policy, np.asarray(policy.act(batch)), len(rows)))
             if size:
-                self._memory[rows, :size] = batch.memory
+                self.memory[rows, :size] = batch.memory
         finished = self.env.step(self.actions)
         for slot in finished:
             self._policies[2 * slot] = self._policies[2 * slot + 1] = self._groups = None
