@@ -1,0 +1,1 @@
+from staging import stage  # noqa: F401

@@ -1,0 +1,143 @@
+import pickle
+
+import gymnasium
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
+from staging import ENGINES
+
+from openra_league.agents.bots import BOTS
+from openra_league.bridge.errors import InputError
+from openra_league.envs import red_alert_v0
+from openra_league.envs.actions import ACTIONS, Action
+from openra_league.envs.render import SEAT_COLOURS
+
+
+def random_actions(env, observations, rng):
+    return {agent: rng.choice(np.flatnonzero(observations[agent]["action_mask"])) for agent in env.agents}
+
+
+def play_out(env, seed):
+    """The last step of a game of random actions."""
+    step, rng = env.reset(seed=seed), np.random.default_rng(seed)
+    while env.agents:
+        step = env.step(random_actions(env, step[0], rng))
+    return step
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_pettingzoo_api(engine):
+    env = red_alert_v0.parallel_env(engine=engine, max_ticks=4000, entities=True)
+    parallel_api_test(env, num_cycles=150)
+    env.close()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_pettingzoo_seeding(engine):
+    parallel_seed_test(lambda: red_alert_v0.parallel_env(engine=engine, max_ticks=4000))
+
+
+@pytest.mark.filterwarnings("ignore:Observation (is not|space for)")  # it prefers a Box to a Dict with a mask
+def test_aec_api():
+    api_test(pettingzoo.make("aec", red_alert_v0.ID, max_ticks=2000), num_cycles=60)
+
+
+@pytest.mark.parametrize(
+    ("engine", "opponent"),
+    [("sim", BOTS["rush"]), pytest.param("openra", "openra:rush", marks=pytest.mark.openra)],
+)
+def test_gymnasium_api(engine, opponent):
+    with gymnasium.make(red_alert_v0.ID, opponent=opponent, engine=engine) as env:
+        check_env(env.unwrapped, skip_render_check=engine == "openra")
+        assert {env.reset(seed=seed)[1]["seat"] for seed in range(6)} == {0, 1}
+        terminated = truncated = False
+        while not (terminated or truncated):
+            _, reward, terminated, truncated, info = env.step(Action.NOOP)
+    assert (reward, terminated, info["outcome"], info["engine"]) == (-1, True, "loss", engine)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_envs_work_side_by_side_and_after_others_were_closed(engine):
+    envs = [pettingzoo.make("parallel", red_alert_v0.ID, engine=engine, max_ticks=2000) for _ in range(3)]
+    steps = [env.reset(seed=5) for env in envs[:2]]
+    rngs = [np.random.default_rng(5) for _ in steps]
+    while envs[0].agents:
+        steps = [
+            env.step(random_actions(env, step[0], rng))
+            for env, step, rng in zip(envs, steps, rngs, strict=False)
+        ]
+    envs[0].close()
+    envs[1].close()
+    steps += [play_out(envs[2], 5), play_out(envs[2], 6)]
+    envs[2].close()
+    digests = [step[4]["player_0"]["digest"] for step in steps]
+    assert digests[0] == digests[1] == digests[2] != digests[3]
+
+
+def test_the_time_limit_truncates_without_reward():
+    _, rewards, terminations, truncations, infos = play_out(red_alert_v0.parallel_env(max_ticks=400), 0)
+    assert (rewards["player_0"], terminations["player_0"], truncations["player_0"]) == (0, False, True)
+    assert (infos["player_1"]["outcome"], infos["player_1"]["ticks"]) == ("timeout", 400)
+
+
+def test_unseeded_copies_play_different_games():
+    env = red_alert_v0.parallel_env()
+    env.reset(seed=0)
+    assert len({pickle.loads(pickle.dumps(env)).reset()[1]["player_0"]["seed"] for _ in range(3)}) == 3
+
+
+def test_a_masked_action_is_flagged():
+    env = red_alert_v0.parallel_env()
+    env.reset(seed=0)
+    infos = env.step({"player_0": Action.TRAIN_4TNK, "player_1": Action.NOOP})[4]
+    assert [info["masked"] for info in infos.values()] == [True, False]
+
+
+@pytest.mark.parametrize("action", [ACTIONS, -1, 1.5, None, "noop"])
+def test_an_action_outside_the_space_is_an_error(action):
+    env = red_alert_v0.parallel_env()
+    env.reset(seed=0)
+    with pytest.raises(InputError, match="outside the action space"):
+        env.step({"player_0": action, "player_1": 0})
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"max_tick": 5}, "did you mean 'max_ticks'"),
+        ({"engine": "simm"}, "did you mean 'sim'"),
+        ({"shaping": {"trde": 1}}, "did you mean 'trade'"),
+        ({"handicaps": {"player_0": 7}}, "multiple of 5"),
+        ({"stock_bots": {"player_1": "normal"}}, "need engine='openra'"),
+        ({"policies": dict.fromkeys(("player_0", "player_1"), BOTS["idle"])}, "only one of the two seats"),
+    ],
+)
+def test_a_bad_setting_is_named(settings, message):
+    with pytest.raises(InputError, match=message):
+        red_alert_v0.parallel_env(**settings)
+
+
+@pytest.mark.openra
+@pytest.mark.parametrize(("bot", "agent"), [("player_0", "player_1"), ("player_1", "player_0")])
+def test_either_seat_may_be_a_stock_bot(bot, agent):
+    env = red_alert_v0.parallel_env(engine="openra", stock_bots={bot: "rush"}, fog=False)
+    assert list(env.reset(seed=1)[0]) == [agent]
+    while env.agents:
+        rewards = env.step({agent: Action.NOOP})[1]
+    env.close()
+    assert rewards == {agent: -1}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_picture_shows_both_sides_growing(engine):
+    env = red_alert_v0.parallel_env(engine=engine, render_mode="rgb_array", max_ticks=2000)
+    env.reset(seed=0)
+    before = env.render()
+    play_out(env, 0)
+    after = env.render()
+    env.close()
+    assert (after.shape, after.dtype) == ((512, 512, 3), np.uint8)
+    for colour in SEAT_COLOURS:
+        assert 0 < (before == colour).all(axis=2).sum() < (after == colour).all(axis=2).sum()

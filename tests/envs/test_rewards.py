@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from staging import Stage
+
+from openra_league.agents.bots import BOTS
+from openra_league.bridge.errors import InputError
+from openra_league.bridge.orders import Verb
+from openra_league.bridge.units import Kind
+from openra_league.envs.actions import Action
+from openra_league.envs.goals import GOALS, Goal, parse_goal
+from openra_league.envs.rewards import COMPONENTS, Shaping
+
+EVERYTHING = dict.fromkeys(COMPONENTS, 1.0)
+GOAL = (GOALS["balanced"], None)
+
+
+def test_discounted_shaping_adds_up_to_nothing_over_a_game():
+    stage = Stage("sim", shaping=Shaping(**EVERYTHING, discount=0.99))
+    stage.start(policies=(BOTS["rush"], BOTS["idle"]), goals=GOAL)
+    rewards = []
+    while stage.env.running[0]:
+        stage.step()
+        rewards.append(stage.env.reward[0, 0])
+    assert np.abs(rewards[:-1]).max() > 0.1
+    assert np.dot(rewards, 0.99 ** np.arange(len(rewards))) == pytest.approx(
+        0.99 ** (len(rewards) - 1), abs=1e-4
+    )
+
+
+def test_neither_waiting_nor_ordering_and_cancelling_earns_anything(monkeypatch):
+    stage = Stage("sim", shaping=Shaping(**EVERYTHING))
+    stage.start(stage.troops(0, [Kind.RIFLE], stage.spot("guard")), goals=GOAL)
+    stage.wait(5)
+    engine, step = stage.env.engine, stage.env.engine.step
+
+    def cancel_and_step(active):
+        orders = engine.orders[0, 0]
+        orders["items"][0] = (Verb.CANCEL, Kind.POWER, 1, 0, 0, 0, 0)
+        orders["length"] = 1
+        return step(active)
+
+    stage.step(Action.BUILD_POWER)
+    assert (stage.feature("cash") < 5000, stage.env.reward[0, 0]) == (True, 0)
+    monkeypatch.setattr(engine, "step", cancel_and_step)
+    stage.step()
+    assert (stage.frame()["totals"]["cancelled"], stage.feature("cash"), stage.env.reward[0, 0]) == (
+        1,
+        5000,
+        0,
+    )
+
+
+def test_reward_settings_change_no_measure():
+    results = []
+    for shaping in (Shaping(), Shaping(**EVERYTHING)):
+        stage = Stage("sim", shaping=shaping, max_ticks=8000)
+        stage.start(policies=(BOTS["rush"], BOTS["balanced"]))
+        stage.until(lambda: False)
+        results.append(stage.env.result(0))
+    assert results[0] == results[1]
+    assert results[0].measures[1]["income"] > 0
+
+
+def test_goals_are_read_by_name_or_as_a_composition():
+    assert parse_goal(" Economy") == GOALS["economy"]
+    assert parse_goal("Harvesters = 6; vehicles=10,") == Goal(harvesters=6, vehicles=10)
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("ecnomy", "'economy'"),
+        ("harvester=2", "'harvesters'"),
+        ("infantry=x", "integer"),
+        ("a=1=2", "write it like"),
+    ],
+)
+def test_a_bad_goal_is_explained(text, hint):
+    with pytest.raises(InputError, match=hint):
+        parse_goal(text)
