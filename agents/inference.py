@@ -86,7 +86,7 @@ def _decide(
         count = 0
         for column in range(widths[0]):
             value = inputs[row, column]
-            if column < FEATURES:  # as Network.encode does
+            if column < FEATURES:  # as network.squash does
                 value = np.copysign(np.sqrt(abs(value)), value)
             values[count], columns[count] = value, column
             count += value != 0
