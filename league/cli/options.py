@@ -1,6 +1,6 @@
 """The options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,3 +20,8 @@ MaxTicksOption = Annotated[
     int | None, typer.Option(min=1, help="A game's time limit; 25 ticks are a second.", show_default="45000")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, to standard output.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that were set, so that the library's defaults hold for the rest."""
+    return {name: value for name, value in options.items() if value is not None}

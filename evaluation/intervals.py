@@ -1,0 +1,66 @@
+"""A match's score, its 95% confidence interval, and the Elo scale."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaincinv, ndtri
+
+CONFIDENCE = 0.95
+_Z = float(ndtri((1 + CONFIDENCE) / 2))
+_FEW_POINTS = 3
+
+
+@dataclass(frozen=True)
+class Estimate:
+    games: int
+    score: float
+    interval: tuple[float, float]
+
+    @property
+    def elo(self) -> float:
+        """The Elo difference. A perfect score is taken as half a point less, to keep it finite."""
+        slack = 0.5 / (self.games + 1)
+        return elo(min(max(self.score, slack), 1 - slack))
+
+    @property
+    def elo_interval(self) -> tuple[float, float]:
+        """Infinite at one end after a perfect score."""
+        return elo(self.interval[0]), elo(self.interval[1])
+
+
+def estimate(points: ArrayLike, games: ArrayLike) -> Estimate:
+    """The score p over pairs, given each pair's points and its number of games.
+
+    The two games of a pair are not independent. So the interval is Wilson's for n/d coin tosses, where n counts
+    the pairs and d is their variance as a share of a coin's, p(1 − p). One extra toss of a fair coin is counted
+    into d, so that a run of equal pairs is not taken for certainty.
+    """
+    won, played = np.asarray(points, np.float64), np.asarray(games, np.float64)
+    score, pairs = float(won.sum() / played.sum()), len(played)
+    squares = float(np.square((won - score * played) / played.mean()).sum())
+    tosses = pairs / min(1.0, (squares + 0.25) / ((pairs - 1) * score * (1 - score) + 0.25))
+    return Estimate(int(played.sum()), score, (_lower(score, tosses), 1 - _lower(1 - score, tosses)))
+
+
+def elo(score: float) -> float:
+    """The rating difference at which the logistic Elo model expects that score."""
+    if not 0 < score < 1:
+        return math.copysign(math.inf, score - 0.5)
+    return 400 * math.log10(score / (1 - score))
+
+
+def elo_score(difference: float) -> float:
+    return 1 / (1 + math.pow(10, -difference / 400))
+
+
+def _lower(score: float, tosses: float) -> float:
+    points = score * tosses
+    if points == 0:
+        return 0.0
+    wilson = (points + _Z**2 / 2 - _Z * math.sqrt(points * (1 - score) + _Z**2 / 4)) / (tosses + _Z**2)
+    if points > _FEW_POINTS:
+        return wilson
+    # Wilson's bound is too high for rare events; Brown, Cai and DasGupta put the Poisson bound in its place.
+    return min(wilson, float(gammaincinv(points, 1 - CONFIDENCE)) / tosses)

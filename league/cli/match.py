@@ -1,0 +1,174 @@
+"""`openra-league match`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...bridge.errors import EngineError, InputError
+from .options import EngineOption, JsonOption, MapsOption, MaxTicksOption, SeedOption, WorkersOption, given
+from .output import Grid, note, print_json, progress, say
+
+if TYPE_CHECKING:
+    from ...evaluation.intervals import Estimate
+    from ...evaluation.match import Match
+
+SPRT_GAMES = 5000
+MOST_MAPS = 21
+"""More maps than this get no row each, as each then has too few games to say much."""
+TOP_ACTIONS = 6
+_PLAYER = "bot:NAME, openra:NAME, champion, a checkpoint, DIR, DIR@NAME or py:module:name."
+_FIXED, _TEST = "Fixing the games", "Stopping early"
+
+
+def match(
+    a: Annotated[str, typer.Argument(metavar="A", help=_PLAYER, show_default=False)],
+    b: Annotated[str, typer.Argument(metavar="B", help="The opponent.", show_default=False)],
+    games: Annotated[
+        int | None, typer.Option(min=1, help="Rounded up to pairs.", show_default=f"100; {SPRT_GAMES} with --sprt")
+    ] = None,
+    maps: MapsOption = None,
+    handicap: Annotated[int, typer.Option(help="OpenRA's lobby handicap on A, in percent.")] = 0,
+    greedy: Annotated[bool, typer.Option("--greedy", help="Networks take their likeliest action.")] = False,
+    replays: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each game as a page.")] = None,
+    as_json: JsonOption = False,
+    engine: EngineOption = None,
+    seed: SeedOption = 0,
+    workers: WorkersOption = None,
+    max_ticks: MaxTicksOption = None,
+    seat: Annotated[int | None, typer.Option(metavar="0|1", help="A's seat.", rich_help_panel=_FIXED)] = None,
+    faction: Annotated[
+        str | None, typer.Option(metavar="allies|soviet", help="A's faction.", rich_help_panel=_FIXED)
+    ] = None,
+    opponent_faction: Annotated[
+        str | None, typer.Option(metavar="allies|soviet", help="B's faction.", rich_help_panel=_FIXED)
+    ] = None,
+    goal: Annotated[
+        str | None, typer.Option(help="A's goal, such as economy or vehicles=10.", rich_help_panel=_FIXED)
+    ] = None,
+    opponent_goal: Annotated[str | None, typer.Option(help="B's goal.", rich_help_panel=_FIXED)] = None,
+    sprt: Annotated[
+        bool, typer.Option("--sprt", help="Stop once it is clear whether A is stronger.", rich_help_panel=_TEST)
+    ] = False,
+    elo0: Annotated[
+        float | None, typer.Option(help="H0: A leads by at most this.", show_default="0", rich_help_panel=_TEST)
+    ] = None,
+    elo1: Annotated[
+        float | None, typer.Option(help="H1: A leads by at least this.", show_default="50", rich_help_panel=_TEST)
+    ] = None,
+) -> None:
+    """Play A against B in pairs of games, and give A's score with a 95% interval."""
+    from ...envs.config import EnvConfig
+    from ...evaluation.executor import LocalExecutor
+    from ...evaluation.match import Match
+    from ..players import load_player
+
+    hypotheses = given(elo0=elo0, elo1=elo1)
+    if hypotheses and not sprt:
+        raise InputError("--elo0 and --elo1 belong to --sprt")
+    if replays and any(path.is_file() for path in (replays, *replays.parents)):
+        raise InputError(f"--replays needs a folder, and {replays} cannot be one")
+    with redirect_stdout(sys.stderr):  # a user's Policy may print
+        contest = Match(
+            load_player(a, greedy),
+            load_player(b, greedy),
+            **given(games=games or (SPRT_GAMES if sprt else None), sprt=hypotheses if sprt else None),
+            **given(seed=seed, handicap=handicap, seat=seat, faction=faction, goal=goal),
+            **given(opponent_faction=opponent_faction, opponent_goal=opponent_goal),
+        )
+    config = EnvConfig.parse(given(engine=engine, maps=maps, max_ticks=max_ticks, entities=contest.config.entities))
+    if games and games % 2:
+        note(f"Games come in pairs, so {contest.terms.games} are played.")
+    try:
+        with (
+            redirect_stdout(sys.stderr),
+            LocalExecutor(config, workers) as executor,
+            progress("games", contest.terms.games) as update,
+        ):
+            contest.play(executor, replays, lambda now: update(len(now), _standing(now)))
+    finally:
+        if as_json and len(contest):
+            print_json(contest.to_json())
+        elif len(contest):
+            _print(contest, replays)
+    if errors := [game.result.error for game in contest.games if game.result.error]:
+        raise EngineError(f"{len(errors)} of {len(contest)} games failed, the first with: {errors[0]}")
+
+
+def _standing(contest: "Match") -> str:
+    if contest.terms.sprt:
+        lower, upper = contest.terms.sprt.bounds
+        return f"LLR {contest.terms.sprt.llr(contest.pair_counts):+.2f} in ({lower:+.2f}, {upper:+.2f})"
+    from ...evaluation.sprt import PAIR_SCORES
+
+    points = sum(count * score for count, score in zip(contest.pair_counts, PAIR_SCORES, strict=True))
+    return f"score {points / pairs:.3f}" if (pairs := sum(contest.pair_counts)) else ""
+
+
+def _print(contest: "Match", replays: Path | None) -> None:
+    from ...evaluation.match import COUNTS
+    from ...evaluation.ratings import ENGINE_TITLES
+
+    terms, counts = contest.terms, contest.outcomes
+    handicap = f" (handicap {terms.handicap}%)" * bool(terms.handicap)
+    where = ENGINE_TITLES[contest.config.engine]
+    say(f"{contest.a.name}{handicap} against {contest.b.name}: {len(contest)} games on {where}")
+    if not contest.complete:
+        say(f"INCOMPLETE: {contest.missing} of {terms.games} games are missing, and {counts[COUNTS['failed']]} failed")
+    say("  ".join(f"{name} {counts[outcome]}" for name, outcome in COUNTS.items()))
+    if total := contest.estimate:
+        low, high = total.elo_interval
+        say(f"score {total.score:.3f}, 95% interval {_interval(total)}")
+        say(f"Elo {total.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}")
+    if terms.sprt:
+        verdict = {
+            "H1": f"H1 accepted: {contest.a.name} leads by more than {terms.sprt.elo0:g} Elo",
+            "H0": f"H0 accepted: {contest.a.name} leads by less than {terms.sprt.elo1:g} Elo, if at all",
+            None: "undecided",
+        }[contest.verdict]
+        say(f"SPRT {verdict}; {_standing(contest)}")
+    if total:
+        _print_splits(contest)
+        _print_play(contest)
+    if replays:
+        say(f"Replays are in {replays}")
+
+
+def _print_splits(contest: "Match") -> None:
+    splits = contest.splits()
+    hidden = splits.pop("map") if len(splits["map"]) > MOST_MAPS else None
+    rows = [
+        (kind, name, str(each.games), f"{each.score:.3f}", _interval(each))
+        for kind, split in splits.items()
+        for name, each in split.items()
+    ]
+    say("")
+    Grid(("split", "", "games", "score", "95% interval"), rows, left=(0, 1)).print()
+    if hidden:
+        say(f"--json also gives the score on each of the {len(hidden)} maps.")
+
+
+def _print_play(contest: "Match") -> None:
+    names, first, second = (contest.a.name, contest.b.name), contest.measures(0), contest.measures(1)
+    rows = [
+        (name.replace("_", " "), _number(first[name]), _number(second[name]))
+        for name in first
+        if first[name] is not None or second[name] is not None
+    ]
+    say("")
+    Grid(("mean per game", *names), rows).print()
+    say("")
+    for side, name in enumerate(names):
+        mix = sorted(contest.action_mix(side).items(), key=lambda item: -item[1])[:TOP_ACTIONS]
+        if mix:
+            say(f"{name}: " + ", ".join(f"{action} {share:.1%}" for action, share in mix if share))
+
+
+def _interval(each: "Estimate") -> str:
+    return f"{each.interval[0]:.3f} to {each.interval[1]:.3f}"
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3f}"
