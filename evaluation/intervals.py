@@ -33,9 +33,9 @@ class Estimate:
 def estimate(points: ArrayLike, games: ArrayLike) -> Estimate:
     """The score p over pairs, given each pair's points and its number of games.
 
-    The two games of a pair are not independent. So the interval is Wilson's for n/d coin tosses, where n counts
-    the pairs and d is their variance as a share of a coin's, p(1 − p). One extra toss of a fair coin is counted
-    into d, so that a run of equal pairs is not taken for certainty.
+    The two games of a pair are not independent. So the interval is Wilson's for n/d coin tosses, where n
+    counts the pairs and d is their variance as a share of a coin's, p(1 − p). One extra toss of a fair coin
+    is counted into d, so that a run of equal pairs is not taken for certainty.
     """
     won, played = np.asarray(points, np.float64), np.asarray(games, np.float64)
     score, pairs = float(won.sum() / played.sum()), len(played)

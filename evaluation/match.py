@@ -10,25 +10,18 @@ from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, field_validator
 
-from ..bridge.engine import Seat, check_handicap
 from ..bridge.errors import EngineError, InputError
-from ..bridge.units import Faction
 from ..envs.actions import ACTION_NAMES
 from ..envs.config import EnvConfig
-from ..envs.goals import Goal, parse_goal
 from ..envs.measures import MEASURES
 from ..envs.results import GameResult, Outcome
-from ..envs.settings import Settings
-from .executor import Executor, LocalExecutor, Pairing, Played, check_players
+from .executor import Executor, LocalExecutor, Played, check_players
 from .intervals import Estimate, estimate
-from .pairs import seat_players
 from .player import Player
 from .replays import write_page
+from .sprt import PAIR_SCORES, Verdict
 from .terms import Terms
-from .sprt import PAIR_SCORES, Sprt, Verdict
-
 
 COUNTS = dict(zip(("wins", "losses", "draws", "timeouts", "failed"), Outcome, strict=True))
 
@@ -64,7 +57,7 @@ class MatchGame:
 
 
 class Match:
-    """`Match(a, b, games=200).play()` takes any of the Terms. Whatever stops `play`, the games so far stay."""
+    """`Match(a, b, games=200).play()` takes any of the Terms. If `play` is cut short, its games stay."""
 
     def __init__(self, a: Player, b: Player, **terms: object) -> None:
         self.a, self.b, self.terms = a, b, Terms.parse(terms)
@@ -106,7 +99,9 @@ class Match:
                 if self.verdict:
                     break
         if self.missing:
-            raise EngineError(f"{self.missing} of {self.terms.games} games never came back from their workers")
+            raise EngineError(
+                f"{self.missing} of {self.terms.games} games never came back from their workers"
+            )
         return self
 
     def __len__(self) -> int:
@@ -144,13 +139,15 @@ class Match:
             parts["seat"][str(game.seat)].append(game)
         return {
             kind: {
-                name: score for name in sorted(parts[kind]) if (score := _estimate(parts[kind][name])) is not None
+                name: score
+                for name in sorted(parts[kind])
+                if (score := _estimate(parts[kind][name])) is not None
             }
             for kind in ("map", "faction", "seat")
         }
 
     def measures(self, side: int) -> dict[str, float | None]:
-        """Each of MEASURES and `game_ticks` for A (0) or B (1), averaged over the games in which it has a value."""
+        """MEASURES and `game_ticks` for A (0) or B (1), each averaged over the games that give it."""
         rows = [{"game_ticks": result.ticks, **result.measures[seat]} for result, seat in self._seats(side)]
         columns = {name: [row[name] for row in rows] for name in ("game_ticks", *MEASURES)}
         known = {name: [value for value in column if value is not None] for name, column in columns.items()}
@@ -179,9 +176,11 @@ class Match:
             "elo": total and total.elo,
             "elo_interval": total and [end if math.isfinite(end) else None for end in total.elo_interval],
             "pairs": self.pair_counts,
-            "sprt": sprt and {"verdict": self.verdict, "llr": sprt.llr(self.pair_counts), "bounds": sprt.bounds},
+            "sprt": sprt
+            and {"verdict": self.verdict, "llr": sprt.llr(self.pair_counts), "bounds": sprt.bounds},
             "splits": {
-                kind: {name: asdict(score) for name, score in split.items()} for kind, split in self.splits().items()
+                kind: {name: asdict(score) for name, score in split.items()}
+                for kind, split in self.splits().items()
             },
             "measures": {"a": self.measures(0), "b": self.measures(1)},
             "action_mix": {"a": self.action_mix(0), "b": self.action_mix(1)},

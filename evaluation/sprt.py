@@ -40,9 +40,11 @@ class Sprt(Settings):
     def llr(self, counts: Sequence[int]) -> float:
         """The log-likelihood ratio of H1 to H0, given how many pairs had each of PAIR_SCORES.
 
-        Each hypothesis gets the likeliest distribution with its mean, so no model of draws or seats is needed.
+        Each hypothesis gets the likeliest distribution with its mean, so draws and seats need no model.
         """
-        return _evidence_against(elo_score(self.elo0), counts) - _evidence_against(elo_score(self.elo1), counts)
+        return _evidence_against(elo_score(self.elo0), counts) - _evidence_against(
+            elo_score(self.elo1), counts
+        )
 
     def verdict(self, counts: Sequence[int]) -> Verdict | None:
         """The hypothesis to accept, or None to play on."""

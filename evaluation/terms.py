@@ -63,7 +63,7 @@ class Terms(Settings):
         return index % 2 if self.seat is None else self.seat
 
     def pairing(self, index: int, a: Player, b: Player, config: EnvConfig) -> Pairing:
-        """A game of the match. It does not depend on `games`, so a longer match begins with the shorter one."""
+        """A game of the match. `games` plays no part, so a longer match begins with the shorter one."""
         draw = index // 2 if self.seat is None else index
         game = config.draw_game(np.random.default_rng((self.seed, 0, draw)))
         # Maps take turns, in an order that the seed picks.
@@ -73,7 +73,8 @@ class Terms(Settings):
         seat, fixed = self.seat_of(index), (self.faction, self.opponent_faction)
         drawn = game.seats if any(fixed) else _by_seat(seat, *game.seats)
         own, other = (
-            Faction[faction.upper()] if faction else each.faction for faction, each in zip(fixed, drawn, strict=True)
+            Faction[faction.upper()] if faction else each.faction
+            for faction, each in zip(fixed, drawn, strict=True)
         )
         game = replace(game, map=name, seats=_by_seat(seat, Seat(own, self.handicap), Seat(other)))
         return seat_players(game, _by_seat(seat, a, b), _by_seat(seat, self.goal, self.opponent_goal))
@@ -81,5 +82,3 @@ class Terms(Settings):
 
 def _by_seat(seat: int, own: _T, other: _T) -> tuple[_T, _T]:
     return (other, own) if seat else (own, other)
-
-

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -9,6 +10,7 @@ from typing import NoReturn
 import typer
 
 from ...bridge.errors import EngineError, InputError
+from .match import match
 from .output import note
 
 _INTERRUPTED = 130
@@ -21,11 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-@app.callback()
-def _commands() -> None:
-    pass
+app.command()(match)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -50,8 +48,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def _run(arguments: Sequence[str] | None) -> int | str | None:
+    # A scheduler's SIGTERM keeps what was played, as Ctrl-C does.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(arguments, prog_name="openra-league")
     except SystemExit as stop:
         return stop.code
+    finally:
+        signal.signal(signal.SIGTERM, previous)
     return 0

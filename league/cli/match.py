@@ -27,7 +27,8 @@ def match(
     a: Annotated[str, typer.Argument(metavar="A", help=_PLAYER, show_default=False)],
     b: Annotated[str, typer.Argument(metavar="B", help="The opponent.", show_default=False)],
     games: Annotated[
-        int | None, typer.Option(min=1, help="Rounded up to pairs.", show_default=f"100; {SPRT_GAMES} with --sprt")
+        int | None,
+        typer.Option(min=1, help="Rounded up to pairs.", show_default=f"100; {SPRT_GAMES} with --sprt"),
     ] = None,
     maps: MapsOption = None,
     handicap: Annotated[int, typer.Option(help="OpenRA's lobby handicap on A, in percent.")] = 0,
@@ -50,13 +51,16 @@ def match(
     ] = None,
     opponent_goal: Annotated[str | None, typer.Option(help="B's goal.", rich_help_panel=_FIXED)] = None,
     sprt: Annotated[
-        bool, typer.Option("--sprt", help="Stop once it is clear whether A is stronger.", rich_help_panel=_TEST)
+        bool,
+        typer.Option("--sprt", help="Stop once it is clear whether A is stronger.", rich_help_panel=_TEST),
     ] = False,
     elo0: Annotated[
-        float | None, typer.Option(help="H0: A leads by at most this.", show_default="0", rich_help_panel=_TEST)
+        float | None,
+        typer.Option(help="H0: A leads by at most this.", show_default="0", rich_help_panel=_TEST),
     ] = None,
     elo1: Annotated[
-        float | None, typer.Option(help="H1: A leads by at least this.", show_default="50", rich_help_panel=_TEST)
+        float | None,
+        typer.Option(help="H1: A leads by at least this.", show_default="50", rich_help_panel=_TEST),
     ] = None,
 ) -> None:
     """Play A against B in pairs of games, and give A's score with a 95% interval."""
@@ -78,7 +82,9 @@ def match(
             **given(seed=seed, handicap=handicap, seat=seat, faction=faction, goal=goal),
             **given(opponent_faction=opponent_faction, opponent_goal=opponent_goal),
         )
-    config = EnvConfig.parse(given(engine=engine, maps=maps, max_ticks=max_ticks, entities=contest.config.entities))
+    config = EnvConfig.parse(
+        given(engine=engine, maps=maps, max_ticks=max_ticks, entities=contest.config.entities)
+    )
     if games and games % 2:
         note(f"Games come in pairs, so {contest.terms.games} are played.")
     try:
@@ -116,7 +122,7 @@ def _print(contest: "Match", replays: Path | None) -> None:
     where = ENGINE_TITLES[contest.config.engine]
     say(f"{contest.a.name}{handicap} against {contest.b.name}: {len(contest)} games on {where}")
     if not contest.complete:
-        say(f"INCOMPLETE: {contest.missing} of {terms.games} games are missing, and {counts[COUNTS['failed']]} failed")
+        say(f"INCOMPLETE: {contest.missing + counts[COUNTS['failed']]} of {terms.games} games have no result")
     say("  ".join(f"{name} {counts[outcome]}" for name, outcome in COUNTS.items()))
     if total := contest.estimate:
         low, high = total.elo_interval
