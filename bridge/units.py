@@ -73,13 +73,19 @@ ROSTER = int(Kind.OTHER_BUILDING)
 
 with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as _file:
     ROWS = tuple(csv.DictReader(_file))
-"""The table as text. A footprint lists rows of cells: `x` solid, `=` walkable but not buildable, `_` free."""
+"""The table as text. A footprint lists rows of cells: `x` solid, `=` walkable but not buildable, `_` free.
+
+Sight is in cells, speed in 1/1024 of a cell a tick, and turning speeds in 1/1024 of a circle a tick.
+Weapons and explosions are rows of `sim/weapons.csv`; those that only hit aircraft are left out.
+"""
 
 NAMES = (*(row["name"] for row in ROWS), *(kind.name.lower() for kind in list(Kind)[ROSTER:]))
 """Each Kind's name; for the roster it is OpenRA's."""
 ROLE = np.array([*(Role[row["role"].upper()] for row in ROWS), *Role], np.uint8)
 COST = np.array([int(row["cost"]) for row in ROWS], np.int32)
 POWER = np.array([int(row["power"]) for row in ROWS], np.int32)
+SIGHT = np.array([*(float(row["sight"]) for row in ROWS), 5, 6, 4, 6, 10, 6], np.float32)
+"""Cells. The catch-all kinds have a typical value."""
 BUILDS = np.array([[row["faction"] in ("both", side.name.lower()) for row in ROWS] for side in Faction])
 """[faction, kind]: whether that faction can ever produce that kind."""
 FIGHTS = (ROLE >= Role.INFANTRY) & ~np.isin(np.arange(KINDS), (Kind.HARVESTER, Kind.MCV))
