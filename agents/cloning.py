@@ -49,7 +49,7 @@ def clone(
 
 
 def held_out(rollout: Rollout, share: float) -> Array:
-    """Marks whole games, evenly spread, as neighbouring steps are too alike to test on. A lone game is split."""
+    """Marks whole games, as neighbouring steps are too alike to test on. A lone game is split."""
     ends = rollout.terminated | rollout.truncated
     game, games = np.cumsum(ends) - ends, int(ends.sum())
     if games == 1:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from ..bridge.engine import EngineName
 from ..envs.settings import Settings
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -31,6 +32,8 @@ class PPOSettings(Settings):
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
     timeouts: Literal["bootstrap", "draw"] = "bootstrap"
+    overlap: bool = True
+    """Play the next rollout during each update, with the weights from before it."""
 
 
 class CloningSettings(Settings):
@@ -38,6 +41,8 @@ class CloningSettings(Settings):
     """A player's name. Also the target of `ppo.kl_to_teacher`."""
     steps: int = Field(0, ge=0, le=20_000_000)
     """0 means no warm start."""
+    engine: EngineName = "sim"
+    envs: int = Field(128, ge=1, le=65_536)
     epochs: int = Field(3, ge=1, le=1000)
     minibatch: int = Field(512, ge=1)
     learning_rate: float = Field(3e-3, gt=0, le=1)

@@ -24,6 +24,7 @@ class NetworkPolicy:
         goal: Goal | None = None,
         greedy: bool = False,
     ) -> None:
+        self.architecture, self.weights = architecture, weights
         self.goal, self.greedy, self.needs_entities = goal, greedy, architecture.needs_entities
         layers = [*(f"layers.{index}" for index in range(len(architecture.hidden))), "policy"]
         self._widths = np.array([weights["layers.0.weight"].shape[1], *architecture.hidden, ACTIONS])

@@ -45,7 +45,7 @@ def normalise(values: Array, counted: Array, groups: Array) -> Array:
 
 
 def log_probabilities(logits: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """log π and π over the legal actions, [batch, actions]. Both are 0 where masked, so products are finite."""
+    """log π and π over the legal actions, [batch, actions]. Both are 0 where masked."""
     logs = torch.where(mask, logits, -torch.inf).log_softmax(dim=1)
     logs = torch.where(mask, logs, 0.0)
     return logs, logs.exp() * mask

@@ -29,7 +29,7 @@ class Assignment:
     steps: int
     """Of each env."""
     pilot: NetworkPolicy | None
-    """Plays the learner's seats. With None the first guide does, with a random action at a rate of `noise`."""
+    """Plays the learner's seats. With None the first guide does, but for random actions at rate `noise`."""
     opponents: tuple[Opponent, ...]
     chances: tuple[float, ...]
     """That a new game is against each opponent."""

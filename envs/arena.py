@@ -73,7 +73,7 @@ class Arena:
         for policy, rows in self._groups:
             size = _memory_size(policy)
             batch = self.observations(rows, size)
-            self.actions.put(rows, _checked(policy, np.asarray(policy.act(batch)), len(rows)))
+            self.actions.put(rows, checked_actions(policy, np.asarray(policy.act(batch)), len(rows)))
             if size:
                 self.memory[rows, :size] = batch.memory
         finished = self.env.step(self.actions)
@@ -121,7 +121,7 @@ def _memory_size(policy: Policy | None) -> int:
     return int(getattr(policy, "memory_size", 0))
 
 
-def _checked(policy: Policy, actions: Array, rows: int) -> Array:
+def checked_actions(policy: Policy, actions: Array, rows: int) -> Array:
     name = type(policy).__name__
     if actions.shape != (rows,) or actions.dtype.kind not in "iu":
         raise InputError(

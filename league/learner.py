@@ -1,0 +1,124 @@
+"""One learner of a season: its network, optimiser, games under way and payoffs."""
+
+import math
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..agents.actor import Course
+from ..agents.actors import Actors
+from ..agents.checkpoint import Checkpoint
+from ..agents.hyperparameters import annealed
+from ..agents.network import Network, choose_device
+from ..agents.ppo import PPO
+from ..agents.rollout import SELF, Assignment, Opponent, Rollout
+from ..envs.goals import parse_goal
+from ..envs.policy import Policy
+from .metrics import Tally
+from .payoffs import Payoffs
+from .recipe import Recipe
+from .state import State
+from .status import Budget
+
+_NEW_ACTION_LOGIT = -10.0
+"""An action that the initial checkpoint never knew starts unlikely, but not so that it is never tried."""
+
+
+def seed_of(recipe: Recipe, name: str, purpose: str) -> tuple[int, ...]:
+    """Every draw in a season comes from such a seed and a counter, so the counters are its whole RNG state."""
+    return recipe.seed, zlib.crc32(f"{name} {purpose}".encode())
+
+
+def course_of(recipe: Recipe, name: str, initial: Checkpoint) -> Course:
+    goals = tuple(map(parse_goal, recipe.learners[name].goals))
+    seed, entities = seed_of(recipe, name, "games"), initial.architecture.needs_entities
+    return Course(recipe.training_env(), seed, goals, entities, recipe.ppo.timeouts == "draw")
+
+
+class Learner:
+    def __init__(
+        self, name: str, recipe: Recipe, initial: Checkpoint, teacher: Policy | None, actors: Actors
+    ) -> None:
+        self.name, self.role, self.actors = name, recipe.learners[name].role, actors
+        self._recipe, self._initial = recipe, initial
+        goal = parse_goal(recipe.learners[name].goals[0])
+        self._goal = goal if any(goal.targets()) else None
+        self._ppo = PPO(Network(initial.architecture).to(choose_device(recipe.device)), recipe.ppo)
+        guides = {"teacher": teacher, "initial": initial.policy()}
+        self._guides = tuple(guide for name in self._ppo.guides if (guide := guides[name]) is not None)
+        self.steps = self.updates = self.snapshots = self.snapshot_steps = 0
+        self.reset()
+
+    def reset(self) -> None:
+        """Go back to the initial weights, knowing no opponent."""
+        bias = np.maximum(self._initial.weights["policy.bias"], np.float32(_NEW_ACTION_LOGIT))
+        self._ppo.network.load_weights({**self._initial.weights, "policy.bias": bias})
+        self._ppo.restore({})
+        self.payoffs = Payoffs(self._recipe.league.payoff_decay)
+
+    def checkpoint(self, info: Mapping[str, Any] = {}) -> Checkpoint:
+        return Checkpoint(self._initial.architecture, self._ppo.network.weights(), self._goal, info)
+
+    def train(
+        self,
+        opponents: Sequence[Opponent],
+        chances: Sequence[float],
+        round: int,
+        budget: Budget,
+        tally: Tally,
+        updated: Callable[[], None],
+    ) -> None:
+        """One round of updates, or as many as the budget has room for."""
+        settings = self._recipe.ppo
+
+        def collect() -> Callable[[], Rollout]:
+            horizon = min(settings.horizon, math.ceil((budget.steps_left or 2**62) / settings.envs))
+            scale = annealed(settings.final_shaping, budget.progress)
+            pilot = self.checkpoint().policy()
+            return self.actors.collect(
+                Assignment(
+                    horizon, pilot, tuple(opponents), tuple(chances), self._guides, shaping_scale=scale
+                )
+            )
+
+        pending = None
+        for left in reversed(range(self._recipe.learners[self.name].updates)):
+            rollout, progress = (pending or collect())(), budget.progress
+            self.steps, budget.steps = self.steps + len(rollout), budget.steps + len(rollout)
+            last = left == 0 or budget.progress >= 1
+            pending = collect() if settings.overlap and not last else None
+            rng = np.random.default_rng((*seed_of(self._recipe, self.name, "updates"), self.updates))
+            metrics = self._ppo.update(rollout, progress, rng)
+            tally.add(rollout, metrics | {"schedule/shaping": annealed(settings.final_shaping, progress)})
+            self.updates += 1
+            for game in rollout.games:
+                if game.opponent != SELF and game.outcome.score is not None:
+                    self.payoffs.add(game.opponent, game.outcome.score, round)
+            updated()
+            if last:
+                return
+
+    def save(self, state: State) -> None:
+        counters = {name: getattr(self, name) for name in _COUNTERS}
+        state.learners[self.name] = counters | {"payoffs": self.payoffs.state(), "envs": self.actors.state()}
+        state.keep_file(f"{self.name}/initial", self._initial.to_bytes())
+        for part, arrays in (("weights", self._ppo.network.weights()), ("optimiser", self._ppo.state())):
+            state.tensors |= {f"{self.name}/{part}/{name}": array for name, array in arrays.items()}
+
+    def restore(self, state: State) -> None:
+        """All but the games under way, which need their opponents."""
+        saved = state.learners[self.name]
+        for name in _COUNTERS:
+            setattr(self, name, saved[name])
+        self.payoffs = Payoffs(self._recipe.league.payoff_decay, saved["payoffs"])
+        self._ppo.network.load_weights(state.part(f"{self.name}/weights/"))
+        self._ppo.restore(state.part(f"{self.name}/optimiser/"))
+
+
+def saved_initial(state: State, name: str) -> Checkpoint:
+    return Checkpoint.from_bytes(state.tensors[f"{name}/initial"].tobytes())
+
+
+_COUNTERS = ("steps", "updates", "snapshots", "snapshot_steps")
