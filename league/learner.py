@@ -27,7 +27,7 @@ _NEW_ACTION_LOGIT = -10.0
 
 
 def seed_of(recipe: Recipe, name: str, purpose: str) -> tuple[int, ...]:
-    """Every draw in a season comes from such a seed and a counter, so the counters are its whole RNG state."""
+    """Every draw comes from such a seed and a counter, so a season's counters are its whole RNG state."""
     return recipe.seed, zlib.crc32(f"{name} {purpose}".encode())
 
 

@@ -12,6 +12,7 @@ import typer
 from ...bridge.errors import EngineError, InputError
 from .match import match
 from .output import note
+from .season import season
 
 _INTERRUPTED = 130
 """The status that typer gives to Ctrl-C."""
@@ -23,6 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(season)
 app.command()(match)
 
 
