@@ -1,0 +1,79 @@
+using OpenRA.Graphics;
+
+namespace OpenRALeague;
+
+/// <summary>Reads any file as a sheet of empty tiles.</summary>
+public sealed class BlankSpriteLoader : ISpriteLoader, ISpriteFrame
+{
+	const int MostTilesInATemplate = 256;
+
+	public SpriteFrameType Type => SpriteFrameType.Indexed8;
+	public Size Size => new(1, 1);
+	public Size FrameSize => Size;
+	public float2 Offset => float2.Zero;
+	public byte[] Data { get; } = new byte[1];
+	public bool DisableExportPadding => false;
+
+	public bool TryParseSprite(Stream s, string filename, out ISpriteFrame[] frames, out TypeDictionary metadata)
+	{
+		frames = Enumerable.Repeat<ISpriteFrame>(this, MostTilesInATemplate).ToArray();
+		metadata = null;
+		return true;
+	}
+}
+
+public sealed class TimingSequenceLoader : ISpriteSequenceLoader
+{
+	// OpenRA looks for a constructor of this signature.
+	public TimingSequenceLoader(ModData modData) { }
+
+	public int BgraSheetSize => 16;
+	public int IndexedSheetSize => 16;
+
+	public IReadOnlyDictionary<string, ISpriteSequence> ParseSequences(ModData modData, string tileSet, SpriteCache cache, MiniYamlNode node)
+	{
+		var defaults = node.Value.NodeWithKeyOrDefault("Defaults");
+		return node.Value.Nodes.Where(sequence => sequence != defaults)
+			.ToDictionary(sequence => sequence.Key, ISpriteSequence (sequence) => new TimingSequence(sequence, defaults));
+	}
+}
+
+/// <summary>An animation without pictures. Game logic waits for some animations, and turns by their facings.</summary>
+sealed class TimingSequence : ISpriteSequence
+{
+	/// <summary>Stands for `Length: *`, which only the art can resolve.</summary>
+	const int UnknownLength = 15;
+
+	// Not empty, since effects are filed by the size of their picture.
+	static readonly Sprite Blank = new(new Sheet(SheetType.Indexed, new Size(2, 2)), new Rectangle(0, 0, 2, 2), TextureChannel.Red);
+
+	public TimingSequence(MiniYamlNode node, MiniYamlNode defaults)
+	{
+		string Text(string key) => (node.Value.NodeWithKeyOrDefault(key) ?? defaults?.Value.NodeWithKeyOrDefault(key))?.Value.Value;
+		T Field<T>(string key, T fallback) => Text(key) is { } text ? FieldLoader.GetValue<T>(key, text) : fallback;
+
+		Name = node.Key;
+		Tick = Field("Tick", 40);
+		Facings = Math.Abs(Field("InterpolatedFacings", Field("Facings", 1)));
+		Length = Text("Length") == "*" ? Field<int[]>("Frames", null)?.Length ?? UnknownLength : Field("Length", 1);
+		if (Field("Reverses", false))
+			Length = 2 * Length - 2;
+	}
+
+	public string Name { get; }
+	public int Length { get; }
+	public int Facings { get; }
+	public int Tick { get; }
+	public int ZOffset => 0;
+	public int ShadowZOffset => 0;
+	public Rectangle Bounds => Blank.Bounds;
+	public bool IgnoreWorldTint => false;
+	public float Scale => 1;
+
+	public void ResolveSprites(SpriteCache cache) { }
+	public Sprite GetSprite(int frame) => Blank;
+	public Sprite GetSprite(int frame, WAngle facing) => Blank;
+	public (Sprite Sprite, WAngle Rotation) GetSpriteWithRotation(int frame, WAngle facing) => (Blank, WAngle.Zero);
+	public Sprite GetShadow(int frame, WAngle facing) => null;
+	public float GetAlpha(int frame) => 1;
+}

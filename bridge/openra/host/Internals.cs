@@ -1,0 +1,52 @@
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using OpenRA.Graphics;
+using OpenRA.Network;
+using OpenRA.Support;
+
+namespace OpenRALeague;
+
+/// <summary>Every member of OpenRA that the host needs and that is not public. They tie it to one release.</summary>
+static class Internals
+{
+	[UnsafeAccessor(UnsafeAccessorKind.Constructor)]
+	public static extern World NewWorld(string mapUid, ModData modData, OrderManager orderManager, WorldType type);
+
+	[UnsafeAccessor(UnsafeAccessorKind.Constructor)]
+	public static extern WorldRenderer NewRenderer(ModData modData, World world);
+
+	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "GameSaveLastSyncFrame")]
+	public static extern ref int FirstHashedFrame(OrderManager orderManager);
+
+	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "constructOrderCache")]
+	public static extern ref TraitInfo[] TraitsToCreate(ActorInfo actor);
+
+	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "mt")]
+	public static extern ref uint[] State(MersenneTwister random);
+
+	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "index")]
+	public static extern ref int Position(MersenneTwister random);
+
+	public static Dictionary<string, Assembly> AssembliesByHash =>
+		(Dictionary<string, Assembly>)Static(typeof(ObjectCreator), "ResolvedAssemblies").GetValue(null);
+
+	public static void SetOrderManager(OrderManager orderManager) =>
+		Static(typeof(Game), "OrderManager").SetValue(null, orderManager);
+
+	/// <summary>
+	/// A finished game queues its fanfare for a wall-clock time, and only the main loop empties that queue.
+	/// Each entry would keep a whole world alive.
+	/// </summary>
+	public static void ForgetDelayedActions() => Static(typeof(Game), "delayedActions").SetValue(null, new ActionQueue());
+
+	/// <summary>The logging thread wakes every millisecond, even in a worker that waits for its turn.</summary>
+	public static void StopLogging()
+	{
+		Log.Dispose();
+		var writer = Static(typeof(Log), "ChannelWriter").GetValue(null);
+		writer.GetType().GetMethod("TryComplete").Invoke(writer, [null]);
+	}
+
+	static FieldInfo Static(Type type, string name) =>
+		type.GetField(name, BindingFlags.Static | BindingFlags.NonPublic) ?? throw new MissingFieldException(type.Name, name);
+}

@@ -1,0 +1,45 @@
+namespace OpenRALeague;
+
+/// <summary>The static map, read from a game that has just begun. Grids are row by row.</summary>
+sealed record MapExport(string File, string Title, int Width, int Height, byte[] Ground, byte[] Ore, byte[] Gems, int[][] Mines, int[][] Spawns)
+{
+	public static MapExport Of(string file, World world, Player[] players)
+	{
+		var grid = new Grid(world.Map);
+		var resources = world.WorldActor.Trait<IResourceLayer>();
+		var cells = Enumerable.Range(0, grid.Width * grid.Height).Select(i => grid.Cell(i % grid.Width, i / grid.Width)).ToArray();
+		int[] At(CPos cell, params int[] rest) => [grid.Of(cell).X, grid.Of(cell).Y, .. rest];
+
+		return new MapExport(
+			file, world.Map.Title, grid.Width, grid.Height,
+			Array.ConvertAll(cells, cell => (byte)TerrainOf(world, cell)),
+			Array.ConvertAll(cells, cell => (byte)resources.GetResource(cell).Density),
+			Array.ConvertAll(cells, cell => (byte)(resources.GetResource(cell).Type == "Gems" ? 1 : 0)),
+			world.Actors.Where(actor => actor.Info.Name is "mine" or "gmine" && world.Map.Contains(actor.Location))
+				.Select(mine => At(mine.Location, mine.Info.Name == "gmine" ? 1 : 0)).ToArray(),
+			Array.ConvertAll(players, player => At(player.HomeLocation)));
+	}
+
+	static Terrain TerrainOf(World world, CPos cell)
+	{
+		if (world.ActorMap.GetActorsAt(cell).Any(actor => actor.OccupiesSpace is not Mobile && !actor.Info.HasTraitInfo<CrateInfo>()))
+			return Terrain.Blocked;
+
+		// Ore hides the ground that it lies on, which can be built on once it is gone.
+		var type = world.Map.GetTerrainInfo(cell).Type;
+		if (type is "Ore" or "Gems")
+			type = world.Map.Rules.TerrainInfo.TerrainTypes[world.Map.Rules.TerrainInfo.GetTerrainIndex(world.Map.Tiles[cell])].Type;
+
+		return type switch
+		{
+			"Clear" => Terrain.Clear,
+			"Road" => Terrain.Road,
+
+			// Passable, but not to be built on.
+			"Rough" or "Bridge" => Terrain.Rough,
+			"Beach" => Terrain.Beach,
+			"Water" or "River" => Terrain.Water,
+			_ => Terrain.Blocked,
+		};
+	}
+}

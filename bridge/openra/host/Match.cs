@@ -1,0 +1,109 @@
+using OpenRA.Graphics;
+using OpenRA.Network;
+using OpenRA.Support;
+
+namespace OpenRALeague;
+
+/// <summary>One game, from its lobby to its last tick.</summary>
+sealed class Match : IDisposable
+{
+	/// <summary>OpenRA works out sight and what is buildable during a tick, so one runs before the first Frame.</summary>
+	const int SetupTicks = 1;
+
+	public readonly World World;
+	public readonly Player[] Players;
+	public readonly Census Census;
+
+	readonly OrderManager manager;
+	readonly WorldRenderer renderer;
+	readonly Seat[] seats;
+
+	public Match(Runtime runtime, Config config, GameSpec game)
+	{
+		var map = runtime.Maps.Open(game.Map);
+		Game.CosmeticRandom = new MersenneTwister(game.Seed);
+		manager = Lobby.Open(config, game, map);
+		Internals.SetOrderManager(manager);
+		World = manager.World = Internals.NewWorld(map.Uid, runtime.Mod, manager, WorldType.Regular);
+		if (World.Map.InvalidCustomRules)
+			throw new InvalidDataException($"The rules of {game.Map} do not load.", World.Map.InvalidCustomRulesException);
+
+		Players = World.Players.Where(player => player.Playable && !player.NonCombatant).ToArray();
+		Census = new Census(World);
+		var roll = new Roll(World, Players);
+		renderer = Internals.NewRenderer(runtime.Mod, World);
+		World.LoadComplete(renderer);
+		World.PostLoadComplete(renderer);
+
+		var grid = new Grid(World.Map);
+		seats = Players.Select((player, index) => new Seat(index, game.Seats[index].Faction, player, roll, grid, manager)).ToArray();
+		foreach (var placement in game.Placements)
+			Place(placement, grid.Cell(placement.X, placement.Y));
+		for (var tick = 0; tick < SetupTicks; tick++)
+			Tick();
+	}
+
+	// World.EndGame waits for the wall clock, and the winner's own state can lag a tick behind the loser's.
+	bool Over => Players[0].WinState == WinState.Lost || Players[1].WinState == WinState.Lost;
+
+	public void Give(int seat, ReadOnlySpan<OrderRecord> orders)
+	{
+		if (!Players[seat].IsBot && !Over)
+			foreach (var order in orders)
+				seats[seat].Give(order);
+	}
+
+	public void Advance(int ticks)
+	{
+		for (var tick = 0; tick < ticks && !Over; tick++)
+			Tick();
+	}
+
+	public unsafe void Write(Reply* reply)
+	{
+		// A player whose game is over is shown the whole map, which its last Frame must not give away.
+		var states = Array.ConvertAll(Players, player => player.WinState);
+		foreach (var player in Players)
+			player.WinState = WinState.Undefined;
+
+		for (var seat = 0; seat < seats.Length; seat++)
+		{
+			ref var frame = ref reply->Frames[seat];
+			frame.Tick = World.WorldTick - SetupTicks;
+			frame.Lost = states[seat] == WinState.Lost;
+			frame.Won = !frame.Lost && states[1 - seat] == WinState.Lost;
+			seats[seat].Write(ref frame);
+		}
+
+		for (var seat = 0; seat < seats.Length; seat++)
+			Players[seat].WinState = states[seat];
+	}
+
+	public void Dispose()
+	{
+		renderer.Dispose();
+		manager.Dispose();
+		Internals.ForgetDelayedActions();
+		TextNotificationsManager.Clear();
+	}
+
+	void Tick()
+	{
+		manager.TickImmediate();
+		if (!manager.TryTick())
+			throw new InvalidOperationException($"OpenRA is waiting for orders at tick {World.WorldTick}.");
+
+		World.Tick();
+		foreach (var seat in seats)
+			seat.Ledger.Audit();
+	}
+
+	void Place(PlacementSpec placement, CPos cell)
+	{
+		var inits = new TypeDictionary { new OwnerInit(Players[placement.Seat]), new LocationInit(cell), new SkipMakeAnimsInit() };
+		var shares = World.Map.Rules.Actors[placement.Actor].TraitInfoOrDefault<IOccupySpaceInfo>()?.SharesCell == true;
+		if (shares && World.ActorMap.FreeSubCell(cell) is var free and not SubCell.Invalid)
+			inits.Add(new SubCellInit(free));
+		World.CreateActor(placement.Actor, inits);
+	}
+}

@@ -1,0 +1,80 @@
+namespace OpenRALeague;
+
+/// <summary>Finds room for one player's buildings.</summary>
+sealed class Sites(Player player, Roll roll, Grid grid, Sight sight)
+{
+	readonly World world = player.World;
+
+	/// <summary>Sites given out in this step, on which nothing stands until the end of the next tick.</summary>
+	readonly List<Rectangle> claimed = [];
+	int claimedTick;
+
+	/// <summary>The top left corner of the site for Verb.Place, or null.</summary>
+	public CPos? Claim(ActorInfo actor, CPos near)
+	{
+		if (claimedTick != world.WorldTick)
+			claimed.Clear();
+		claimedTick = world.WorldTick;
+
+		var building = actor.TraitInfo<BuildingInfo>();
+		var size = building.Dimensions;
+		var standing = roll.Pieces.SelectMany(pieces => pieces)
+			.Where(piece => piece.Building != null && piece.Present)
+			.Select(piece => Box(piece.Actor.Location, piece.Building.Dimensions, 0))
+			.Concat(claimed).ToList();
+
+		CPos? site = null;
+		foreach (var corner in Nearest(near, size))
+		{
+			var touches = standing.Exists(Box(corner, size, 1).IntersectsWith);
+			if ((touches && site != null) || claimed.Exists(Box(corner, size, 0).IntersectsWith))
+				continue;
+			if (!world.CanPlaceBuilding(corner, actor, building, null) || !building.IsCloseEnoughToBase(world, player, actor, corner))
+				continue;
+
+			site = corner;
+			if (!touches)
+				break;
+		}
+
+		if (site != null)
+			claimed.Add(Box(site.Value, size, 0));
+		return site;
+	}
+
+	/// <summary>The cell on which the MCV can unpack, as far as the player can tell, or null.</summary>
+	public CPos? ForYard(Actor mcv, CPos near)
+	{
+		var transforms = mcv.Info.TraitInfo<TransformsInfo>();
+		var yard = world.Map.Rules.Actors[transforms.IntoActor].TraitInfo<BuildingInfo>();
+		var influence = world.WorldActor.Trait<BuildingInfluence>();
+
+		bool Blocks(Actor actor) => actor != mcv && (roll.Find(actor) is not { } piece || piece.Owner == player || sight.Find(piece).Type != TargetType.Invalid);
+		bool Free(CPos cell) => world.Map.Contains(cell) && yard.TerrainTypes.Contains(world.Map.GetTerrainInfo(cell).Type) && !sight.KnowsOreOn(cell)
+			&& !world.ActorMap.GetActorsAt(cell).Any(Blocks) && !influence.GetBuildingsAt(cell).Any(Blocks);
+
+		foreach (var cell in Nearest(near, new CVec(1, 1)))
+			if (yard.Tiles(cell + transforms.Offset).All(Free))
+				return cell;
+		return null;
+	}
+
+	static Rectangle Box(CPos corner, CVec size, int margin) =>
+		new(corner.X - margin, corner.Y - margin, size.X + 2 * margin, size.Y + 2 * margin);
+
+	/// <summary>Top left corners on the map, by the distance from the centre of a box of that size to the centre of a cell.</summary>
+	IEnumerable<CPos> Nearest(CPos cell, CVec size) =>
+		Offsets.GetOrAdd(size, ByDistance).Select(offset => cell + offset).Where(corner => grid.Of(corner) is var (x, y) && grid.Contains(x, y));
+
+	static readonly Dictionary<CVec, CVec[]> Offsets = [];
+
+	static CVec[] ByDistance(CVec size)
+	{
+		// In half cells, to stay with integers.
+		int Distance(CVec offset) => (2 * offset + size - new CVec(1, 1)).LengthSquared;
+
+		var range = Enumerable.Range(-Layout.PlaceRadius - 2, 2 * Layout.PlaceRadius + 3);
+		return range.SelectMany(y => range.Select(x => new CVec(x, y)))
+			.Where(offset => Distance(offset) <= 4 * Layout.PlaceRadius * Layout.PlaceRadius).OrderBy(Distance).ToArray();
+	}
+}

@@ -1,0 +1,16 @@
+import pytest
+
+from openra_league.bridge.errors import InputError
+from openra_league.bridge.openra.dotnet import find_sdk
+from openra_league.bridge.openra.install import find_install
+
+
+def pytest_collection_modifyitems(items):
+    try:
+        find_install()
+        find_sdk()
+    except InputError as error:
+        skip = pytest.mark.skip(reason=f"needs OpenRA: {error}")
+        for item in items:
+            if item.get_closest_marker("openra"):
+                item.add_marker(skip)
