@@ -92,4 +92,5 @@ def layout_hash() -> str:
 
 
 def layout_source() -> str:
-    return f'{_declarations()}\nstatic partial class Layout {{ public const string Hash = "{layout_hash()}"; }}\n'
+    stamp = f'static partial class Layout {{ public const string Hash = "{layout_hash()}"; }}'
+    return f"{_declarations()}\n{stamp}\n"

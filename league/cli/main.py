@@ -10,6 +10,7 @@ from typing import NoReturn
 import typer
 
 from ...bridge.errors import EngineError, InputError
+from . import engine
 from .match import match
 from .output import note
 from .season import season
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 app.command()(season)
 app.command()(match)
+app.add_typer(engine.app, name="engine")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
