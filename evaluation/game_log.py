@@ -117,21 +117,17 @@ class GameLog:
     def count(self, purpose: Purpose) -> int:
         return int(self._query("SELECT count(*) FROM games WHERE purpose = ?", purpose)[0][0])
 
-    def configs(self) -> list[EnvConfig]:
-        """The configs under which evaluation games were played, the latest last."""
+    def conditions(self) -> list[tuple[EnvConfig, dict[str, str]]]:
+        """Each config and fingerprint under which evaluation games were played, the latest last."""
         rows = self._query(
-            """SELECT config FROM conditions
+            """SELECT config, versions FROM conditions
             WHERE id IN (SELECT conditions FROM games WHERE purpose = 'evaluation') ORDER BY id"""
         )
-        return [EnvConfig.parse(json.loads(config)) for (config,) in rows]
-
-    def keys(self) -> dict[str, str]:
-        """The latest key of each player that has one, by name."""
-        return dict(self._query("SELECT name, key FROM players WHERE key != '' ORDER BY id"))
+        return [(EnvConfig.parse(json.loads(config)), json.loads(versions)) for config, versions in rows]
 
     def scores(self, engine: str | None = None, by: Literal["name", "key"] = "name") -> Scores:
         """The evaluation games, less the failed ones. A log with both engines' games needs `engine`."""
-        engines = {engine} if engine else {config.engine for config in self.configs()}
+        engines = {engine} if engine else {config.engine for config, _ in self.conditions()}
         if len(engines) > 1:
             raise InputError(f"{self.path} has games from two engines, which are never rated together")
         engine = next(iter(engines), None)

@@ -89,7 +89,9 @@ def worst_opponents(scores: Scores) -> dict[str, Opponent]:
     np.minimum.at(lowest, rows, smoothed)
     candidates = sorted(np.flatnonzero(smoothed == lowest[rows]), key=lambda at: scores.names[columns[at]])
     return {
-        scores.names[rows[at]]: Opponent(scores.names[columns[at]], float(points[at] / games[at]), int(games[at]))
+        scores.names[rows[at]]: Opponent(
+            scores.names[columns[at]], float(points[at] / games[at]), int(games[at])
+        )
         for at in reversed(candidates)
     }
 
@@ -101,4 +103,9 @@ def _meetings(scores: Scores) -> tuple[NDArray[np.int64], NDArray[np.int64], Flo
     codes = np.concatenate((tally.winner * players + tally.loser, tally.loser * players + tally.winner))
     cells, cell = np.unique(codes, return_inverse=True)
     points = np.bincount(cell, np.concatenate((won, tally.count - won))).astype(np.float64)
-    return cells // players, cells % players, points, np.bincount(cell, np.tile(tally.count, 2)).astype(np.int64)
+    return (
+        cells // players,
+        cells % players,
+        points,
+        np.bincount(cell, np.tile(tally.count, 2)).astype(np.int64),
+    )

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -29,7 +29,9 @@ _MARKS = {
 }
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _RESULTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "0.5-0.5": 0.5, "1/2": 0.5}
-_SPELLINGS = str.maketrans({",": ".", "½": "1/2", "'": None, " ": None, "\xa0": None, **dict.fromkeys("–—−‑:", "-")})
+_SPELLINGS = str.maketrans(
+    {",": ".", "½": "1/2", "'": None, " ": None, "\xa0": None, **dict.fromkeys("–—−‑:", "-")}
+)
 
 
 def read_results(path: Path, engine: str | None = None) -> Scores:
@@ -74,7 +76,7 @@ def read_results(path: Path, engine: str | None = None) -> Scores:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """UTF-8 with the mark that Excel needs. Text that a spreadsheet would run as a formula gets a leading '."""
+    """UTF-8 with the mark that Excel needs. Text that would run as a formula gets a leading '."""
     with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         # Quoting all text keeps a name whole where the spreadsheet also splits on semicolons.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)

@@ -82,7 +82,7 @@ class Entrants:
     def _enter(self, player: Player, fallback: str) -> str:
         """Returns its name here: that of an earlier entrant with the same content, or one that is free."""
         for other in self.players.values():
-            if other == player or (player.key and other.key == player.key):
+            if player.key and other.key == player.key:
                 if other.name != player.name:
                     self.notes.append(f"{fallback} is the same player as {other.name}.")
                 return other.name

@@ -105,7 +105,9 @@ class Ranking:
             ],
             "payoffs": {
                 "players": matrix.names,
-                "score": [[None if np.isnan(cell) else cell for cell in row] for row in matrix.score.tolist()],
+                "score": [
+                    [None if np.isnan(cell) else cell for cell in row] for row in matrix.score.tolist()
+                ],
                 "games": matrix.games.tolist(),
             },
             "notes": self.notes,
@@ -116,14 +118,23 @@ class Ranking:
         rows = []
         for place, each in enumerate(self.to_json()["players"], 1):
             worst = each["worst_opponent"] or {}
-            cells = {**each, "rank": place, "worst_opponent": worst.get("name"), "worst_score": worst.get("score")}
-            rows.append([round(cells[key], 4) if isinstance(cells[key], float) else cells[key] for key in _CSV])
+            cells = {
+                **each,
+                "rank": place,
+                "worst_opponent": worst.get("name"),
+                "worst_score": worst.get("score"),
+            }
+            rows.append(
+                [round(cells[key], 4) if isinstance(cells[key], float) else cells[key] for key in _CSV]
+            )
         write_csv(path, _CSV, rows)
 
     def _read_cache(self, executor: Executor) -> None:
         """Each set of rules and versions has its own log, in which players go by their keys."""
         versions = dict(executor.fingerprint())
-        versions["config"] = executor.config.model_dump_json(exclude={"entities", "shaping"})  # neither moves a game
+        versions["config"] = executor.config.model_dump_json(
+            exclude={"entities", "shaping"}
+        )  # neither moves a game
         name = hashlib.sha256(json.dumps(versions, sort_keys=True).encode()).hexdigest()[:16]
         path = cache_dir() / "rankings" / f"{name}.sqlite"
         if self._cache == path:
@@ -139,7 +150,9 @@ class Ranking:
         if self._entrants.versions - {(versions["engine"], versions["commander"])}:
             self.notes.append("A season's games were played with another version of the engine or commander.")
         if unkept := [name for name, player in self.players.items() if not player.key]:
-            self.notes.append(f"Games of {', '.join(unkept)} are not kept; give the Policy a `version` for that.")
+            self.notes.append(
+                f"Games of {', '.join(unkept)} are not kept; give the Policy a `version` for that."
+            )
 
     def _pairings(self, pairs: list[tuple[str, str]], executor: Executor, seed: int) -> Iterator[Pairing]:
         """Two players' nth pair depends on their content and the seed alone, so none is played twice."""
@@ -150,7 +163,9 @@ class Ranking:
             self._meetings[low, high] += 1
             yield from pair(game, self.players[a], self.players[b])
 
-    def _play_round(self, pairings: list[Pairing], executor: Executor, progress: Callable[[int], None] | None) -> None:
+    def _play_round(
+        self, pairings: list[Pairing], executor: Executor, progress: Callable[[int], None] | None
+    ) -> None:
         games: list[Played] = []
         try:
             with closing(play_in_order(executor, pairings)) as results:
@@ -166,7 +181,11 @@ class Ranking:
     def _keep(self, games: list[Played], executor: Executor) -> None:
         self.played += len(games)
         self.errors += [game.result.error for game in games if game.result.error]
-        rows = [(*game.pairing.names, score) for game in games if (score := game.result.outcomes[0].score) is not None]
+        rows = [
+            (*game.pairing.names, score)
+            for game in games
+            if (score := game.result.outcomes[0].score) is not None
+        ]
         self.scores = Scores.join([self.scores, Scores.of(rows)])
         keyed = [game for game in games if all(player.key for player in game.pairing.players)]
         if keyed and self._cache:

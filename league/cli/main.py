@@ -13,6 +13,7 @@ from ...bridge.errors import EngineError, InputError
 from . import engine
 from .match import match
 from .output import note
+from .rank import rank
 from .season import season
 
 _INTERRUPTED = 130
@@ -27,6 +28,7 @@ app = typer.Typer(
 )
 app.command()(season)
 app.command()(match)
+app.command()(rank)
 app.add_typer(engine.app, name="engine")
 
 

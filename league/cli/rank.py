@@ -23,11 +23,17 @@ MATRIX_PLAYERS = 12
 def rank(
     targets: Annotated[
         list[str],
-        typer.Argument(metavar="TARGET...", help="Players, seasons, folders of checkpoints or results tables."),
+        typer.Argument(
+            metavar="TARGET...", help="Players, seasons, folders of checkpoints or results tables."
+        ),
     ],
     games: Annotated[
         int | None,
-        typer.Option(min=0, help="The most to play now; 0 only reads.", show_default=f"{GAMES}; {SIGMA_GAMES} with --sigma"),
+        typer.Option(
+            min=0,
+            help="The most to play now; 0 only reads.",
+            show_default=f"{GAMES}; {SIGMA_GAMES} with --sigma",
+        ),
     ] = None,
     sigma: Annotated[float | None, typer.Option(help="Play until every σ is below this.")] = None,
     as_json: JsonOption = False,
@@ -67,7 +73,9 @@ def rank(
             for line in ranking.notes:
                 note(line)
     if ranking.errors:
-        raise EngineError(f"{len(ranking.errors)} of {ranking.played} games failed, the first with: {ranking.errors[0]}")
+        raise EngineError(
+            f"{len(ranking.errors)} of {ranking.played} games failed, the first with: {ranking.errors[0]}"
+        )
 
 
 def _check_destination(csv: Path, targets: list[str]) -> None:
@@ -84,7 +92,9 @@ def _print(ranking: "Ranking") -> None:
     matrix, worst = payoffs(ranking.scores, board), worst_opponents(ranking.scores)
     grid = leaderboard_grid(board)
     against = [
-        f"{worst[each.name].name} ({worst[each.name].score:.2f} in {worst[each.name].games})" if each.name in worst else ""
+        f"{worst[each.name].name} ({worst[each.name].score:.2f} in {worst[each.name].games})"
+        if each.name in worst
+        else ""
         for each in board
     ]
     rows = [[*row, opponent] for row, opponent in zip(grid.rows, against, strict=True)]
