@@ -1,6 +1,6 @@
 """Summaries of the entity list that don't depend on the order of its rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
@@ -86,20 +86,19 @@ class _Block(nn.Module):
         return result
 
 
-def frozen_encoder(architecture: Architecture, weights: Mapping[str, Array]) -> Callable[[Array], Array]:
+class FrozenEncoder:
     """The entity encoder of a network's weights, from arrays to arrays."""
-    prefix = "entities."
-    own = {name.removeprefix(prefix): array for name, array in weights.items() if name.startswith(prefix)}
-    with torch.device("meta"):  # draws no random numbers
-        encoder = EntityEncoder(architecture)
-    try:
-        encoder.load_state_dict({name: torch.tensor(array) for name, array in own.items()}, assign=True)
-    except RuntimeError as error:
-        raise InputError(f"the weights don't fit a {architecture.encoder} encoder: {error}") from None
-    encoder.requires_grad_(False)
 
-    def summarise(entities: Array) -> Array:
-        summary: Array = encoder(torch.from_numpy(entities)).numpy()
+    def __init__(self, architecture: Architecture, weights: Mapping[str, Array]) -> None:
+        prefix = "entities."
+        own = {name.removeprefix(prefix): array for name, array in weights.items() if name.startswith(prefix)}
+        with torch.random.fork_rng(devices=[]):
+            self._encoder = EntityEncoder(architecture).requires_grad_(False)
+        try:
+            self._encoder.load_state_dict({name: torch.tensor(array) for name, array in own.items()})
+        except RuntimeError as error:
+            raise InputError(f"the weights don't fit a {architecture.encoder} encoder: {error}") from None
+
+    def __call__(self, entities: Array) -> Array:
+        summary: Array = self._encoder(torch.from_numpy(entities)).numpy()
         return summary
-
-    return summarise

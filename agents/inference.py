@@ -37,9 +37,9 @@ class NetworkPolicy:
         )
         self._widest = int(self._widths.max())
         if self.needs_entities:
-            from .encoders import frozen_encoder  # imports torch
+            from .encoders import FrozenEncoder  # imports torch
 
-            self._summarise = frozen_encoder(architecture, weights)
+            self._summarise = FrozenEncoder(architecture, weights)
 
     def act(self, batch: Observations) -> NDArray[np.int64]:
         return self.decide(batch)[0]

@@ -13,6 +13,10 @@ from .recipe import LeagueSettings, Role, Weighting
 
 EVEN_SHARE = 0.1
 """Of the scripted games, this share is spread evenly, so that no bot is ever dropped."""
+EXPLOITED = 0.4
+"""A score below this."""
+FORGOTTEN = 0.3
+"""A fall of more than this from the best score against an opponent."""
 HOPELESS = 0.2
 """A main exploiter that scores less than this also practises on its target's snapshots."""
 
@@ -24,8 +28,6 @@ class Field:
     scripted: Sequence[str]
     frozen: Mapping[str, str]
     """Snapshots and imported checkpoints, each with the learner that it came from, if any."""
-    exploiters: Sequence[str] = ()
-    """The learners that are not main agents."""
     target: str = ""
     """For a main exploiter."""
 
@@ -66,7 +68,7 @@ def mixture(role: Role, field: Field, payoffs: Payoffs, settings: LeagueSettings
         add(settings.scripted_share * (1 - EVEN_SHARE), field.scripted, settings.weighting)
         add(settings.scripted_share * EVEN_SHARE, field.scripted, None)
         add(settings.self_play_share, [SELF], None)
-        add(settings.forgotten_share, _troublesome(field, payoffs, settings), "squared")
+        add(settings.forgotten_share, _troublesome(frozen, payoffs), None)
         taken = settings.scripted_share + settings.self_play_share + settings.forgotten_share
         add(1 - taken, frozen, settings.weighting)
     return {name: chance for name, chance in chances.items() if chance > 1e-12}
@@ -98,15 +100,13 @@ def snapshot_due(role: Role, steps: int, field: Field, payoffs: Payoffs, setting
     return strong and steps >= max(settings.snapshot_min_steps, 1)
 
 
-def _troublesome(field: Field, payoffs: Payoffs, settings: LeagueSettings) -> list[str]:
-    """Exploiters that beat the learner, and players that it beat once and no longer does.
+def _troublesome(names: Sequence[str], payoffs: Payoffs) -> list[str]:
+    """The players that exploit the learner, or that it has forgotten how to beat.
 
-    If there are none, the player that it has not met for longest: only playing shows what is forgotten.
+    The one that it has not met for longest is always among them, as only playing shows what is forgotten.
     """
-    names = list(field.frozen)
-    if not names:
-        return []
-    exploiter = np.array([learner in field.exploiters for learner in field.frozen.values()])
-    suspects = exploiter | (payoffs.peaks(names) >= settings.snapshot_score)
-    found = np.flatnonzero(suspects & (payoffs.scores(names) <= 0.5))
-    return [names[index] for index in found] or [names[int(payoffs.last_met(names).argmin())]]
+    scores = payoffs.scores(names)
+    found = (scores < EXPLOITED) | (payoffs.peaks(names) - scores > FORGOTTEN)
+    if names:
+        found[payoffs.last_met(names).argmin()] = True
+    return [names[index] for index in np.flatnonzero(found)]

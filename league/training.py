@@ -206,8 +206,7 @@ class Training:
         recipe, named = self._recipe, [name for name in self._roster.opponents if name not in self._absent]
         frozen = {name: "" for name in named if not is_scripted(name)}
         frozen |= {name: self._state.snapshots[name] for name in self._snapshots()}
-        exploiters = [name for name, settings in recipe.learners.items() if settings.role != "main"]
-        return Field(list(filter(is_scripted, named)), frozen, exploiters, recipe.target(learner.name))
+        return Field(list(filter(is_scripted, named)), frozen, recipe.target(learner.name))
 
     def _opponent(self, name: str) -> Opponent:
         if name in self._learners:

@@ -1,0 +1,58 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from networks import ENCODERS, network_of, observations, opinionated, rows_of
+
+from openra_league.agents.losses import log_probabilities
+from openra_league.agents.network import choose_device, squash
+from openra_league.bridge.errors import InputError
+
+
+@pytest.mark.parametrize("encoder", ENCODERS)
+def test_a_checkpoint_plays_the_distribution_that_was_trained(encoder):
+    checkpoint, batch = opinionated(encoder), observations(40)
+    features, entities, mask = map(torch.from_numpy, (batch.observation, batch.entities, batch.action_mask))
+    trained = log_probabilities(network_of(checkpoint)(squash(features), entities)[0], mask)[1]
+    played = pickle.loads(pickle.dumps(checkpoint.policy())).probabilities(batch)
+    np.testing.assert_allclose(played, trained.detach(), atol=1e-5)
+    assert played.max(axis=1).mean() > 0.3 and not played[~batch.action_mask].any()
+
+
+@pytest.mark.parametrize("encoder", ENCODERS[1:])
+def test_entity_encoders_read_the_actors_but_not_their_order(encoder):
+    policy, batch = opinionated(encoder).policy(), observations(24)
+    shuffled = np.stack(
+        [np.random.default_rng(row).permutation(rows) for row, rows in enumerate(batch.entities)]
+    )
+    before = policy.probabilities(batch)
+    np.testing.assert_allclose(policy.probabilities(replace(batch, entities=shuffled)), before, atol=1e-5)
+    np.testing.assert_allclose(policy.probabilities(rows_of(batch, [0])), before[:1], atol=1e-5)
+    doubled = policy.probabilities(replace(batch, entities=np.tile(batch.entities, (1, 2, 1))))
+    assert np.abs(doubled - before).max() > 1e-3
+
+
+def test_an_mlp_gives_the_same_bits_in_any_batch():
+    policy, batch = opinionated().policy(), observations(33)
+    alone = np.concatenate([policy.probabilities(rows_of(batch, [row])) for row in range(33)])
+    assert np.array_equal(alone, policy.probabilities(batch))
+
+
+def test_sampling_follows_the_probabilities_and_greedy_takes_the_likeliest():
+    batch = rows_of(observations(2), np.ones(2000, int))
+    batch.random[:, 0] = np.linspace(0, 1 - 2**-24, 2000)
+    actions, chances = opinionated().policy().decide(batch)
+    assert batch.action_mask[0, actions].all()
+    np.testing.assert_allclose(np.bincount(actions, minlength=len(chances[0])) / 2000, chances[0], atol=1e-3)
+    assert set(opinionated().policy(greedy=True).act(batch)) == {chances[0].argmax()}
+
+
+def test_auto_takes_a_gpu_if_there_is_one_and_cuda_insists(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert [choose_device(name).type for name in ("auto", "cpu", "cuda")] == ["cuda", "cpu", "cuda"]
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert choose_device("auto").type == "cpu"
+    with pytest.raises(InputError, match=r'device = "cuda", but torch .*use "cpu" or "auto"'):
+        choose_device("cuda")

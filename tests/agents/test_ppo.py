@@ -1,0 +1,166 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from networks import ENCODERS, network_of, observations, one_step_games, opinionated, rows_of
+
+from openra_league.agents.architecture import Architecture
+from openra_league.agents.batches import Batch, torch_threads
+from openra_league.agents.checkpoint import Checkpoint
+from openra_league.agents.cloning import agreement, clone, held_out
+from openra_league.agents.hyperparameters import CloningSettings, PPOSettings
+from openra_league.agents.network import Network
+from openra_league.agents.ppo import PPO
+from openra_league.bridge.errors import EngineError
+from openra_league.envs.actions import ACTIONS
+
+RNG = np.random.default_rng
+
+
+@pytest.fixture(autouse=True)
+def _one_thread():
+    with torch_threads(1):
+        yield
+
+
+def learner(encoder="mlp", **settings):
+    network = Network(Architecture(encoder=encoder, hidden=(32, 32), entity_width=8))
+    return PPO(
+        network, PPOSettings(**{"learning_rate": 0.01, "minibatch": 128, "entropy_weight": 0} | settings)
+    )
+
+
+def policy_of(network):
+    return Checkpoint(network.architecture, network.weights()).policy()
+
+
+def all_legal(rows, seed=0):
+    return replace(observations(rows, seed), action_mask=np.ones((rows, ACTIONS), bool))
+
+
+def update(ppo, batch, reward=lambda actions: actions == 3, guides=()):
+    return ppo.update(one_step_games(policy_of(ppo.network), batch, reward, guides), 0, RNG(0))
+
+
+@pytest.mark.parametrize("encoder", ENCODERS)
+def test_ppo_learns_the_action_that_pays(encoder):
+    ppo = learner(encoder)
+    for seed in range(12):
+        update(ppo, all_legal(256, seed))
+    assert policy_of(ppo.network).probabilities(all_legal(50, 99))[:, 3].mean() > 0.5
+
+
+def test_steps_without_a_choice_leave_the_policy_loss_alone():
+    batch = observations(200)
+    batch.action_mask[100:, 1:] = False
+    guide = opinionated().policy().probabilities(batch)
+    settings = {"epochs": 1, "minibatch": 1000, "kl_to_teacher": 1}
+    mixed = update(
+        learner(**settings), batch, lambda actions: actions + 50.0 * (np.arange(200) >= 100), [guide]
+    )
+    pure = update(learner(**settings), rows_of(batch, slice(100)), lambda actions: actions, [guide[:100]])
+    for name in ("loss/policy", "policy/entropy", "loss/kl_to_teacher"):
+        assert mixed[name] == pytest.approx(pure[name], abs=1e-5)
+    assert mixed["loss/value"] > 2 * pure["loss/value"] and mixed["policy/decision_steps"] == 0.5
+
+
+def test_a_rollout_with_no_choice_at_all_trains_the_value_alone():
+    ppo, batch = learner(), observations(64)
+    batch.action_mask[:, 1:] = False
+    before = ppo.network.weights()
+    assert np.isfinite(list(update(ppo, batch, np.ones_like).values())).all()
+    changed = {name for name, now in ppo.network.weights().items() if not np.array_equal(now, before[name])}
+    assert "value.bias" in changed and not changed & {"policy.weight", "policy.bias"}
+
+
+def test_a_truncated_step_bootstraps_from_its_final_observation():
+    checkpoint, batch, finals = opinionated(), observations(4), observations(2, seed=1)
+    network, cut = network_of(checkpoint), np.array([True, False, True, False])
+    rollout = one_step_games(checkpoint.policy(), batch, np.zeros_like, terminated=~cut, truncated=cut)
+    rollout = replace(rollout, final_observation=finals.observation, final_entities=finals.entities)
+    _, following = Batch(one_step_games(checkpoint.policy(), finals, np.zeros_like), network).estimate(1, 1)
+    returns = np.add(*Batch(rollout, network).estimate(0.5, 0.95))
+    assert returns == pytest.approx([0.5 * following[0], 0, 0.5 * following[1], 0], abs=1e-6)
+
+
+def test_per_env_normalisation_ignores_what_a_whole_env_shares():
+    def bias(normalisation, offsets):
+        ppo = learner(normalise_advantages=normalisation, value_weight=0)
+        update(ppo, all_legal(128), lambda actions: (actions % 2) + offsets * (np.arange(128) % 4))
+        return ppo.network.weights()["policy.bias"]
+
+    assert bias("env", 5) == pytest.approx(bias("env", 0), abs=1e-4)
+    assert bias("batch", 5) != pytest.approx(bias("batch", 0), abs=1e-4)
+
+
+def test_each_kl_term_pulls_towards_its_own_guide_under_its_own_name():
+    ppo, guides = learner(kl_to_teacher=30, kl_to_initial=10), np.eye(ACTIONS)[np.full((2, 256), [[5], [7]])]
+    history = [update(ppo, all_legal(256, seed), guides=guides) for seed in range(15)]
+    chances = policy_of(ppo.network).probabilities(all_legal(50, 99)).mean(axis=0)
+    assert chances[[5, 7]] == pytest.approx([0.75, 0.25], abs=0.12)
+    assert (
+        history[-1]["loss/kl_to_teacher"]
+        < history[-1]["loss/kl_to_initial"]
+        < history[0]["loss/kl_to_initial"]
+    )
+
+
+@pytest.mark.parametrize("share", [0.0, 0.1, 1.0])
+def test_the_encoder_learns_at_its_share_of_the_rate(share):
+    ppo = learner("deepsets", encoder_learning_rate=share, epochs=1)
+    before = ppo.network.weights()
+    update(ppo, all_legal(128), lambda actions: actions)
+    moved = {name: np.abs(now - before[name]).max() / 0.01 for name, now in ppo.network.weights().items()}
+    # Adam's first step is as long as its learning rate.
+    assert [moved["entities.rho.weight"], moved["layers.0.weight"]] == pytest.approx([share, share], rel=0.05)
+    assert moved["layers.1.weight"] == pytest.approx(1, rel=0.05)
+
+
+def test_a_restored_optimiser_goes_on_exactly_as_the_original():
+    original, copy, forgetful = (learner(encoder_learning_rate=0.5) for _ in range(3))
+    update(original, all_legal(128))
+    copy.restore(original.state())
+    for ppo in (forgetful, copy, original):
+        ppo.network.load_weights(original.network.weights())
+        update(ppo, all_legal(128, 1))
+    first, second, third = (ppo.network.weights()["layers.0.weight"] for ppo in (original, copy, forgetful))
+    assert np.array_equal(first, second) and not np.array_equal(first, third)
+
+
+def test_divergence_stops_training_with_a_message():
+    with pytest.raises(EngineError, match="diverged"):
+        update(learner(), all_legal(16), lambda actions: actions + 1e30)
+
+
+def test_cloning_learns_a_rule_and_is_judged_on_games_that_it_did_not_see():
+    batch, settings = all_legal(2000), CloningSettings(epochs=8, minibatch=100, learning_rate=0.01)
+    rule = np.where(batch.observation[:, 0] > 0, 3, 4)
+    noise = RNG(0).integers(3, 5, 2000)
+
+    def accuracy(labels):
+        network = learner().network
+        rollout = one_step_games(policy_of(network), batch, np.zeros_like, [np.eye(ACTIONS)[labels]])
+        return clone(network, rollout, settings, PPOSettings(), RNG(0))["cloning/accuracy"]
+
+    assert accuracy(rule) > 0.9 and accuracy(noise) < 0.6
+
+
+def test_whole_games_are_held_out():
+    ends = np.arange(100) % 5 == 4
+    rollout = one_step_games(opinionated().policy(), observations(100), np.zeros_like, terminated=ends)
+    assert sorted(held_out(rollout, 0.1).reshape(20, 5).sum(axis=1)) == [0] * 18 + [5] * 2
+
+
+def test_agreement_gives_precision_and_recall_on_decision_steps():
+    predicted, taught = np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 1, 0, 2])
+    assert agreement(predicted, taught, np.arange(6) >= 2) == pytest.approx(
+        {
+            "cloning/accuracy": 3 / 6,
+            "cloning/decision_accuracy": 1 / 4,
+            "cloning_precision/noop": 0,
+            "cloning_precision/build_power": 1 / 3,
+            "cloning_recall/noop": 0,
+            "cloning_recall/build_power": 1 / 2,
+            "cloning_recall/build_advanced_power": 0,
+        }
+    )

@@ -1,0 +1,111 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from openra_league.league.matchmaking import Field, lineup, mixture, priorities, snapshot_due
+from openra_league.league.payoffs import Payoffs
+from openra_league.league.recipe import LeagueSettings
+
+SETTINGS = LeagueSettings(
+    scripted_share=0.3, self_play_share=0.3, forgotten_share=0.1, snapshot_min_steps=10, snapshot_steps=100
+)
+FIELD = Field(["bot:a", "bot:b"], {"main-0": "main", "main-1": "main", "x-0": "x"}, "main")
+EVERYONE = [*FIELD.scripted, *FIELD.frozen]
+
+
+def payoffs(scores, table=None, round=1):
+    table = table or Payoffs(0.9)
+    for name, score in scores.items():
+        for _ in range(60):
+            table.add(name, score, round)
+    return table
+
+
+@pytest.mark.parametrize(
+    ("weighting", "weights"),
+    [("squared", [0.64, 0.25, 0.01]), ("variance", [0.16, 0.25, 0.09]), ("capped", [0.5, 0.5, 0.1])],
+)
+def test_each_weighting_follows_its_formula_and_is_even_when_all_are_zero(weighting, weights):
+    assert priorities(np.array([0.2, 0.5, 0.9]), weighting) == pytest.approx(np.divide(weights, sum(weights)))
+    assert priorities(np.ones(4), weighting) == pytest.approx([0.25] * 4)
+
+
+def test_payoffs_start_even_and_forget_old_games():
+    table = payoffs({"a": 0}, payoffs({"a": 1}))
+    assert table.scores(["stranger"]) == 0.5 and table.scores(["a"]) < 0.06 and table.peaks(["a"]) > 0.9
+    assert Payoffs(0.9, table.state()).scores(["a"]) == table.scores(["a"])
+
+
+def test_scripted_bots_keep_their_share_however_well_they_are_beaten():
+    table = payoffs(dict.fromkeys(FIELD.frozen, 0) | {"bot:a": 1, "bot:b": 0.8})
+    chances = mixture("main", FIELD, table, SETTINGS)
+    assert (chances["bot:a"] + chances["bot:b"], chances["self"]) == pytest.approx((0.3, 0.3))
+    assert 0.015 <= chances["bot:a"] < chances["bot:b"] and sum(chances.values()) == pytest.approx(1)
+
+
+def test_a_share_with_nobody_to_take_it_goes_to_self_play():
+    assert mixture("main", Field([], {}), Payoffs(0.9), SETTINGS) == pytest.approx({"self": 1})
+
+
+def test_the_forgotten_share_goes_to_exploiters_to_the_forgotten_and_to_the_longest_unmet():
+    only = LeagueSettings(scripted_share=0, self_play_share=0, forgotten_share=1)
+    table = payoffs({"main-0": 1, "x-0": 0.1}, payoffs({"main-1": 1}), round=2)
+    assert mixture("main", FIELD, table, only).keys() == {"x-0", "main-1"}
+    table = payoffs({"x-0": 1, "main-0": 0.55}, table, round=3)
+    assert mixture("main", FIELD, table, only).keys() == {"main-0", "main-1"}
+
+
+def test_a_main_exploiter_plays_its_target_and_practises_on_its_past_when_hopeless():
+    assert mixture("main_exploiter", FIELD, Payoffs(0.9), SETTINGS) == {"main": 1}
+    chances = mixture("main_exploiter", FIELD, payoffs({"main": 0, "main-0": 0.5, "main-1": 0}), SETTINGS)
+    assert chances.keys() == {"main", "main-0", "main-1"} and chances["main-0"] > chances["main-1"]
+
+
+def test_a_league_exploiter_plays_the_whole_league():
+    assert mixture("league_exploiter", FIELD, Payoffs(0.9), SETTINGS) == pytest.approx(
+        dict.fromkeys(EVERYONE, 0.2)
+    )
+
+
+def test_a_lineup_is_small_and_keeps_the_chances_on_average():
+    rng, field = np.random.default_rng(0), Field(["bot:a"], {f"main-{n}": "main" for n in range(30)})
+    chances = dict(zip(["bot:a", *field.frozen], rng.dirichlet(np.ones(31)), strict=True))
+    totals = Counter()
+    for _ in range(2000):
+        drawn = lineup(chances, field, 4, rng)
+        assert len(drawn) <= 5 and drawn["bot:a"] == chances["bot:a"]
+        totals.update(drawn)
+    assert {name: totals[name] / 2000 for name in chances} == pytest.approx(chances, abs=0.01)
+
+
+def test_snapshots_come_on_strength_or_on_elapsed_steps():
+    strong = payoffs(dict.fromkeys(EVERYONE, 0.9))
+    beaten = payoffs(dict.fromkeys(EVERYONE, 0.9) | {"bot:b": 0.5, "main": 0.9})
+    assert [snapshot_due("main", steps, FIELD, strong, SETTINGS) for steps in (9, 10)] == [False, True]
+    assert [snapshot_due("main", steps, FIELD, beaten, SETTINGS) for steps in (99, 100)] == [False, True]
+    assert [snapshot_due("main_exploiter", 10, FIELD, each, SETTINGS) for each in (strong, beaten)] == [
+        False,
+        True,
+    ]
+
+
+def test_on_rock_paper_scissors_matchmaking_keeps_returning_to_whoever_beats_the_learner():
+    """The learner turns into the answer to each opponent, and so loses to the next, among 40 bystanders."""
+    hands, rng = ["rock", "paper", "scissors"], np.random.default_rng(0)
+    field = Field([], dict.fromkeys([*hands, *(f"weak-{n}" for n in range(40))], "main"))
+    settings, table = LeagueSettings(), Payoffs(LeagueSettings().payoff_decay)
+    round, waits = 0, []
+    for turn in range(9):
+        nemesis = hands[(turn + 1) % 3]
+        truth = {hands[turn % 3]: 0.5, nemesis: 0.05}
+        for wait in range(100):  # noqa: B007
+            round += 1
+            chances = mixture("main", field, table, settings)
+            if chances[nemesis] > 10 * (1 - chances["self"]) / len(field.frozen):
+                break
+            drawn = lineup(chances, field, settings.lineup, rng)
+            for name in rng.choice(list(drawn), 300, p=list(drawn.values())):
+                table.add(name, float(rng.random() < truth.get(name, 0.95)), round)
+        waits.append(wait)
+    assert 0 < min(waits) <= max(waits) < 25, "rounds until the nemesis has ten times an even share"

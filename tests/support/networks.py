@@ -1,0 +1,75 @@
+"""Small networks, and made-up inputs for them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from openra_league.agents.architecture import Architecture
+from openra_league.agents.checkpoint import Checkpoint
+from openra_league.agents.network import Network
+from openra_league.agents.rollout import Rollout
+from openra_league.bridge.units import KINDS
+from openra_league.envs.actions import ACTIONS
+from openra_league.envs.features import ENTITY_FEATURES, FEATURES
+from openra_league.envs.policy import RANDOM_NUMBERS, Observations
+
+ENCODERS = ("mlp", "mean", "deepsets", "attention", "transformer")
+
+
+def opinionated(encoder="mlp", seed=0, **fields):
+    """A checkpoint whose choices depend clearly on what it sees."""
+    architecture = Architecture(encoder=encoder, hidden=(21, 13), entity_width=8)
+    weights = Network(architecture, seed).weights()
+    weights["policy.weight"] *= 600
+    return Checkpoint(architecture, weights, **fields)
+
+
+def network_of(checkpoint):
+    network = Network(checkpoint.architecture)
+    network.load_weights(checkpoint.weights)
+    return network
+
+
+def observations(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    features = rng.normal(size=(rows, FEATURES)) * (rng.random((rows, FEATURES)) < 0.5)
+    mask = rng.random((rows, ACTIONS)) < 0.4
+    mask[:, 0] = True
+    entities = rng.random((rows, 12, len(ENTITY_FEATURES)))
+    entities[..., ENTITY_FEATURES.index("kind")] = rng.integers(1, KINDS + 1, (rows, 12))
+    entities[..., ENTITY_FEATURES.index("enemy")] = rng.integers(2, size=(rows, 12))
+    entities *= (np.arange(12) < np.arange(rows)[:, None] % 11)[..., None]  # the first game has no actor
+    random = rng.random((rows, RANDOM_NUMBERS), np.float32)
+    return Observations(
+        features.astype(np.float32),
+        mask,
+        random,
+        np.zeros((rows, 0), np.float32),
+        entities.astype(np.float32),
+    )
+
+
+def rows_of(batch, rows):
+    return Observations(*(array[rows] for array in vars(batch).values()))
+
+
+def one_step_games(policy, batch, reward, guides=(), **fields):
+    """A rollout of games that end after one step, and pay `reward(actions)`."""
+    actions, chances = policy.decide(batch)
+    rows = np.arange(len(batch))
+    rollout = Rollout(
+        observation=batch.observation,
+        entities=batch.entities,
+        action_mask=batch.action_mask,
+        action=actions,
+        probability=chances[rows, actions],
+        guidance=np.array(guides, np.float32).reshape(len(guides), len(batch), ACTIONS).swapaxes(0, 1),
+        reward=reward(actions).astype(np.float32),
+        terminated=np.ones(len(batch), bool),
+        truncated=np.zeros(len(batch), bool),
+        env=rows % 4,
+        final_observation=batch.observation[:0],
+        final_entities=batch.entities[:0],
+        games=(),
+    )
+    return replace(rollout, **fields)
