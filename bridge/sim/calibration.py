@@ -1,0 +1,22 @@
+"""Figures that stand for behaviour the simulator does not play out. They are fitted to real OpenRA."""
+
+BALE_TICKS = 5
+"""To load one bale."""
+DOCK_TICKS = 70
+"""For a harvester to turn, unload and pull out."""
+DEPLOY_TICKS = 5
+"""For an MCV to turn and unpack."""
+BUILD_UP_TICKS = 20
+"""Before a new defence can fire."""
+CRUSH_CHANCE = 0.25
+"""That a soldier fails to dodge a vehicle that enters its cell."""
+WAIT_TICKS = 8
+"""For which a unit whose way is blocked waits before it looks again."""
+PATIENCE = 3
+"""Waits and side-steps after which a unit squeezes past a friend that is not fighting."""
+NEAR_ENOUGH = 8
+"""Cells. A unit that is blocked this near to its goal stops."""
+SCAN_TICKS = 6
+"""Between a standing unit's looks for a target, with enemies close by."""
+REVIEW_TICKS = 14
+"""At most, between a reloading unit's checks that its target is still there."""

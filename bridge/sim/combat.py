@@ -1,0 +1,143 @@
+"""Choosing targets and firing at them."""
+
+import math
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from ..kernels import Record, helper
+from ..units import Kind, Role
+from .bitsets import DISCS, tiles_have
+from .calibration import REVIEW_TICKS
+from .damage import launch
+from .dice import roll
+from .figures import RANKS, UNITS
+from .grid import position
+from .state import NOBODY, TILE_MARGIN, Task
+from .weapons import WEAPONS
+
+
+@helper
+def is_alert(side: Record, actor: Record) -> bool:
+    """Whether an enemy is near enough to come into range before the fog is next redrawn."""
+    return bool(side.alert[(actor.row >> 3) + TILE_MARGIN] >> (actor.column >> 3) + TILE_MARGIN & 1)
+
+
+@helper
+def weapon_against(actor: Record, target: Record) -> int:
+    return int(UNITS[actor.kind].weapons[int(UNITS[target.kind].role == Role.INFANTRY)])
+
+
+@helper
+def is_seen(world: Record, actor: Record) -> bool:
+    """Whether the enemy sees an actor."""
+    x, y = position(world, actor)
+    return bool(actor.in_view) or tiles_have(world.sides[1 - actor.seat].visible, int(x), int(y))
+
+
+@helper
+def _can_hit(world: Record, actor: Record, target: Record) -> bool:
+    """A building is in range when the middle of its nearest cell is. Artillery also fires from memory."""
+    weapon, figures = WEAPONS[weapon_against(actor, target)], UNITS[target.kind]
+    (x, y), (target_x, target_y) = position(world, actor), position(world, target)
+    dx = max(abs(target_x - x) - max(figures.half_width - 0.5, 0.0), 0.0)
+    dy = max(abs(target_y - y) - max(figures.half_height - 0.5, 0.0), 0.0)
+    return bool(weapon.min_range**2 <= dx * dx + dy * dy <= weapon.range**2) and (
+        is_seen(world, target) or bool(actor.kind == Kind.ARTILLERY and target.health_seen)
+    )
+
+
+@helper
+def _scan(world: Record, actor: Record) -> int:
+    """The slot of the nearest enemy that an actor would open fire on by itself, or NOBODY."""
+    present, radius = world.sides[1 - actor.seat].present, UNITS[actor.kind].scan
+    disc, top, left = DISCS[radius, actor.row & 7, actor.column & 7], actor.row >> 3, actor.column >> 3
+    best, lowest, edge = NOBODY, np.inf, int(radius <= 8)
+    for row in range(edge, 5 - edge):
+        for column in range(edge, 5 - edge):
+            bits = present[top + row, left + column] & disc[row, column]
+            while bits:
+                bit = trailing_zeros(bits)
+                bits ^= 1 << bit
+                x, y = (
+                    (left + column - TILE_MARGIN) * 8 + (bit & 7),
+                    (top + row - TILE_MARGIN) * 8 + (bit >> 3),
+                )
+                slot = world.cells[y, x].occupant
+                while slot != NOBODY:
+                    other = world.actors[slot]
+                    gap = _appeal(world, actor, other)
+                    if gap < lowest and _can_hit(world, actor, other):
+                        best, lowest = slot, gap
+                    slot = other.neighbour
+    return best
+
+
+@helper
+def _appeal(world: Record, actor: Record, other: Record) -> float:
+    """The squared distance between centres; infinite if the actor would leave the other alone."""
+    x, y = position(world, other)
+    gap = (x - actor.x) ** 2 + (y - actor.y) ** 2
+    spared = UNITS[other.kind].role == Role.BUILDING and actor.task != Task.ATTACK_MOVE
+    if other.seat == actor.seat or spared or gap > WEAPONS[weapon_against(actor, other)].range ** 2:
+        return np.inf
+    return float(gap)
+
+
+@helper
+def _take_aim(world: Record, actor: Record, target: Record) -> None:
+    """Turning to a new target, and charging up for it, hold back the next shot."""
+    figures = UNITS[actor.kind]
+    aim = int(math.atan2(target.y - actor.y, target.x - actor.x) * (128 / math.pi) + 256.5) & 255
+    ticks = abs((aim - actor.aim + 128 & 255) - 128) / 32 * figures.traverse
+    actor.reloaded = max(actor.reloaded, world.tick + int(ticks) + WEAPONS[figures.weapons[0]].wind_up)
+    actor.aim = aim
+    if not figures.turret:
+        actor.facing = aim + 16 >> 5 & 7
+
+
+@helper
+def _fire(world: Record, actor: Record, target: Record) -> None:
+    index, figures = weapon_against(actor, target), UNITS[target.kind]
+    weapon, (x, y) = WEAPONS[index], position(world, target)
+    if not weapon.min_range > 1:  # all but artillery aim at a building's nearest cell
+        inner_x, inner_y = max(figures.half_width - 0.5, 0.0), max(figures.half_height - 0.5, 0.0)
+        x, y = min(max(actor.x, x - inner_x), x + inner_x), min(max(actor.y, y - inner_y), y + inner_y)
+    gap = math.sqrt((x - actor.x) ** 2 + (y - actor.y) ** 2)
+    if weapon.homing:
+        x = y = 0.0
+    if weapon.inaccuracy:
+        bits, scatter = roll(world.sides[actor.seat]), weapon.inaccuracy * gap / weapon.range / 255
+        x += scatter * ((bits & 255) - (bits >> 8 & 255))
+        y += scatter * ((bits >> 16 & 255) - (bits >> 24))
+    launch(world, actor, index, x, y, weapon.fire_delay + int(gap * weapon.flight))
+    actor.fired = actor.fired + 1 if actor.fired + 1 < weapon.burst else 0
+    actor.reloaded = world.tick + (
+        weapon.burst_delay if actor.fired else int(weapon.reload * RANKS[actor.rank].relief)
+    )
+
+
+@helper
+def has_target(world: Record, actor: Record) -> bool:
+    target = world.actors[actor.target]
+    return bool(actor.target_id != 0 and target.id == actor.target_id and target.hp > 0)
+
+
+@helper
+def fight(world: Record, actor: Record) -> int:
+    """Keep or find a target in range, and fire if ready. Returns the ticks until the next look, 0 if none."""
+    side = world.sides[actor.seat]
+    if actor.kind == Kind.TESLA_COIL and side.power_drain > side.power_supply:
+        return 0
+    if not (has_target(world, actor) and _can_hit(world, actor, world.actors[actor.target])):
+        if actor.task == Task.ATTACK:
+            return 0
+        slot = _scan(world, actor)
+        if slot == NOBODY:
+            actor.target_id = 0
+            return 0
+        actor.target, actor.target_id = slot, world.actors[slot].id
+        _take_aim(world, actor, world.actors[slot])
+    if world.tick >= actor.reloaded:
+        _fire(world, actor, world.actors[actor.target])
+    return int(min(actor.reloaded - world.tick, REVIEW_TICKS))

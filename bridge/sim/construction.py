@@ -1,0 +1,112 @@
+"""Where buildings may stand."""
+
+import numpy as np
+
+from ..kernels import Record, helper
+from ..maps import MAX_SIDE, Terrain
+from ..units import Kind, Role
+from .figures import ADJACENT, BUILD_RADIUS, UNITS
+from .grid import SPIRAL, on_map
+from .state import NOBODY
+
+# The bits of `zoning`: a building's footprint, its bounding box, and the cells near each seat's base.
+PLOT, BOX, NEAR = 1, 2, 4
+TOUCHING = 10_000.0
+"""Added to the squared distance of a site that touches another building, so that it comes last."""
+
+
+@helper
+def _zone(world: Record, building: Record) -> None:
+    figures = UNITS[building.kind]
+    near = NEAR << building.seat if figures.role == Role.BUILDING else 0
+    for y in range(building.top, building.top + figures.height):
+        for x in range(building.left, building.left + figures.width):
+            world.zoning[y, x] |= BOX
+            if figures.plot[y - building.top] >> x - building.left & 1:
+                world.zoning[y, x] |= PLOT
+                for row in range(max(y - ADJACENT, 0), min(y + ADJACENT + 1, MAX_SIDE)):
+                    for column in range(max(x - ADJACENT, 0), min(x + ADJACENT + 1, MAX_SIDE)):
+                        world.zoning[row, column] |= near
+
+
+@helper
+def update_zoning(world: Record) -> None:
+    if world.zoned:
+        return
+    world.zoned = True
+    for y in range(world.height):
+        for x in range(MAX_SIDE):
+            world.zoning[y, x] = 0
+    for seat in range(2):
+        side = world.sides[seat]
+        for index in range(side.count):
+            actor = world.actors[side.roster[index]]
+            if actor.hp > 0 and UNITS[actor.kind].role <= Role.DEFENCE:
+                _zone(world, actor)
+
+
+@helper
+def fits(world: Record, kind: int, left: int, top: int, builder: int, near: int) -> bool:
+    """Whether the ground is free of all but the unit in slot `builder`, and has the `near` bit, if any."""
+    figures, zones = UNITS[kind], 0
+    if not (on_map(world, left, top) and on_map(world, left + figures.width - 1, top + figures.height - 1)):
+        return False
+    for y in range(figures.height):
+        for x in range(figures.width):
+            if figures.plot[y] >> x & 1:
+                cell = world.cells[top + y, left + x]
+                zones |= world.zoning[top + y, left + x]
+                if (
+                    zones & PLOT
+                    or cell.bales
+                    or not Terrain.CLEAR.value <= cell.terrain <= Terrain.ROAD.value
+                ):
+                    return False
+                if cell.crowd and (cell.occupant != builder or world.actors[builder].neighbour != NOBODY):
+                    return False
+    return zones & near == near
+
+
+@helper
+def _touches(world: Record, kind: int, left: int, top: int) -> bool:
+    zones = 0
+    for y in range(max(top - 1, 0), min(top + UNITS[kind].height + 1, world.height)):
+        for x in range(max(left - 1, 0), min(left + UNITS[kind].width + 1, world.width)):
+            zones |= world.zoning[y, x]
+    return bool(zones & BOX)
+
+
+@helper
+def _near_yard(world: Record, side: Record, x: float, y: float) -> bool:
+    for index in range(side.count):
+        yard = world.actors[side.roster[index]]
+        if (
+            yard.kind == Kind.YARD
+            and yard.hp > 0
+            and (yard.x - x) ** 2 + (yard.y - y) ** 2 <= BUILD_RADIUS**2
+        ):
+            return True
+    return False
+
+
+@helper
+def find_site(world: Record, side: Record, kind: int, x: int, y: int, builder: int) -> tuple[int, int]:
+    """The top left corner of the best site for a centre at (x, y); left is NOBODY if there is none.
+
+    With an MCV for a `builder`, the site need not be near the base.
+    """
+    update_zoning(world)
+    figures, near = UNITS[kind], NEAR << side.seat if builder == NOBODY else 0
+    best, lowest = (NOBODY, NOBODY), np.inf
+    for index in range(len(SPIRAL)):
+        dx, dy = int(SPIRAL[index, 0]), int(SPIRAL[index, 1])
+        if (dx * dx + dy * dy) ** 0.5 - 0.75 > lowest**0.5:
+            break
+        left, top = x + dx - int(figures.half_width), y + dy - int(figures.half_height)
+        centre_x, centre_y = left + figures.half_width, top + figures.half_height
+        cost = (centre_x - x - 0.5) ** 2 + (centre_y - y - 0.5) ** 2
+        if cost < lowest and fits(world, kind, left, top, builder, near):
+            cost += TOUCHING if near and _touches(world, kind, left, top) else 0.0
+            if cost < lowest and (not near or _near_yard(world, side, centre_x, centre_y)):
+                best, lowest = (left, top), cost
+    return best

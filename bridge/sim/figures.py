@@ -1,0 +1,123 @@
+"""The unit table in the form that kernels read, and the figures of OpenRA's rules that no unit owns."""
+
+import numpy as np
+
+from ..kernels import Array
+from ..maps import Terrain
+from ..units import COST, NAMES, POWER, ROLE, ROSTER, ROWS, SIGHT, Kind, Role
+from .weapons import ARMOURS, CELL, UNARMED, WEAPON_NAMES, WEAPONS
+
+BUILD_TIME = 60
+"""Ticks per 100 credits."""
+MCV_BUILD_TIME = 50
+SPEED_UPS = np.array([[100, 86, 75, 67, 60, 55, 50]] * 3 + [[100, 75, 60, 50, 50, 50, 50]])
+"""[queue, producers - 1]: percent of the build time."""
+LOW_POWER_SLOWDOWN = 3
+BUILD_RADIUS = 16
+"""Cells from a yard."""
+ADJACENT = 2
+"""Cells. A new building must come this near to one of its owner's that is no defence."""
+STORAGE = 2000
+"""Credits of ore per refinery."""
+REPAIR_RATE, REPAIR_PRICE = 700 / 25, 0.2
+"""Hit points a tick; and the share of its cost that repairing a building from nothing would take."""
+PRONE_TICKS, PRONE_DAMAGE, PRONE_SPEED = 50, 0.5, 0.5
+CARGO, LOADED_SPEED = 20, 0.85
+"""Bales; and a full harvester's share of its speed."""
+FULL_CELL = np.array([12, 3])
+"""Bales of ore, and of gems."""
+SEED_TICKS, SEED_WALK = 75, 100
+"""Each mine adds a bale this often, at the end of a random walk of at most this many cells."""
+RADAR_UNPOWERED_SIGHT = 5
+
+RANKS = np.array(
+    [(2, 1, 1, 1), (4, 1.05, 0.95, 1.05), (8, 1.1, 0.9, 1.1), (16, 1.2, 0.85, 1.2), (np.inf, 1.3, 0.75, 1.4)],
+    [("promotion", "f4"), ("firepower", "f4"), ("relief", "f4"), ("speed", "f4")],
+)
+"""Promotion comes with destroying that many times its own cost. Relief scales reloads and damage taken."""
+
+ORE_GROUND = len(Terrain)
+"""Follows the Terrain codes as an index into a unit's `pace`."""
+# Percent of full speed on blocked ground, water, clear ground, road, rough ground, beach and ore.
+_TRACKS, _WHEELS = (100, 100, 100, 125, 88, 88, 88), (100, 100, 100, 125, 50, 50, 88)
+_GOING = {"foot": (100, 100, 100, 111, 89, 89, 89), "wheeled": _WHEELS, "heavywheeled": _WHEELS}
+_CRUSHERS = ("heavywheeled", "tracked", "heavytracked")
+_HEALING = {Kind.HARVESTER: (100 / 25, 500), Kind.MAMMOTH_TANK: (100 / 3, 150)}
+_RADII = {Role.INFANTRY: 128 / CELL, Role.VEHICLE: 426 / CELL}
+_PROVIDERS = {"power": ("powr", "apwr"), "barracks": ("tent", "barr")}
+_PRODUCERS = ("fact", "fact", "barracks", "weap")
+MAX_NEEDS, MAX_EXTENT = 3, 4
+
+UNIT = np.dtype(
+    [
+        ("hp", "i4"),
+        ("cost", "i4"),
+        ("power", "i4"),
+        ("build_ticks", "i4"),
+        ("needs", "i4", (MAX_NEEDS,)),  # sets of Kinds, as bits: the player must own one of each set
+        ("pace", "f4", (ORE_GROUND + 1,)),  # ticks per cell, by ground
+        ("turn", "f4"),  # ticks per eighth of a circle, for the hull
+        ("traverse", "f4"),  # likewise, for whatever carries the weapon
+        ("radius", "f4"),  # a unit's hit shape is a circle, a building's a box; in cells
+        ("half_width", "f4"),
+        ("half_height", "f4"),
+        ("healing", "f4"),  # hit points a tick, below half health
+        ("healing_delay", "i2"),  # ticks since it was last hurt
+        ("role", "i1"),
+        ("armour", "i1"),
+        ("sight", "i1"),
+        ("scan", "i1"),  # whole cells within which a target's cell must lie; 0 if unarmed
+        ("weapons", "i1", (2,)),  # against armour, and against infantry
+        ("explosion", "i1"),
+        ("turret", "?"),  # it can fire on the move
+        ("crushes", "?"),
+        ("vital", "?"),  # a short game goes on while the player has one of these
+        ("width", "i1"),  # of the footprint
+        ("height", "i1"),
+        ("plot", "i1", (MAX_EXTENT,)),  # the footprint's rows as bits: cells that it takes, and solid ones
+        ("solid", "i1", (MAX_EXTENT,)),
+    ],
+    align=True,
+)
+
+
+def _describe_body(unit: Array, kind: Kind, row: dict[str, str]) -> None:
+    role, footprint = Role(ROLE[kind]), row["footprint"].split()
+    unit["hp"], unit["armour"], unit["sight"] = int(row["hp"]), ARMOURS.index(row["armour"]), SIGHT[kind]
+    unit["role"], unit["vital"] = role, role == Role.BUILDING or kind == Kind.MCV
+    unit["healing"], unit["healing_delay"] = _HEALING.get(kind, (0, 0))
+    if footprint:
+        unit["width"], unit["height"] = len(footprint[0]), len(footprint)
+        bib = set(footprint[-1]) == {"="}
+        unit["half_width"], unit["half_height"] = len(footprint[0]) / 2, (len(footprint) - bib) / 2
+        for y, cells in enumerate(footprint):
+            unit["plot"][y] = sum((cell != "_") << x for x, cell in enumerate(cells))
+            unit["solid"][y] = sum((cell == "x") << x for x, cell in enumerate(cells))
+    else:
+        unit["radius"], unit["crushes"] = _RADII[role], row["locomotor"] in _CRUSHERS
+        unit["pace"] = 100 * CELL / int(row["speed"]) / np.array(_GOING.get(row["locomotor"], _TRACKS))
+        unit["turn"] = CELL / 8 / int(row["turn_speed"])
+
+
+def _describe_arms(unit: Array, row: dict[str, str]) -> None:
+    weapons = [WEAPON_NAMES.index(name) for name in row["weapons"].split()]
+    unit["weapons"] = (weapons[0], weapons[-1]) if weapons else UNARMED
+    unit["scan"] = max((np.ceil(WEAPONS["range"][weapon] + 0.75) for weapon in weapons), default=0)
+    unit["explosion"] = WEAPON_NAMES.index(row["explosion"]) if row["explosion"] else UNARMED
+    unit["turret"] = bool(row["turret_speed"])
+    unit["traverse"] = CELL / 8 / int(row["turret_speed"]) if row["turret_speed"] else unit["turn"]
+
+
+def _describe_production(unit: Array, kind: Kind, row: dict[str, str]) -> None:
+    unit["cost"], unit["power"] = COST[kind], POWER[kind]
+    unit["build_ticks"] = COST[kind] * (MCV_BUILD_TIME if kind == Kind.MCV else BUILD_TIME) // 100
+    needs = [_PRODUCERS[ROLE[kind]], *row["prerequisites"].split()]
+    sets = [sum(1 << NAMES.index(name) for name in _PROVIDERS.get(need, (need,))) for need in needs]
+    unit["needs"] = sets + sets[:1] * (MAX_NEEDS - len(sets))
+
+
+UNITS = np.zeros(ROSTER, UNIT)
+for _kind, _row in zip(Kind, ROWS, strict=False):
+    _describe_body(UNITS[_kind], _kind, _row)
+    _describe_arms(UNITS[_kind], _row)
+    _describe_production(UNITS[_kind], _kind, _row)

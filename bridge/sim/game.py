@@ -1,0 +1,124 @@
+"""The kernels that start games and play them forward."""
+
+from ..kernels import Array, Record, helper, kernel
+from ..units import Role
+from .actors import add_building, add_unit
+from .combat import is_alert
+from .commands import take_orders
+from .construction import fits, update_zoning
+from .damage import land
+from .figures import SEED_TICKS, UNITS
+from .fog import draw_base_sight, draw_sight, raise_alert, read_ground, watch_building
+from .frames import write_frame
+from .grid import on_map
+from .ore import seed
+from .production import mend, produce, review_base
+from .schedule import is_asleep, schedule, unschedule
+from .state import FIRST_SHOT, FIRST_TICK, NOBODY, SIDE_ACTORS, SOLID, WHEEL
+from .tasks import ASLEEP, act
+
+PULSE = 40
+"""Ticks. Actors and shots keep exact time; the economy and fog catch up this often, and after each step."""
+
+
+@helper
+def _is_over(world: Record) -> bool:
+    return bool(world.sides[0].vital == 0 or world.sides[1].vital == 0)
+
+
+@helper
+def _run(world: Record, until: int) -> None:
+    while world.tick < until and not _is_over(world):
+        world.tick += 1
+        head = FIRST_TICK + (world.tick & WHEEL - 1)
+        while world.nodes[head].after != head:
+            node = world.nodes[head].after
+            unschedule(world, node)
+            if node >= FIRST_SHOT:
+                land(world, node - FIRST_SHOT)
+                continue
+            delay = act(world, world.actors[node])
+            if delay != ASLEEP:
+                schedule(world, node, delay)
+
+
+@helper
+def _review_roster(world: Record, side: Record, ticks: int) -> None:
+    """Mend the damaged, wake those with enemies about, and free the slots of the dead and forgotten."""
+    enemy, kept = world.sides[1 - side.seat], 0
+    for index in range(side.count):
+        slot = side.roster[index]
+        actor = world.actors[slot]
+        figures, alert = UNITS[actor.kind], is_alert(side, actor)
+        if 0 < actor.hp < figures.hp and ticks:
+            mend(world, side, actor, ticks)
+        if figures.role <= Role.DEFENCE:
+            actor.in_view = False
+            if alert or not world.fog:
+                watch_building(enemy, actor)
+        if alert and figures.scan and actor.hp > 0 and is_asleep(world, slot):
+            schedule(world, slot, 1)
+        if actor.hp > 0 or actor.health_seen:
+            side.roster[index], side.roster[kept] = side.roster[kept], slot
+            kept += 1
+    side.count = kept
+
+
+@helper
+def _catch_up(world: Record, frames: Array, ticks: int) -> None:
+    for _ in range(world.tick // SEED_TICKS - (world.tick - ticks) // SEED_TICKS):
+        for index in range(world.mine_count):
+            seed(world, world.mines[index])
+    for turn in range(2):
+        side = world.sides[world.first ^ turn]
+        if side.base_changed:
+            side.base_changed = False
+            review_base(world, side)
+            draw_base_sight(world, side)
+        produce(world, side, ticks)
+        draw_sight(world, side)
+        read_ground(world, side, frames[side.seat])
+    for turn in range(2):
+        raise_alert(world, world.sides[world.first ^ turn])
+        _review_roster(world, world.sides[world.first ^ turn], ticks)
+    world.first ^= 1
+
+
+@kernel
+def step_games(
+    first: int, last: int, active: Array, worlds: Array, frames: Array, orders: Array, ticks: int
+) -> None:
+    """With no ticks to play, this writes the Frames of games that have just been set up."""
+    for slot in range(first, last):
+        world = worlds[slot]
+        if not active[slot]:
+            continue
+        end = world.tick + ticks
+        for turn in range(2):
+            seat = world.first ^ turn
+            orders[slot, seat].length *= not _is_over(world)
+            take_orders(world, world.sides[seat], orders[slot, seat])
+        while not _is_over(world):
+            start = world.tick
+            _run(world, min(end, start + PULSE))
+            _catch_up(world, frames[slot], world.tick - start)
+            if world.tick == end:
+                break
+        for seat in range(2):
+            write_frame(frames[slot, seat], world, world.sides[seat])
+
+
+@kernel
+def place_actor(worlds: Array, slot: int, seat: int, kind: int, x: int, y: int) -> bool:
+    """Put an actor on the map before the game begins. Returns whether there was room for it."""
+    world = worlds[slot]
+    side = world.sides[seat]
+    if not on_map(world, x, y) or side.count == SIDE_ACTORS:
+        return False
+    if UNITS[kind].role > Role.DEFENCE:
+        return bool(world.cells[y, x].crowd != SOLID) and add_unit(world, side, kind, x, y)
+    update_zoning(world)
+    if not fits(world, kind, x, y, NOBODY, 0):
+        return False
+    add_building(world, side, kind, x, y)
+    return True

@@ -1,0 +1,217 @@
+"""The whole state of one game, as one record without pointers: copying its bytes copies the game."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from ..frame import TOTALS
+from ..maps import MAX_SIDE
+from ..units import QUEUES, ROSTER
+
+SIDE_ACTORS = 512
+"""The most actors that one player can have. Production waits while there is no room."""
+ACTORS = 2 * SIDE_ACTORS
+SHOTS = 1024
+WHEEL = 256
+"""Nothing is scheduled further ahead than this many ticks, less one."""
+QUEUE_ITEMS = 999
+MAX_MINES = 96
+FIELDS = 10
+"""Routes that one player's units share."""
+NOBODY = -1
+
+
+class Task(IntEnum):
+    IDLE = 0
+    MOVE = 1
+    ATTACK_MOVE = 2
+    ATTACK = 3
+    DEPLOY = 4
+    UNPACK = 5
+    PROSPECT = 6
+    """A harvester looks for its next cell."""
+    BARREN = 7
+    """Its last search failed. It counts as idle, and tries again now and then."""
+    GATHER = 8
+    DELIVER = 9
+    UNLOAD = 10
+
+
+# Sets of cells come in two shapes. A plane holds each row in two words, which suits floods and searches.
+# Tiles hold 8 × 8 cells to a word, which suits discs. Both have empty margins, to spare bounds checks.
+PLANE = ("i8", (MAX_SIDE + 2, 2))
+TILE_MARGIN = 2
+TILES_ACROSS = MAX_SIDE // 8 + 2 * TILE_MARGIN
+TILES = ("i8", (TILES_ACROSS, TILES_ACROSS))
+
+# A cell's `crowd` has a bit for each of the five spots on which a soldier can stand.
+ALL_SPOTS, VEHICLE, SOLID = 31, 63, 127
+CELL = np.dtype(
+    [
+        ("occupant", "i2"),  # the first of a chain of actors; a building is listed in its middle cell only
+        ("crowd", "i1"),
+        ("terrain", "i1"),
+        ("bales", "i1"),
+        ("gems", "i1"),
+        ("ore_seen", "i1", (2,)),  # by seat, in units of ORE_VALUE
+    ],
+    align=True,
+)
+
+# Every integer is signed: numba turns arithmetic that mixes in a 64-bit unsigned one into floating point.
+ACTOR = np.dtype(
+    [
+        ("id", "i4"),
+        ("hp", "i4"),  # 0 once it is gone
+        ("x", "f4"),  # where it stands, or will when it arrives
+        ("y", "f4"),
+        ("vx", "f4"),  # cells a tick, until then
+        ("vy", "f4"),
+        ("arrival", "i4"),  # this and the next two are ticks
+        ("reloaded", "i4"),
+        ("hurt", "i4"),
+        ("target_id", "i4"),  # or 0; slots are reused, so this tells whether `target` still holds it
+        ("target", "i2"),
+        ("slot", "i2"),
+        ("neighbour", "i2"),  # the next actor in its cell
+        ("experience", "i4"),  # credits destroyed
+        ("column", "i1"),  # its cell, which it takes as it sets out for it
+        ("row", "i1"),
+        ("goal_column", "i1"),
+        ("goal_row", "i1"),
+        ("kind", "i1"),
+        ("seat", "i1"),
+        ("task", "i1"),
+        ("spots", "i1"),  # its bits of the cell's `crowd`
+        ("facing", "i1"),  # of the hull, in eighths of a circle clockwise from east
+        ("aim", "i1"),  # of the weapon, in 256ths
+        ("route", "i1"),  # a field, or DIRECT
+        ("waits", "i1"),  # since it last got nearer to its goal
+        ("lag", "i1"),  # 128ths of a tick that its last move took beyond whole ticks
+        ("fired", "i1"),  # shots of the present burst
+        ("rank", "i1"),
+        ("bales", "i1"),
+        ("cargo", "i2"),  # credits
+        ("ore_column", "i1"),  # where it last harvested
+        ("ore_row", "i1"),
+        ("left", "i1"),  # of a building's footprint
+        ("top", "i1"),
+        ("repairing", "?"),
+        ("in_view", "?"),  # of the enemy; this and the next are kept for buildings
+        ("health_seen", "i1"),  # by the enemy; 0 if it knows of no such building
+    ],
+    align=True,
+)
+
+SHOT = np.dtype(
+    [
+        ("x", "f4"),  # where it will land; relative to the target if it homes
+        ("y", "f4"),
+        ("power", "f4"),
+        ("shooter_id", "i4"),
+        ("shooter", "i2"),
+        ("target", "i2"),
+        ("target_id", "i4"),
+        ("weapon", "i1"),
+        ("seat", "i1"),
+    ],
+    align=True,
+)
+
+# A flood from one cell, continued only as far as some unit needs. Its two planes hold the two bits of
+# each cell's label: 0 if not reached yet, otherwise 1 + its distance in moves, modulo 3.
+FIELD = np.dtype(
+    [
+        ("column", "i2"),
+        ("row", "i2"),
+        ("waves", "i2"),  # 0 if the field is unused
+        ("complete", "?"),
+        ("top", "i2"),  # the rows of the last wave, as indices into a plane
+        ("bottom", "i2"),
+        ("layout", "i4"),  # the world's when the flood began
+        ("used", "i4"),  # tick
+    ],
+    align=True,
+)
+
+QUEUE = np.dtype(
+    [
+        ("length", "i4"),
+        ("unpaid", "i4"),
+        ("paid", "i4"),  # this and the next two are of the first item
+        ("work", "i4"),  # done and needed; a tick at full power does LOW_POWER_SLOWDOWN of it
+        ("duration", "i4"),  # 0 until it starts
+        ("items", "i1", (QUEUE_ITEMS,)),
+    ],
+    align=True,
+)
+
+SIDE = np.dtype(
+    [
+        ("dice", "u8"),  # each side has its own, so that its luck tells it nothing about the other
+        ("seat", "i1"),
+        ("faction", "i1"),
+        ("handicap", "i1"),
+        ("base_changed", "?"),  # since `buildable`, power and `base_sight` were worked out
+        ("cash", "i4"),  # stored ore included
+        ("stored", "i4"),
+        ("spilled", "i4"),  # stored ore that was lost with a refinery
+        ("power_supply", "i4"),
+        ("power_drain", "i4"),
+        ("vital", "i4"),  # actors that keep it in the game
+        ("created", "i4"),
+        ("count", "i4"),  # of `roster`
+        ("firepower", "f4"),
+        ("frailty", "f4"),
+        ("totals", TOTALS),
+        ("owned", "i2", (ROSTER,)),
+        ("queued", "i2", (ROSTER,)),
+        ("buildable", "i1", (ROSTER,)),
+        ("alert", "i4", (TILES_ACROSS,)),  # a bit for each tile within two of an enemy's
+        ("fields", FIELD, (FIELDS,)),
+        # The slots in use, oldest actor first, and then the free ones.
+        ("roster", "i2", (SIDE_ACTORS,)),
+        ("queues", QUEUE, (QUEUES,)),
+        ("present", *TILES),
+        ("visible", *TILES),
+        ("base_sight", *TILES),
+        ("news", *TILES),  # cells whose ore has changed since it saw them, and unexplored middles of blocks
+        ("labels", "i8", (FIELDS, 2, *PLANE[1])),
+    ],
+    align=True,
+)
+
+# The nodes of the schedule's lists: actors, then shots, then the head of each tick's list.
+FIRST_SHOT, FIRST_TICK = ACTORS, ACTORS + SHOTS
+NODE = np.dtype([("before", "i2"), ("after", "i2")])
+MINE = np.dtype([("column", "i1"), ("row", "i1"), ("gems", "i1")])
+
+WORLD = np.dtype(
+    [
+        ("dice", "u8"),  # for the mines
+        ("tick", "i4"),
+        ("width", "i4"),
+        ("height", "i4"),
+        ("layout", "i4"),  # counts the buildings that have come and gone
+        ("first", "i4"),  # the seat that goes first wherever one must; they take turns
+        ("mine_count", "i4"),
+        ("free_shot_count", "i4"),
+        ("harvest_time", "f4"),  # this and the next are multipliers, which randomisation varies
+        ("travel_time", "f4"),
+        ("fog", "?"),
+        ("short_game", "?"),
+        ("zoned", "?"),  # whether `zoning` is up to date
+        ("mines", MINE, (MAX_MINES,)),
+        ("lethality", "f4", (ROSTER,)),  # by the shooter's kind; likewise
+        ("nodes", NODE, (FIRST_TICK + WHEEL,)),
+        ("free_shots", "i2", (SHOTS,)),
+        ("sides", SIDE, (2,)),
+        ("actors", ACTOR, (ACTORS,)),
+        ("shots", SHOT, (SHOTS,)),
+        ("open", *PLANE),  # neither blocked terrain nor a solid part of a building
+        ("free_ore", *PLANE),  # ore that no harvester has claimed
+        ("zoning", "i1", (MAX_SIDE, MAX_SIDE)),
+        ("cells", CELL, (MAX_SIDE, MAX_SIDE)),
+    ],
+    align=True,
+)

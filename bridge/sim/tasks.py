@@ -1,0 +1,78 @@
+"""What an actor does when its turn comes."""
+
+from ..kernels import Record, helper
+from ..units import Kind, Role
+from .actors import add_building, remove
+from .bitsets import add_disc
+from .calibration import DEPLOY_TICKS, NEAR_ENOUGH, SCAN_TICKS
+from .combat import fight, has_target, is_alert, is_seen, weapon_against
+from .construction import fits, update_zoning
+from .figures import UNITS
+from .harvesting import harvest
+from .movement import ARRIVED, advance
+from .routing import set_goal
+from .state import SIDE_ACTORS, Task
+from .weapons import WEAPONS
+
+ASLEEP = 0
+
+
+@helper
+def _unpack(world: Record, side: Record, mcv: Record) -> None:
+    left, top, mcv.task = mcv.column - 1, mcv.row - 1, Task.IDLE.value
+    update_zoning(world)
+    if side.count < SIDE_ACTORS and fits(world, Kind.YARD.value, left, top, mcv.slot, 0):
+        share = mcv.hp / UNITS[mcv.kind].hp
+        remove(world, mcv)
+        add_building(world, side, Kind.YARD.value, left, top)
+        yard = world.actors[side.roster[side.count - 1]]
+        yard.hp = max(int(yard.hp * share), 1)
+
+
+@helper
+def _chase(world: Record, actor: Record) -> None:
+    """Head for a target that is out of range, or for where it was last seen. Artillery may back away."""
+    target = world.actors[actor.target]
+    known = target.id == actor.target_id and target.health_seen > 0
+    if UNITS[actor.kind].role <= Role.DEFENCE or not (known or has_target(world, actor)):
+        actor.task, actor.target_id = Task.IDLE.value, 0
+    elif known or is_seen(world, target):
+        dx, dy = target.x - actor.x, target.y - actor.y
+        if dx * dx + dy * dy < (WEAPONS[weapon_against(actor, target)].min_range + 1) ** 2:
+            dx, dy = -dx, -dy
+        x, y = (
+            min(max(int(actor.x + dx), 0), world.width - 1),
+            min(max(int(actor.y + dy), 0), world.height - 1),
+        )
+        set_goal(world, actor, x, y)
+
+
+@helper
+def act(world: Record, actor: Record) -> int:
+    """Returns the ticks until the actor's next turn, or ASLEEP."""
+    side, figures = world.sides[actor.seat], UNITS[actor.kind]
+    if actor.task >= Task.PROSPECT:
+        return harvest(world, actor)
+    if actor.task == Task.UNPACK:
+        _unpack(world, side, actor)
+        return ASLEEP
+    watchful = figures.scan > 0 and is_alert(side, actor)
+    if watchful and actor.arrival == world.tick:
+        add_disc(side.visible, actor.column, actor.row, figures.sight)
+    if watchful and (actor.task != Task.MOVE or figures.turret):
+        delay = fight(world, actor)
+        if delay and actor.task != Task.MOVE:
+            return delay
+    elif actor.task != Task.ATTACK:
+        actor.target_id = 0
+    if actor.task == Task.ATTACK:
+        _chase(world, actor)
+    if actor.task != Task.IDLE:
+        delay = advance(world, actor, NEAR_ENOUGH if actor.task <= Task.ATTACK_MOVE else 0)
+        if delay != ARRIVED:
+            return delay
+        if actor.task == Task.DEPLOY:
+            actor.task = Task.UNPACK.value
+            return DEPLOY_TICKS
+        actor.task = Task.IDLE.value
+    return SCAN_TICKS if watchful else ASLEEP
