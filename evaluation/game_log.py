@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -144,15 +144,6 @@ class GameLog:
             f"SELECT a.key, b.key, count(*) FROM {_JOINED} WHERE purpose = 'evaluation' GROUP BY 1, 2"
         )
         return Counter({(first, second): count for first, second, count in rows})
-
-    def actions(self) -> dict[str, Counter[str]]:
-        """How often each player carried out each action, over its evaluation games."""
-        totals: dict[str, Counter[str]] = defaultdict(Counter)
-        rows = self._query(f"SELECT a.name, b.name, actions FROM {_JOINED} WHERE purpose = 'evaluation'")
-        for *names, actions in rows:
-            for name, counts in zip(names, json.loads(actions), strict=True):
-                totals[name].update(counts)
-        return dict(totals)
 
     def close(self) -> None:
         self._db.close()

@@ -12,6 +12,8 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from ..bridge.errors import InputError
 from .scores import Scores
 
@@ -34,10 +36,11 @@ _SPELLINGS = str.maketrans(
 )
 
 
-def read_results(path: Path, engine: str | None = None) -> Scores:
+def read_results(path: Path, engine: str | None = None, note: Callable[[str], None] | None = None) -> Scores:
     """The games in a table with the columns player_a, player_b and result (A's score).
 
     If it also has an `engine` column, only one engine's rows are read: `engine`, or the only one there.
+    Names that differ only in case are one player, and `note` is told so.
     """
     text = _decode(path)
     separator, above, header = _find_header(path, text)
@@ -72,7 +75,10 @@ def read_results(path: Path, engine: str | None = None) -> Scores:
         )
     if not len(scores):
         raise InputError(f"{path} has no games" + f" on {engine}" * bool(engine and "engine" in header))
-    return replace(scores, engine=next(iter(engines), None))
+    spellings = _usual_spellings(scores)
+    if note and (merged := [f"{name} as {usual}" for name, usual in spellings.items() if name != usual]):
+        note(f"{path}: read {', '.join(merged[:5])}" + f" and {len(merged) - 5} more" * (len(merged) > 5))
+    return replace(scores.renamed(spellings), engine=next(iter(engines), None))
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -86,6 +92,15 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
 
 def _defused(text: str) -> str:
     return re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@＝＋－＠])|^(?=[\t\r])", r"\1'", text)
+
+
+def _usual_spellings(scores: Scores) -> dict[str, str]:
+    uses = np.bincount(np.concatenate((scores.a, scores.b)))
+    usual: dict[str, str] = {}
+    return {
+        name: usual.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        for _, name in sorted(zip(-uses, scores.names, strict=True))
+    }
 
 
 def _decode(path: Path) -> str:
@@ -155,7 +170,7 @@ def _column(cell: str) -> str:
 def _name(cell: str) -> str:
     if "\n" in cell.strip() or "\r" in cell.strip():
         raise ValueError("a name runs over several lines; is a closing quote missing?")
-    if not (name := unicodedata.normalize("NFC", cell.replace("\xa0", " ").strip())):
+    if not (name := unicodedata.normalize("NFC", cell.replace("\xa0", " ").replace("\0", "").strip())):
         raise ValueError("a player's name is missing")
     return name
 

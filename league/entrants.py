@@ -38,7 +38,7 @@ class Entrants:
         folders = {each: path for each, path in paths.items() if path.is_dir()}
         seasons = [SeasonFolder(path) for path in folders.values() if is_season(path)]
         tables = {
-            each: read_results(path, overrides.get("engine"))
+            each: read_results(path, overrides.get("engine"), self.notes.append)
             for each, path in paths.items()
             if each not in folders and path.exists() and path.suffix.lower() != SUFFIX and each != "champion"
         }

@@ -14,6 +14,7 @@ from . import engine
 from .match import match
 from .output import note
 from .rank import rank
+from .report import report
 from .season import season
 
 _INTERRUPTED = 130
@@ -29,6 +30,7 @@ app = typer.Typer(
 app.command()(season)
 app.command()(match)
 app.command()(rank)
+app.command()(report)
 app.add_typer(engine.app, name="engine")
 
 
