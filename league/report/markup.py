@@ -13,13 +13,17 @@ class Markup(str):
 def tag(name: str, /, *children: str | Iterable[str], **attributes: str | float | None) -> Markup:
     """An element. Plain strings are escaped; `class_` is `class`, and `text_anchor` is `text-anchor`."""
     written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escape(value) if isinstance(value, str) else round(value, 1)}"'
+        f' {key.rstrip("_").replace("_", "-")}="{_value(value)}"'
         for key, value in attributes.items()
         if value is not None
     )
     parts = (part for child in children for part in ([child] if isinstance(child, str) else child))
     inside = "".join(part if isinstance(part, Markup) else escape(part) for part in parts)
     return Markup(f"<{name}{written}>{inside}</{name}>")
+
+
+def _value(value: str | float) -> str:
+    return escape(value) if isinstance(value, str) else f"{value:.1f}"
 
 
 def table(header: Sequence[str], rows: Iterable[Markup], class_: str) -> Markup:
