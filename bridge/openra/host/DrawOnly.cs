@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using OpenRA.Mods.Common.Traits.Render;
 
 namespace OpenRALeague;
 
@@ -22,7 +23,7 @@ static class DrawOnly
 		"PlayerRadarTerrain", "EnemyWatcher", "BaseAttackNotifier", "ResourceStorageWarning", "GameSaveViewportManager",
 
 		// Bodies, which stay wherever a trait that stays needs them
-		"RenderSprites", "RenderSpritesEditorOnly", "WithSpriteBody", "WithFacingSpriteBody",
+		"RenderSprites", "RenderSpritesEditorOnly", "WithSpriteBody", "WithFacingSpriteBody", "WithWallSpriteBody",
 
 		// Overlays and decorations
 		"WithBuildingBib", "WithIdleOverlay", "WithMuzzleOverlay", "WithDamageOverlay", "WithProductionDoorOverlay",
@@ -32,11 +33,14 @@ static class DrawOnly
 		"WithSpriteControlGroupDecoration", "ProductionBar", "SupportPowerChargeBar", "TimedConditionBar",
 		"CapturableProgressBar", "CapturableProgressBlink", "DrawLineToTarget", "CombatDebugOverlay", "RenderDebugState",
 		"RenderRangeCircle", "RenderDetectionCircle", "RenderShroudCircle", "RenderJammerCircle", "WithRangeCircle",
-		"AppearsOnRadar",
+		"AppearsOnRadar", "GpsDot", "WithParachute",
 
 		// Sounds
 		"ActorLostNotification", "AnnounceOnKill", "DeathSounds", "SoundOnDamageTransition", "VoiceAnnouncement",
 	];
+
+	static readonly HashSet<string> Awaited =
+		["WithMakeAnimation", "WithDockingAnimation", "WithInfantryBody", "WithDisguisingInfantryBody", "MadTank"];
 
 	static readonly ConditionalWeakTable<ActorInfo, ActorInfo> Done = [];
 
@@ -52,8 +56,7 @@ static class DrawOnly
 		var kept = new List<TraitInfo>();
 		foreach (var trait in actor.TraitsInConstructOrder().Reverse())
 		{
-			var type = trait.GetType();
-			if (IsNamed(type.Name[..^"Info".Length]) && !needed.Any(type.IsAssignableTo))
+			if (IsNamed(NameOf(trait)) && !needed.Any(trait.GetType().IsAssignableTo))
 				continue;
 
 			needed.UnionWith(ActorInfo.PrerequisitesOf(trait));
@@ -62,6 +65,36 @@ static class DrawOnly
 
 		Internals.TraitsToCreate(actor) = [.. kept];
 	}
+
+	/// <summary>
+	/// Some traits have to exist but tick only for show: Health, to slide its bar; RenderSprites, unless the game
+	/// waits for one of the actor's animations; and all of the player through whose eyes observers watch.
+	/// </summary>
+	public static void SkipTicks(World world)
+	{
+		if (!Dropped)
+			return;
+
+		var (actors, traits) = Internals.TickList(world);
+		void Skip(Actor actor, Func<ITick, bool> forShow)
+		{
+			// The list is in order of creation, so a new actor's traits are at its end.
+			for (var i = actors.Count - 1; i >= 0 && actors[i].ActorID >= actor.ActorID; i--)
+				if (actors[i] == actor && forShow(traits[i]))
+				{
+					actors.RemoveAt(i);
+					traits.RemoveAt(i);
+				}
+		}
+
+		foreach (var observer in world.Players.Where(player => player.Spectating))
+			Skip(observer.PlayerActor, _ => true);
+		world.ActorAdded += actor => Skip(actor, trait => trait is Health || (trait is RenderSprites && !IsAwaited(actor.Info)));
+	}
+
+	static bool IsAwaited(ActorInfo actor) => actor.TraitInfos<TraitInfo>().Any(trait => Awaited.Contains(NameOf(trait)));
+
+	static string NameOf(TraitInfo trait) => trait.GetType().Name[..^"Info".Length];
 
 	/// <summary>Bridges look a terrain renderer up when they are created, and use it only to draw.</summary>
 	sealed class NoTerrainRendererInfo : TraitInfo

@@ -69,7 +69,7 @@ public sealed unsafe class Host
 		return JsonSerializer.Serialize(new { Maps = maps, Rules = RulesExport.Of(match.World) }, Json);
 	}
 
-	/// <summary>How many actors and effects of each name the game has held, and the support powers it has fired.</summary>
+	/// <summary>How many actors of each name the game has held.</summary>
 	public string Census() => JsonSerializer.Serialize(match.Census.Counts);
 
 	void Begin(GameSpec game)

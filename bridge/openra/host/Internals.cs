@@ -47,6 +47,16 @@ static class Internals
 		writer.GetType().GetMethod("TryComplete").Invoke(writer, [null]);
 	}
 
+	/// <summary>The parallel lists that World.Tick walks.</summary>
+	public static (List<Actor> Actors, List<ITick> Traits) TickList(World world)
+	{
+		var container = ((System.Collections.IDictionary)Read(Read(world, "TraitDict"), "traits"))[typeof(ITick)];
+		return ((List<Actor>)Read(container, "actors"), (List<ITick>)Read(container, "traits"));
+	}
+
+	static object Read(object owner, string name) =>
+		(owner.GetType().GetField(name, BindingFlags.Instance | BindingFlags.NonPublic) ?? throw new MissingFieldException(name)).GetValue(owner);
+
 	static FieldInfo Static(Type type, string name) =>
 		type.GetField(name, BindingFlags.Static | BindingFlags.NonPublic) ?? throw new MissingFieldException(type.Name, name);
 }

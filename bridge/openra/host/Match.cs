@@ -29,6 +29,7 @@ sealed class Match : IDisposable
 			throw new InvalidDataException($"The rules of {game.Map} do not load.", World.Map.InvalidCustomRulesException);
 
 		Players = World.Players.Where(player => player.Playable && !player.NonCombatant).ToArray();
+		DrawOnly.SkipTicks(World);
 		Census = new Census(World);
 		var roll = new Roll(World, Players);
 		renderer = Internals.NewRenderer(runtime.Mod, World);
