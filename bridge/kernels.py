@@ -60,4 +60,14 @@ def helper(function: _Function) -> _Function:
     most of these functions do.
     """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(_Function, numba.njit(function, error_model="numpy", **options))
+    compiled = numba.njit(function, error_model="numpy", **options)
+    # Left alone, numba would compile it again for every width of integer, and for every constant passed.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda types, keywords: template(tuple(map(_widened, types)), keywords)
+    return cast(_Function, compiled)
+
+
+def _widened(argument: Any) -> Any:
+    if isinstance(argument, numba.types.Integer) and argument != numba.uint64:
+        return numba.int64
+    return numba.types.unliteral(argument)
