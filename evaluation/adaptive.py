@@ -15,6 +15,8 @@ from .skill import SIGMA, Floats, information, posterior
 FOCUS = 0.8
 """The share of the weight that goes to players whose order is in doubt. The rest is spread evenly."""
 SMALLEST_ROUND = 8
+_TIE = 0.25
+"""Added to the variance of every lead, so that two equal players cannot soak up all the games."""
 
 
 def round_size(scores: Scores, players: int) -> int:
@@ -54,7 +56,7 @@ def choose_pairs(
 
 def _doubt(lead: Floats, variance: Floats) -> Floats:
     """How much a smaller variance would lower the chance that two players are in the wrong order; mean 1."""
-    apart = variance + np.diag(np.full(len(lead), np.inf))
+    apart = variance + _TIE + np.diag(np.full(len(lead), np.inf))
     # Coming games are taken to move a lead by half of its standard deviation.
     doubt: Floats = np.exp(-2 * lead**2 / apart) / apart
     return doubt / max(float(doubt.mean()), 1e-300)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 SPRT_GAMES = 5000
 MOST_MAPS = 21
-"""More maps than this get no row each, as each then has too few games to say much."""
+"""The maps of a larger pool get no rows, as each has too few games to say much."""
 TOP_ACTIONS = 6
 _PLAYER = "bot:NAME, openra:NAME, champion, a checkpoint, DIR, DIR@NAME or py:module:name."
 _FIXED, _TEST = "Fixing the games", "Stopping early"
@@ -144,7 +144,7 @@ def _print(contest: "Match", replays: Path | None) -> None:
 
 def _print_splits(contest: "Match") -> None:
     splits = contest.splits()
-    hidden = splits.pop("map") if len(splits["map"]) > MOST_MAPS else None
+    hidden = splits.pop("map") if len(contest.config.map_pool) > MOST_MAPS else None
     rows = [
         (kind, name, str(each.games), f"{each.score:.3f}", _interval(each))
         for kind, split in splits.items()
