@@ -1,0 +1,104 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from openra_league.bridge.errors import InputError
+from openra_league.envs.config import DEFAULT_MAPS
+from openra_league.envs.settings import Settings
+from openra_league.league.recipe import LearnerSettings, Recipe
+from openra_league.league.recipe_file import differences, load_recipe, parse_overrides, shipped_recipes
+
+TEXT = '# café\nsteps = 5000\n[ppo]\nepochs = 7\n[league]\nopponents = "bot:rush"\n'
+
+
+def from_text(tmp_path, text, encoding="utf-8", **overrides):
+    (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
+    return load_recipe(tmp_path / "mine.toml", overrides)
+
+
+def test_the_shipped_recipes_load():
+    recipes = {name: load_recipe(name) for name in shipped_recipes()}
+    assert recipes.keys() >= {"quick", "default", "exploiters", "openra"}
+    roles = {learner.role for learner in recipes["exploiters"].learners.values()}
+    assert roles == {"main", "main_exploiter", "league_exploiter"}
+    assert load_recipe("default", {"env.engine": "openra"}) == recipes["openra"]
+
+
+def test_a_file_lies_over_the_default_recipe_and_under_the_overrides(tmp_path):
+    recipe, default = from_text(tmp_path, TEXT, seed=3), load_recipe()
+    assert (recipe.steps, recipe.minutes, recipe.seed, recipe.ppo.epochs) == (5000, None, 3, 7)
+    assert recipe.league.opponents == ("bot:rush",) and recipe.cloning == default.cloning
+    assert from_text(tmp_path, TEXT, minutes=2).steps is None
+    assert list(from_text(tmp_path, "[learners.alpha]").learners) == ["alpha"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_files_saved_on_windows_read_the_same(tmp_path, encoding):
+    assert from_text(tmp_path, TEXT.replace("\n", "\r\n"), encoding) == from_text(tmp_path, TEXT)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "[ppo]\nlerning_rate = 1",
+            "ppo.lerning_rate: unknown key 'lerning_rate'; did you mean 'learning_rate'",
+        ),
+        ("[learners.a]\nrol = 'main'", "learners.a.rol: unknown key 'rol'; did you mean 'role'"),
+        (
+            "[network]\nencoder = 'deepset'",
+            "network.encoder: unknown value 'deepset'; did you mean 'deepsets'",
+        ),
+        ("[learners.a]\ngoals = ['econmy']", "did you mean 'economy'"),
+        ("[ppo]\ngamma = 1.5", "ppo.gamma: Input should be less than or equal to 1, not 1.5"),
+        ("[league]\nself_play_share = 0.9", "add up to more than 1"),
+        ("[learners.a]\nrole = 'main_exploiter'", "at least one learner"),
+        ("[learners.'../a']", "cannot name a learner"),
+        (
+            "[learners.a]\n[learners.b]\nrole = 'main_exploiter'\ntarget = 'c'",
+            "b's target 'c' is not one of a",
+        ),
+        ("minutes = 1\nsteps = 1", "either minutes or steps"),
+        ("[env]\nengine = 'openra'\n[ppo]\nenvs = 256", "each is an OpenRA process"),
+        ("[ppo\n", "mine.toml is not valid TOML"),
+    ],
+)
+def test_a_bad_recipe_is_explained(tmp_path, text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        from_text(tmp_path, text)
+
+
+def test_a_misspelt_recipe_name_gets_the_nearest():
+    with pytest.raises(InputError, match="did you mean 'quick'"):
+        load_recipe("quik")
+
+
+def test_overrides_are_toml_values_or_plain_words():
+    texts = [
+        "ppo.epochs = 4",
+        "ppo.timeouts=draw",
+        "network.hidden=[8, 8]",
+        "league.opponents=[bot:a, bot:b]",
+    ]
+    assert list(parse_overrides(texts).values()) == [4, "draw", [8, 8], ["bot:a", "bot:b"]]
+
+
+def test_only_time_and_hardware_may_differ_on_resuming():
+    changed = load_recipe("default", {"steps": 9, "device": "cpu", "threads": 4, "ppo.epochs": 9, "seed": 1})
+    assert [line.split(":")[0] for line in differences(load_recipe(), changed)] == ["seed", "ppo.epochs"]
+
+
+def test_training_evaluation_and_matches_use_different_maps_and_shaping_uses_gamma():
+    recipe = load_recipe()
+    pools = [recipe.training_env().map_pool, recipe.evaluation_env().map_pool, DEFAULT_MAPS["sim"]]
+    assert len(set().union(*pools)) == sum(map(len, pools))
+    assert recipe.training_env().shaping.discount == recipe.ppo.gamma
+
+
+def test_the_manual_explains_every_key():
+    manual = (Path(__file__).parents[2] / "docs" / "seasons.md").read_text(encoding="utf-8")
+    tables = [Recipe, LearnerSettings]
+    tables += [type(value) for key, value in load_recipe() if isinstance(value, Settings) and key != "env"]
+    keys = {key for table in tables for key in table.model_fields}
+    assert not [key for key in keys if not re.search(rf"`\[?{key}[\].`]", manual)]

@@ -1,0 +1,68 @@
+"""Seasons that take a fraction of a second."""
+
+import sqlite3
+from contextlib import closing
+
+from openra_league.league.folder import SeasonFolder
+from openra_league.league.recipe_file import load_recipe
+from openra_league.league.season import run_season
+from openra_league.league.status import Observer
+
+TINY = {
+    "steps": 500,
+    "training_maps": 2,
+    "env.max_ticks": 2000,
+    "network.hidden": [16],
+    "cloning.steps": 120,
+    "cloning.envs": 2,
+    "cloning.epochs": 1,
+    "ppo.envs": 4,
+    "ppo.horizon": 16,
+    "ppo.epochs": 1,
+    "league.opponents": ["bot:balanced", "bot:random"],
+    "league.snapshot_steps": 250,
+    "evaluation.maps": ["generated-1000"],
+    "evaluation.games": 2,
+    "evaluation.roster_games": 2,
+    "evaluation.finalists": 1,
+    "evaluation.final_games": 2,
+    "learners.main.updates": 2,
+}
+LEAGUE = {
+    "steps": 1100,
+    "ppo.kl_to_teacher": 0.1,
+    "ppo.kl_to_initial": 0.1,
+    "ppo.final_shaping": 0,
+    "league.lineup": 1,
+    "learners.main.goals": ["economy", "vehicle"],
+    "learners.hunter": {"role": "main_exploiter", "updates": 2},
+    "learners.raider": {"role": "league_exploiter", "updates": 1},
+}
+"""Changes to TINY that bring every part of the state into play."""
+
+
+class Notes(Observer):
+    def __init__(self):
+        self.text = ""
+
+    def note(self, text):
+        self.text += text + "\n"
+
+
+def play_tiny(out, changes={}, workers=1, observer=None):
+    run_season(out, load_recipe("default", TINY | changes), workers=workers, observer=observer)
+    return SeasonFolder(out)
+
+
+def outcome(folder):
+    """All that a season produced, but for timings."""
+    with closing(sqlite3.connect(folder.log_path)) as log:
+        games = log.execute(
+            """SELECT a.name, b.name, map, seed, digest FROM games
+            JOIN players a ON a.id = first JOIN players b ON b.id = second ORDER BY 1, 2, 3, 4"""
+        ).fetchall()
+    return {
+        "players": {name: folder.checkpoint(name).sha256 for name in folder.players()},
+        "games": games,
+        "rounds": [(each.round, each.learner, each.steps, each.metrics.get("loss/value")) for each in folder.rounds()],
+    }
