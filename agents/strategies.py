@@ -91,8 +91,9 @@ STRATEGIES = {
         wait=Action.DEFEND,
     ),
     "harass": Strategy(
-        buildings=(_REFINERY, _FACTORY, _BARRACKS, _REFINERY, _REFINERY),
-        harvesters=3,
+        buildings=(_REFINERY, _BARRACKS, _REFINERY, _FACTORY, _REFINERY),
+        harvesters=4,
+        early_infantry=9,
         troops={
             Action.TRAIN_E3: 1,
             Action.TRAIN_E1: 2,
@@ -107,12 +108,13 @@ STRATEGIES = {
         scouts=True,
     ),
     "balanced": Strategy(
-        buildings=(_BARRACKS, _REFINERY, _REFINERY, _FACTORY, _REFINERY, _BARRACKS, _DEPOT),
-        harvesters=5,
+        buildings=(_BARRACKS, _REFINERY, _REFINERY, _FACTORY, _REFINERY, _DEPOT, _BARRACKS),
+        harvesters=6,
         troops={Action.TRAIN_E1: 3, Action.TRAIN_E3: 1, Action.TRAIN_2TNK: 1, Action.TRAIN_3TNK: 1},
-        early_infantry=12,
-        infantry_cash=100,
-        attack_at=7000,
+        early_infantry=15,
+        infantry_cash=300,
+        attack_at=10000,
+        wait=Action.DEFEND,
         scouts=True,
     ),
 }

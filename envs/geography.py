@@ -133,9 +133,12 @@ def distance(a: Record, b: Record) -> float:
 @helper
 def along(geography: Record, point: Record) -> float:
     """How far a point lies from home (0) towards the enemy spawn (1)."""
-    return float(
-        (point.x - geography.home.x) * geography.axis.x + (point.y - geography.home.y) * geography.axis.y
-    )
+    return along_to(geography, point.x, point.y)
+
+
+@helper
+def along_to(geography: Record, x: float, y: float) -> float:
+    return float((x - geography.home.x) * geography.axis.x + (y - geography.home.y) * geography.axis.y)
 
 
 @helper

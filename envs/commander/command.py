@@ -7,7 +7,7 @@ from ...bridge.units import ROLE, Kind, Role
 from ..actions import ACTIONS, BATCH, FIRST_STANCE, PRODUCT, STANCES, Action
 from .army import lead_army
 from .construction import place_buildings
-from .economy import deploy, find_ore, prospect
+from .economy import deploy, find_ore, prospect, relieve_spent_field
 from .scouting import continue_scouting, start_scouting, track_scout
 from .state import NONE, order_actor, order_item
 
@@ -70,5 +70,6 @@ def command(
         elif actor.idle and actor.kind == Kind.MCV:
             deploy(orders, actor, commander, frame, survey, geography)
         elif actor.idle and survey.own[Kind.REFINERY]:
-            find_ore(orders, actor, frame, geography)
+            find_ore(orders, actor, frame, geography, 1)
+    relieve_spent_field(orders, commander, frame, survey, geography)
     lead_army(orders, commander, frame, survey, geography)

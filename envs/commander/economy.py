@@ -8,7 +8,7 @@ from ...bridge.frame import BLOCK
 from ...bridge.kernels import Record, helper
 from ...bridge.orders import Verb
 from ...bridge.units import ROLE, Kind, Role
-from ..geography import UNREACHABLE, distance, ore_around
+from ..geography import FIELD_RADIUS, UNREACHABLE, along_to, distance, ore_around
 from ..survey import gap_squared
 from .state import NONE, aim, order_actor, send
 
@@ -18,6 +18,14 @@ ENEMY_REACH = 14.0
 """Cells. Ore this near to a known enemy building is avoided."""
 WORTH_EXPANDING = 2500
 """Credits in a field."""
+LOAD = 500
+"""Credits of ore in a full harvester."""
+FED_BY_MINES = 1
+"""Harvesters that stay on a spent field."""
+LONGEST_TRIP = 60.0
+"""Cells. Ore on the enemy's side counts as this much further away."""
+DOCK_DISTANCE = 4.0
+"""Cells. A harvester this near to a refinery may be unloading, and is left to it."""
 PROSPECT_TICKS = 200
 RETRY_TICKS = 3000
 """How long a field is left alone after an MCV was sent there."""
@@ -84,20 +92,57 @@ def deploy(
 
 
 @helper
-def find_ore(orders: Record, harvester: Record, frame: Record, geography: Record) -> None:
-    """Send a harvester that has run out of work to the nearest ore that is worth the trip."""
-    best, best_x, best_y = np.inf, 0.0, 0.0
+def relieve_spent_field(
+    orders: Record, commander: Record, frame: Record, survey: Record, geography: Record
+) -> None:
+    """Now and then, send a harvester on from a field that cannot feed those on it.
+
+    Left alone they would never leave, since a mine always gives a little more.
+    """
+    if frame.tick < commander.relief_tick:
+        return
+    commander.relief_tick = frame.tick + PROSPECT_TICKS
+    for number in range(geography.field_count):
+        field, crowd, furthest, leaver = geography.fields[number], 0, DOCK_DISTANCE**2, NONE
+        for index in range(survey.base_count):
+            actor = frame.own[survey.base[index]]
+            if actor.kind == Kind.HARVESTER and not actor.idle and distance(actor, field) < FIELD_RADIUS:
+                crowd += 1
+                gap = _gap_to_refinery(actor, frame, survey)
+                if gap > furthest:
+                    furthest, leaver = gap, survey.base[index]
+        if leaver != NONE and crowd > FED_BY_MINES and ore_around(frame, field) < LOAD * crowd / 2:
+            find_ore(orders, frame.own[leaver], frame, geography, LOAD)
+            return
+
+
+@helper
+def _gap_to_refinery(harvester: Record, frame: Record, survey: Record) -> float:
+    """Squared."""
+    nearest = np.inf
+    for index in range(survey.base_count):
+        actor = frame.own[survey.base[index]]
+        if actor.kind == Kind.REFINERY:
+            nearest = min(nearest, gap_squared(actor, harvester))
+    return nearest
+
+
+@helper
+def find_ore(orders: Record, harvester: Record, frame: Record, geography: Record, least: int) -> None:
+    """Send a harvester to the nearest block that holds `least` credits. Only an idle one takes risks."""
+    limit = np.inf if harvester.idle else LONGEST_TRIP
+    best, best_x, best_y = limit, 0.0, 0.0
     for row in range((geography.height + BLOCK - 1) // BLOCK):
         for column in range((geography.width + BLOCK - 1) // BLOCK):
-            if frame.ore[row, column] == 0:
+            if frame.ore[row, column] < least:
                 continue
             x, y = (column + 0.5) * BLOCK, (row + 0.5) * BLOCK
             cost = math.hypot(x - harvester.x, y - harvester.y) + 4000 / (frame.ore[row, column] + 50)
             if cost < best and reachable(geography, row, column):
-                cost += 100 * _near_enemy_building(frame, x, y)
+                cost += LONGEST_TRIP * (along_to(geography, x, y) > 0.7 or _near_enemy_building(frame, x, y))
                 if cost < best:
                     best, best_x, best_y = cost, x, y
-    if best < np.inf:
+    if best < limit:
         aim(order_actor(orders, Verb.HARVEST, harvester), geography, best_x, best_y)
 
 

@@ -35,6 +35,7 @@ COMMANDER = np.dtype(
         ("ore_home", "i4"),
         ("ore_free", "i4"),
         ("prospect_tick", "i4"),  # when those three are next worked out
+        ("relief_tick", "i4"),  # when spent fields are next looked for
         ("field_tick", "i4", (MAX_FIELDS,)),  # until when no further MCV is sent to each field
         ("searched", "i4", (BLOCKS, BLOCKS)),  # when a hunter was last sent to each block
     ],

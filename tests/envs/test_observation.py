@@ -38,8 +38,8 @@ def test_both_seats_see_the_start_alike(stage):
 
 def test_an_enemy_that_leaves_view_is_remembered_and_is_no_kill(stage):
     stage.start(stage.troops(1, [Kind.RANGER], stage.spot("home") + np.array([0, 3])))
-    stage.step(second=Action.RETREAT)
     assert stage.feature("enemy_army_visible") == 500
+    stage.step(second=Action.RETREAT)
     assert stage.until(lambda: stage.feature("enemy_army_visible") == 0)
     assert stage.feature("killed") == 0
     assert stage.feature("enemy_army_estimate") > 400

@@ -51,7 +51,8 @@ def pixels_of(page, seat):
         """const [r, g, b] = replay.seats[arguments[0]].colour;
         const data = field.getImageData(0, 0, field.canvas.width, field.canvas.height).data;
         let count = 0;
-        for (let at = 0; at < data.length; at += 4) count += data[at] == r && data[at + 1] == g && data[at + 2] == b;
+        for (let at = 0; at < data.length; at += 4)
+            count += data[at] == r && data[at + 1] == g && data[at + 2] == b;
         return count;""",
         seat,
     )
