@@ -24,7 +24,7 @@ KINDS = {
     "seat matters": (0.7, 0, 0.05),
     "map matters": (0, 1, 0.05),
 }
-"""The first seat's edge, the spread of A's edge over maps, and the draw margin, in units of a game's noise."""
+"""The first seat's edge, the spread of A's edge over maps, and the draw margin, in a game's noise."""
 MIDDLE = (0.2, 0.3, 0.4, 0.5, 0.65, 0.75, 0.8)
 LOPSIDED = (0.01, 0.03, 0.05, 0.1, 0.85, 0.93, 0.98, 0.995)
 PLAYERS = 50
@@ -104,7 +104,7 @@ def _intervals(rng: np.random.Generator) -> Iterator[str]:
             [coverage(score, kind, games, 20_000, rng) for score in scores for kind in KINDS]
             for scores in (MIDDLE, LOPSIDED)
         )
-        yield f"{games} games: {min(middle):.1%} to {max(middle):.1%} at 0.2-0.8, at least {min(lopsided):.1%} beyond"
+        yield f"{games} games: {min(middle):.1%}-{max(middle):.1%} at 0.2-0.8, ≥ {min(lopsided):.1%} beyond"
 
 
 def _sprt(rng: np.random.Generator) -> Iterator[str]:
@@ -129,7 +129,8 @@ def _adaptive(rng: np.random.Generator) -> Iterator[str]:
             ]
         for name, rows in results.items():
             (order, mu, sigma), noise = np.mean(rows, axis=0), np.std(rows, axis=0)[0] / len(fields) ** 0.5
-            yield f"spread {spread:4.1f}, {name:14}: wrong order {order:.2f}% ± {noise:.2f}, μ off by {mu:.2f}, σ ≤ {sigma:.2f}"
+            figures = f"wrong order {order:.2f}% ± {noise:.2f}, μ off by {mu:.2f}, σ ≤ {sigma:.2f}"
+            yield f"spread {spread:4.1f}, {name:14}: {figures}"
 
 
 if __name__ == "__main__":

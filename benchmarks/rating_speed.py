@@ -62,9 +62,7 @@ def checkpoints(scratch: Path, source: str) -> None:
     shutil.copytree(cache_dir() / "kernels", cache / "kernels")
     ranking = command("rank", folder, "--sigma", 1, "--workers", 2, cache=cache)
     mu, sigma = np.array([(each["mu"], each["sigma"]) for each in ranking["players"]]).T
-    print(
-        f"{len(mu)} players, {ranking['played']:,} games, σ ≤ {sigma.max():.3f}, μ from {mu.min():.1f} to {mu.max():.1f}"
-    )
+    print(f"{len(mu)} players, {ranking['played']:,} games, σ ≤ {sigma.max():.3f}, spread {mu.std():.1f}")
 
 
 if __name__ == "__main__":

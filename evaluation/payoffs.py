@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
+from threadpoolctl import threadpool_limits
 
 from .ratings import Leaderboard
 from .scores import Scores
@@ -71,7 +72,10 @@ def nash_mixture(score: Floats) -> Floats:
 
     options = {"ftol": 0, "gtol": 1e-8, "maxiter": 5000}
     bounds = [(0, None)] * len(edge)
-    found = minimize(dual, np.zeros(len(edge)), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    with threadpool_limits(1, "blas"):  # on a busy machine, threads slow these tiny steps a hundredfold
+        found = minimize(
+            dual, np.zeros(len(edge)), jac=True, method="L-BFGS-B", bounds=bounds, options=options
+        )
     mixture: Floats = softmax(edge @ found.x)
     mixture[mixture < 1e-5] = 0
     mixture /= mixture.sum()

@@ -134,6 +134,8 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
             if len(found) == len(COLUMNS):
                 if twice := [column for column in COLUMNS if header.count(column) > 1]:
                     raise InputError(f"{path}, line {number}: the column {twice[0]} is there twice")
+                while not cells[len(header) - 1].strip():  # so that the 5 of an unquoted 0,5 finds no column
+                    header.pop()
                 return separator, number, header
             nearest = max(nearest, found, key=len)
     lacking = ", ".join(column for column in COLUMNS if column not in nearest)

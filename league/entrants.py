@@ -34,7 +34,9 @@ class Entrants:
         named = list({_identity(target): target for target in targets}.values())
         if not named:
             raise InputError("there is nothing to rank")
-        paths = {each: Path(each).expanduser() for each in named if not isinstance(each, Player) and each != ""}
+        paths = {
+            each: Path(each).expanduser() for each in named if not isinstance(each, Player) and each != ""
+        }
         folders = {each: path for each, path in paths.items() if path.is_dir()}
         seasons = [SeasonFolder(path) for path in folders.values() if is_season(path)]
         tables = {
@@ -69,11 +71,10 @@ class Entrants:
     ) -> EnvConfig:
         engines = {str(season.engine) for season in seasons} | {each.engine for each in tables if each.engine}
         if len(engines) > 1 and "engine" not in overrides:
-            raise InputError(
-                f"results from {' and '.join(sorted(engines))} are never rated together; choose one with --engine"
-            )
+            both = " and ".join(sorted(engines))
+            raise InputError(f"results from {both} are never rated together; choose one with --engine")
         engine = overrides.get("engine") or ("openra" if engines == {"openra"} else "sim")
-        configs = {_config_of(season) for season in seasons if season.engine == engine}
+        configs = {season_config(season) for season in seasons if season.engine == engine}
         if len(configs) > 1:
             self.notes.append("The seasons differ in their maps or rules; new games use the defaults.")
         base = configs.pop().model_dump() if len(configs) == 1 else {}
@@ -106,7 +107,9 @@ class Entrants:
             names[name] = self._enter(player, f"{folder}@{name}")
         return names
 
-    def _season_games(self, season: SeasonFolder, names: dict[str, str], overrides: Mapping[str, Any]) -> Scores:
+    def _season_games(
+        self, season: SeasonFolder, names: dict[str, str], overrides: Mapping[str, Any]
+    ) -> Scores:
         """Enters the season's bots too. Its `py:` players keep their games, but their code is not run."""
         scores = season_scores(season)
         for name in scores.names:
@@ -115,8 +118,10 @@ class Entrants:
                     self._enter(load_player(name), name)
             elif name not in names and not name.startswith(("py:", "openra:")):
                 names[name] = f"{season.path}@{name}"  # its checkpoint was deleted
-        own = _config_of(season)
-        if differing := [key for key in ("engine", *overrides) if getattr(own, key) != getattr(self.config, key)]:
+        own = season_config(season)
+        if differing := [
+            key for key in ("engine", *overrides) if getattr(own, key) != getattr(self.config, key)
+        ]:
             self.notes.append(f"The games of {season.path} are left out: they differ in {differing[0]}.")
             return Scores.of([])
         if len(scores):
@@ -131,7 +136,7 @@ def _identity(target: Target) -> object:
     return Path(target).resolve() if target != "" and Path(target).exists() else target
 
 
-def _config_of(season: SeasonFolder) -> EnvConfig:
+def season_config(season: SeasonFolder) -> EnvConfig:
     """The config of a season's evaluation games."""
     if season.log_path.is_file():
         with GameLog(season.log_path) as log:

@@ -1,0 +1,96 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from simulated import Dice, decide, skilled
+
+from openra_league.bridge.engine import Game
+from openra_league.bridge.errors import InputError
+from openra_league.envs.results import Outcome
+from openra_league.evaluation.game_log import FORMAT, GameLog
+from openra_league.evaluation.pairs import pair
+
+
+def pairings(seed=0):
+    return pair(Game("generated-0", seed), skilled("a", 100), skilled("'); DROP TABLE games;--"))
+
+
+def add(log, seed=0, purpose="evaluation", engine="sim", outcome=None):
+    dice = Dice(engine=engine)
+    games = [decide(pairing, engine, outcome) for pairing in pairings(seed)]
+    return log.add(games, purpose, dice.config, dice.fingerprint())
+
+
+@pytest.fixture
+def log(tmp_path):
+    with GameLog(tmp_path / "games.sqlite", write=True) as opened:
+        yield opened
+
+
+def test_a_game_cannot_be_logged_twice(log):
+    assert [add(log), add(log), add(log, seed=1)] == [2, 0, 2]
+    assert log.missing([*pairings(1), *pairings(2)]) == list(pairings(2))
+
+
+def test_training_games_and_failed_games_are_never_rated(log):
+    add(log, purpose="training")
+    add(log, seed=1, outcome=Outcome.FAILED)
+    add(log, seed=2, outcome=Outcome.TIMEOUT)
+    add(log, seed=3)
+    assert (log.count("training"), log.count("evaluation")) == (2, 6)
+    assert sorted(log.scores().score) == [0, 0.5, 0.5, 1]
+
+
+def test_engines_are_kept_apart(log):
+    add(log)
+    add(log, engine="openra", outcome=Outcome.DRAW)
+    assert log.scores("openra").score.tolist() == [0.5, 0.5]
+    with pytest.raises(InputError, match="never rated together"):
+        log.scores()
+
+
+def test_a_transaction_keeps_games_and_state_together_or_not_at_all(log):
+    with log.transaction():
+        add(log)
+        log.set_state("round", "1")
+    with pytest.raises(KeyboardInterrupt), log.transaction():
+        add(log, seed=1)
+        log.set_state("round", "2")
+        raise KeyboardInterrupt
+    with GameLog(log.path) as reader:
+        assert (reader.count("evaluation"), reader.state("round")) == (2, "1")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [(f"PRAGMA user_version = {FORMAT + 1}", "upgrade"), ("PRAGMA application_id = 0", "not a game log")],
+)
+def test_a_newer_or_foreign_database_is_refused(log, change, cause):
+    with closing(sqlite3.connect(log.path)) as database:
+        database.execute(change)
+    with pytest.raises(InputError, match=cause):
+        GameLog(log.path, write=True)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[: len(data) // 2], lambda data: b"text" * 999, lambda data: b""]
+)
+def test_a_damaged_log_is_refused(log, damage):
+    add(log)
+    log.path.write_bytes(damage(log.path.read_bytes()))
+    with pytest.raises(InputError, match="damaged"):
+        GameLog(log.path)
+
+
+def test_a_log_of_format_1_still_opens(tmp_path):
+    sample = shutil.copy(Path(__file__).parent / "samples" / "games-1.sqlite", tmp_path)
+    with GameLog(Path(sample), write=True) as log:
+        scores = log.scores()
+        assert (scores.engine, scores.names, scores.score.tolist()) == (
+            "sim",
+            ("bot:rush", "bot:idle"),
+            [1, 0],
+        )
+        assert add(log) == 2

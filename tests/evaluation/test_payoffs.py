@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from openra_league.evaluation.payoffs import Opponent, nash_mixture, payoffs, worst_opponents
+from openra_league.evaluation.ratings import rate
+from openra_league.evaluation.scores import Scores
+
+CYCLE = [("rock", "scissors", 1), ("scissors", "paper", 1), ("paper", "rock", 1)] * 20
+
+
+def mixture(games, names=()):
+    scores = Scores.of(games, names)
+    matrix = payoffs(scores, rate(scores))
+    return dict(zip(matrix.names, matrix.nash, strict=True))
+
+
+def test_a_cycle_is_mixed_evenly_and_a_loser_or_stranger_is_left_out():
+    games = CYCLE + [(name, "weak", 1) for name in ("rock", "paper", "scissors")] * 5
+    expected = {"rock": 1 / 3, "paper": 1 / 3, "scissors": 1 / 3, "weak": 0, "stranger": 0}
+    assert mixture(games, ["stranger"]) == pytest.approx(expected, abs=1e-4)
+
+
+def test_copies_of_a_player_share_its_weight():
+    score = np.array([[0.5, 1, 0], [0, 0.5, 1], [1, 0, 0.5]])[np.ix_([0, 0, 1, 2], [0, 0, 1, 2])]
+    assert nash_mixture(score) == pytest.approx([1 / 6, 1 / 6, 1 / 3, 1 / 3], abs=1e-4)
+
+
+@pytest.mark.parametrize("players", [2, 7, 60])
+def test_nobody_beats_the_mixture(players):
+    draws = np.random.default_rng(players).random((players, players))
+    score = 0.5 + (draws - draws.T) / 2
+    assert (score @ nash_mixture(score)).max() < 0.5005
+
+
+def test_players_that_never_met_are_judged_by_their_ratings():
+    assert mixture([("a", "b", 1), ("b", "c", 1)] * 20) == pytest.approx({"a": 1, "b": 0, "c": 0})
+
+
+def test_the_matrix_holds_each_rows_score_and_no_guess():
+    scores = Scores.of([("a", "b", 1), ("b", "a", 0.5), ("b", "c", 1), ("c", "b", 0)])
+    matrix = payoffs(scores, rate(scores))
+    order = np.ix_(*[np.argsort(matrix.names)] * 2)
+    np.testing.assert_equal(
+        matrix.score[order], [[np.nan, 0.75, np.nan], [0.25, np.nan, 1], [np.nan, 0, np.nan]]
+    )
+    assert matrix.games[order].tolist() == [[0, 2, 0], [2, 0, 2], [0, 2, 0]]
+
+
+def test_the_worst_opponent_is_the_one_with_the_most_evidence():
+    games = [("a", "once", 0)] + [("a", "often", 0)] * 18 + [("often", "a", 0)] * 2
+    assert worst_opponents(Scores.of(games))["a"] == Opponent("often", 0.1, 20)

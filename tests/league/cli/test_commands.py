@@ -1,0 +1,121 @@
+# ruff: noqa: F811
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from commands import command, workplace  # noqa: F401
+from seasons_on_paper import checkpoint
+
+from openra_league.evaluation.replays import read_page
+
+SHORT = ("--max-ticks", 800, "--map", "generated-0", "--workers", 1)
+MAIN = "from openra_league.league.cli.main import main; main()"
+TABLE = "player_a,player_b,result\n[bold]Zoë[/x],\x1b[31mred,1\n"
+POLICIES = """
+print("loading")
+
+class Chatty:
+    def act(self, batch):
+        print("thinking")
+        return [0] * len(batch)
+
+class Interrupting:
+    starts = 0
+
+    def act(self, batch):
+        self.starts += not batch.feature("tick").any()
+        if self.starts > 1:
+            raise KeyboardInterrupt
+        return [0] * len(batch)
+"""
+
+
+def test_match_json_has_the_public_keys_and_nothing_else_is_printed(command):
+    Path("mine.py").write_text(POLICIES)
+    run = command("match", "py:mine:Chatty", "bot:rush", "--games", 3, "--json", *SHORT)
+    keys = ("engine", "games", "wins", "losses", "draws", "timeouts", "failed", "score")
+    assert (run.status, [run.json[key] for key in keys]) == (0, ["sim", 4, 0, 0, 0, 4, 0, 0.5])
+    assert run.json["interval"][0] < 0.5 < run.json["interval"][1]
+    assert [game["seat"] for game in run.json["results"]] == [0, 1, 0, 1]
+    assert run.json["results"][0].keys() >= {"seed", "map", "factions", "outcome", "ticks", "digest"}
+    assert "thinking" in run.err and "4 are played" in run.err
+
+
+def test_match_saves_a_replay_of_each_game(command):
+    run = command("match", "bot:rush", "bot:idle", "--games", 2, "--replays", "new/pages", *SHORT)
+    pages = [read_page(path).facts for path in sorted(Path("new/pages").iterdir())]
+    assert [page["seats"][0]["name"] for page in pages] == ["bot:rush", "bot:idle"]
+    assert "score 0.500, 95% interval" in run.out
+
+
+def test_networks_sample_unless_told_to_be_greedy(command):
+    checkpoint(0).save("a.safetensors")
+    arguments = ("match", "a.safetensors", "bot:idle", "--games", 2, "--json", *SHORT)
+    sampled, greedy = (command(*arguments, *more).json["action_mix"]["a"] for more in ((), ("--greedy",)))
+    assert sampled != greedy
+
+
+def test_an_interrupted_match_prints_what_was_played_and_exits_1(command):
+    Path("mine.py").write_text(POLICIES)
+    run = command("match", "py:mine:Interrupting", "bot:idle", "--games", 1000, "--json", *SHORT)
+    assert (run.status, run.json["complete"], run.err.splitlines()[-1]) == (1, False, "interrupted")
+    assert 0 < run.json["games"] == 1000 - run.json["missing"] < 1000
+
+
+def test_rank_plays_then_only_reads_and_exports(command):
+    bots = ("bot:rush", "bot:idle", "bot:balanced")
+    played = command("rank", *bots, "--games", 6, "--json", *SHORT).json
+    read = command("rank", *bots, "--games", 0, "--json", "--csv", "out.csv", *SHORT).json
+    assert (played["played"], read["played"], read["games"]) == (6, 0, 6)
+    assert read["players"][0].keys() >= {"name", "mu", "sigma", "rating", "games"}
+    assert len(Path("out.csv").read_text().splitlines()) == 4
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_names_are_printed_as_text(command, monkeypatch, terminal):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
+    Path("t.csv").write_text(TABLE, encoding="utf-8")
+    out = command("rank", "t.csv").out
+    assert "[bold]Zoë[/x]" in out and r"\x1b[31mred" in out and "\x1b[31m" not in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("match bot:rush bot:nobody", "unknown bot"),
+        ("match bot:rush openra:rush", "--engine openra"),
+        ("match bot:rush bot:idle --engine simm", "did you mean 'sim'"),
+        ("match bot:rush bot:idle --handicap 7", "multiple of 5"),
+        ("match bot:rush bot:idle --goal econmy", "did you mean 'economy'"),
+        ("match bot:rush bot:idle --faction sovjet", "did you mean 'soviet'"),
+        ("match bot:rush bot:idle --games 0", "games"),
+        ("match bot:rush bot:idle --elo1 20", "--sprt"),
+        ("match bot:rush bot:idle --replays t.csv", "needs a folder"),
+        ("rank gone.csv", "gone.csv"),
+        ("rank .", "holds no .safetensors"),
+        ("rank t.csv --csv t.csv", "would overwrite"),
+        ("rank t.csv --csv gone/out.csv", "folder that exists"),
+        ("report .", "not a season"),
+    ],
+)
+def test_bad_input_exits_2_with_the_cause(command, arguments, cause):
+    Path("t.csv").write_text(TABLE, encoding="utf-8")
+    run = command(*arguments.split())
+    assert (run.status, run.out) == (2, "")
+    assert cause in run.err
+
+
+def test_help_imports_nothing_heavy():
+    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules));"
+    words = subprocess.check_output([sys.executable, "-c", report + MAIN, "--help"], text=True).split()
+    assert {"season", "match", "rank", "report", "engine"} <= set(words)
+    assert not {"numpy", "torch", "numba", "pydantic"} & set(words)
+
+
+def test_a_closed_pipe_ends_the_command_quietly(tmp_path):
+    (tmp_path / "t.csv").write_text(TABLE, encoding="utf-8")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", MAIN, "rank", tmp_path / "t.csv"], **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)

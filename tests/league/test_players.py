@@ -1,0 +1,85 @@
+import sys
+
+import pytest
+from commands import workplace  # noqa: F401
+from seasons_on_paper import checkpoint, write_season
+
+from openra_league.bridge.errors import InputError
+from openra_league.league import players
+from openra_league.league.players import load_player
+
+pytestmark = pytest.mark.usefixtures("workplace")
+BOT = """
+class Bot:
+    def act(self, batch):
+        return [0] * len(batch)
+
+bot, number = Bot(), 3
+def make():
+    return bot
+"""
+
+
+def test_a_season_stands_for_its_best_rated_learned_player_not_its_last(tmp_path):
+    season = write_season(tmp_path / "a@b", {"main-000": -9, "main-001": 9, "main-002": 0, "bot:rush": 30})
+    assert load_player("a@b").name == "a@b@main-001"
+    assert load_player("a@b@main-002").key == season.checkpoint("main-002").sha256
+    with pytest.raises(InputError, match="did you mean 'main-002'"):
+        load_player("a@b@main-2")
+
+
+def test_a_checkpoints_key_is_its_content_and_whether_it_is_greedy():
+    for name, seed in (("a", 0), ("copy", 0), ("other", 1)):
+        checkpoint(seed).save(f"{name}.safetensors")
+    a, copy, other = (load_player(f"{name}.safetensors") for name in ("a", "copy", "other"))
+    assert a.key == copy.key != other.key
+    assert load_player("a.safetensors", greedy=True).key != a.key
+
+
+@pytest.mark.parametrize("name", ["Bot", "bot", "make"])
+def test_a_policy_class_or_function_is_found_in_the_current_folder(tmp_path, name):
+    (tmp_path / "mine.py").write_text(BOT)
+    player = load_player(f"py:mine:{name}")
+    assert (type(player.policy).__name__, player.key) == ("Bot", None)
+
+
+def test_a_versioned_policys_key_follows_its_version_and_source(tmp_path):
+    keys = []
+    for ending in ("Bot.version = 1", "Bot.version = 1", "Bot.version = 2", "Bot.version = 1  # edited"):
+        (tmp_path / "mine.py").write_text(BOT + ending)
+        sys.modules.pop("mine", None)
+        keys.append(load_player("py:mine:bot").key)
+    assert keys[0] == keys[1]
+    assert len(set(keys)) == 3
+
+
+def test_the_champion_is_the_shipped_checkpoint_or_a_clear_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(players, "CHAMPION", tmp_path / "shipped.safetensors")
+    with pytest.raises(InputError, match="ships no champion"):
+        load_player("champion")
+    checkpoint(0).save(players.CHAMPION)
+    assert load_player("champion").key == checkpoint(0).sha256
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("bot:rsh", "did you mean 'rush'"),
+        ("openra:norml", "did you mean 'normal'"),
+        ("tanks", "did you mean 'bot:tanks'"),
+        ("gone.safetensors", "no player, file or folder"),
+        ("", "no player, file or folder"),
+        (".", "not a season"),
+        ("mine.py", "mine.py"),
+        ("py:mine", "write py:module:name"),
+        ("py:gone:bot", "No module named 'gone'"),
+        ("py:mine:bott", "did you mean 'bot'"),
+        ("py:mine:number", "not a Policy"),
+        ("py:broken:bot", r"ZeroDivisionError.*broken.py, line 1"),
+    ],
+)
+def test_a_bad_name_is_refused_with_the_cause(tmp_path, name, cause):
+    (tmp_path / "mine.py").write_text(BOT)
+    (tmp_path / "broken.py").write_text("1 / 0")
+    with pytest.raises(InputError, match=cause):
+        load_player(name)
