@@ -95,7 +95,7 @@ def errors(scores: Scores, skills: Floats) -> tuple[float, float, float]:
     board = rate(scores)
     truth = skills[[int(each.name) for each in board]]
     wrong = (truth[:, None] < truth)[np.triu_indices(len(truth), 1)].mean()
-    return 100 * wrong, np.std([each.mu for each in board] - truth), max(each.sigma for each in board)
+    return 100 * wrong, float(np.std([each.mu for each in board] - truth)), max(each.sigma for each in board)
 
 
 def _intervals(rng: np.random.Generator) -> Iterator[str]:

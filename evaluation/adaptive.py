@@ -38,7 +38,7 @@ def choose_pairs(
     lead = mu[:, None] - mu
     chosen: list[tuple[str, str]] = []
     while len(chosen) < count:
-        covariance = np.linalg.inv(precision)
+        covariance = np.asarray(np.linalg.inv(precision), np.float64)
         variance = _of_differences(covariance)
         added = 2 * information(lead, variance)
         weight = focus * _doubt(lead, variance) + 1 - focus
