@@ -12,6 +12,9 @@ WorkersOption = Annotated[
     int | None,
     typer.Option(min=1, max=1024, help="Threads or OpenRA processes.", show_default="the cores, up to 8"),
 ]
+RayOption = Annotated[
+    str | None, typer.Option("--ray", metavar="ADDRESS", help="Work on this Ray cluster, such as head:6379.")
+]
 MapsOption = Annotated[
     list[str] | None,
     typer.Option("--map", metavar="NAME", help="Play on this map. Repeat it for several."),
