@@ -59,7 +59,7 @@ class _Axes:
             y, text = self.y(value), f"{value:.0%}" if percent else short(value)
             yield tag("line", x1=self.left, x2=self.right, y1=y, y2=y, class_="grid")
             yield tag("text", text, x=self.left - 6, y=y + 4, text_anchor="end")
-        for value in _ticks(0, self.last, self.size[0] // 90):
+        for value in _ticks(0, self.last, self.size[0] // 60):
             if value <= self.last:
                 yield tag("text", short(value), x=self.x(value), y=self.bottom + 16, text_anchor="middle")
 

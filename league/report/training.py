@@ -41,7 +41,7 @@ def ratings(season: SeasonFolder, board: Leaderboard) -> Markup:
                 unread.append(player.name)
     series = []
     for learner, points in snapshots.items():
-        points.sort(key=lambda point: point[0])
+        points.sort(key=lambda point: (point[0], point[1].name))
         steps, mu, sigma = np.array([(steps, each.mu, each.sigma) for steps, each in points]).T
         labels = [f"{each.name}: μ {each.mu:.1f}, σ {each.sigma:.1f}" for _, each in points]
         series.append(Series(learner, steps, mu, 2 * sigma, labels))
