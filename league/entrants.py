@@ -63,6 +63,10 @@ class Entrants:
         )
         check_players(self.players.values(), self.config)
         engine = self.config.engine if len(self.players) > 1 or seasons else None
+        if engine and (unnamed := [os.fspath(each) for each, games in tables.items() if not games.engine]):
+            self.notes.append(
+                f"The games of {', '.join(unnamed)} name no engine, and are taken as {engine}'s."
+            )
         self.scores = Scores.join([Scores.of([], self.players, engine), *parts])
         """The games that the targets bring with them."""
 

@@ -177,4 +177,4 @@ def _interval(each: "Estimate") -> str:
 
 
 def _number(value: float | None) -> str:
-    return "-" if value is None else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3f}"
+    return "-" if value is None else f"{value:,.0f}" if abs(value) >= 100 or not value else f"{value:.3f}"

@@ -103,4 +103,5 @@ def test_folders_files_and_tables_make_one_field(tmp_path):
     ranking = Ranking(["many", "other/x.safetensors", "copy.safetensors", "results.txt"]).play(20, Dice())
     assert list(ranking.players) == ["x", "y", "other/x.safetensors"]
     assert (ranking.leaderboard().games, ranking.leaderboard()["human"].games) == (21, 1)
-    assert ranking.notes == ["copy.safetensors is the same player as x."]
+    assert ranking.notes[0] == "copy.safetensors is the same player as x."
+    assert "results.txt name no engine" in ranking.notes[1]
