@@ -71,7 +71,7 @@ class OpenRAEngine:
         return {slot: cause for slot, cause in zip(slots, causes, strict=True) if cause is not None}
 
     def census(self, slot: int) -> Counter[str]:
-        """How many actors of each of OpenRA's names the slot's game has held so far."""
+        """The actors and orders of the slot's game so far, counted by OpenRA's names for them."""
         return Counter(json.loads(self._slots[slot].worker().call(Message.CENSUS)))
 
     def pid(self, slot: int) -> int:

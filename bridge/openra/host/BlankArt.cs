@@ -34,20 +34,30 @@ public sealed class TimingSequenceLoader : ISpriteSequenceLoader
 	{
 		var defaults = node.Value.NodeWithKeyOrDefault("Defaults");
 		return node.Value.Nodes.Where(sequence => sequence != defaults)
-			.ToDictionary(sequence => sequence.Key, ISpriteSequence (sequence) => new TimingSequence(sequence, defaults));
+			.ToDictionary(sequence => sequence.Key, ISpriteSequence (sequence) => new TimingSequence(node.Key, sequence, defaults));
 	}
 }
 
 /// <summary>An animation without pictures. Game logic waits for some animations, and turns by their facings.</summary>
 sealed class TimingSequence : ISpriteSequence
 {
-	/// <summary>Stands for `Length: *`, which only the art can resolve.</summary>
+	/// <summary>Stands for `Length: *` where only the original game's art could resolve it.</summary>
 	const int UnknownLength = 15;
+
+	/// <summary>The GPS satellite rises on the 19th tick of the tech centre's doors, and never if they close sooner.</summary>
+	const int SatelliteDoorsLength = 24;
+
+	/// <summary>Frame counts of the build-ups that OpenRA itself ships, the yard's among them.</summary>
+	static readonly Cache<string, int?> ShippedLengths = new(file =>
+	{
+		var path = Path.Combine(Platform.EngineDir, "mods", "ra", "bits", file);
+		return file.EndsWith("make.shp", StringComparison.Ordinal) && File.Exists(path) ? BitConverter.ToUInt16(File.ReadAllBytes(path)) : null;
+	});
 
 	// Not empty, since effects are filed by the size of their picture.
 	static readonly Sprite Blank = new(new Sheet(SheetType.Indexed, new Size(2, 2)), new Rectangle(0, 0, 2, 2), TextureChannel.Red);
 
-	public TimingSequence(MiniYamlNode node, MiniYamlNode defaults)
+	public TimingSequence(string image, MiniYamlNode node, MiniYamlNode defaults)
 	{
 		string Text(string key) => (node.Value.NodeWithKeyOrDefault(key) ?? defaults?.Value.NodeWithKeyOrDefault(key))?.Value.Value;
 		T Field<T>(string key, T fallback) => Text(key) is { } text ? FieldLoader.GetValue<T>(key, text) : fallback;
@@ -55,7 +65,12 @@ sealed class TimingSequence : ISpriteSequence
 		Name = node.Key;
 		Tick = Field("Tick", 40);
 		Facings = Math.Abs(Field("InterpolatedFacings", Field("Facings", 1)));
-		Length = Text("Length") == "*" ? Field<int[]>("Frames", null)?.Length ?? UnknownLength : Field("Length", 1);
+		if (Text("Length") != "*")
+			Length = Field("Length", 1);
+		else if ((image, Name) == ("atek", "active"))
+			Length = SatelliteDoorsLength;
+		else
+			Length = Field<int[]>("Frames", null)?.Length ?? ShippedLengths[Text("Filename") ?? ""] ?? UnknownLength;
 		if (Field("Reverses", false))
 			Length = 2 * Length - 2;
 	}

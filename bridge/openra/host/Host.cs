@@ -69,8 +69,7 @@ public sealed unsafe class Host
 		return JsonSerializer.Serialize(new { Maps = maps, Rules = RulesExport.Of(match.World) }, Json);
 	}
 
-	/// <summary>How many actors of each name the game has held.</summary>
-	public string Census() => JsonSerializer.Serialize(match.Census.Counts);
+	public string Census() => JsonSerializer.Serialize(match.World.WorldActor.Trait<Census>().Counts);
 
 	void Begin(GameSpec game)
 	{

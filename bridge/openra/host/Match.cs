@@ -12,7 +12,6 @@ sealed class Match : IDisposable
 
 	public readonly World World;
 	public readonly Player[] Players;
-	public readonly Census Census;
 
 	readonly OrderManager manager;
 	readonly WorldRenderer renderer;
@@ -30,7 +29,6 @@ sealed class Match : IDisposable
 
 		Players = World.Players.Where(player => player.Playable && !player.NonCombatant).ToArray();
 		DrawOnly.SkipTicks(World);
-		Census = new Census(World);
 		var roll = new Roll(World, Players);
 		renderer = Internals.NewRenderer(runtime.Mod, World);
 		World.LoadComplete(renderer);

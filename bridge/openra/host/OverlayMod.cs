@@ -11,6 +11,7 @@ static class OverlayMod
 		World:
 			-LoadWidgetAtGameStart:
 			Stage:
+			Census:
 		Player:
 			Ledger:
 		""";

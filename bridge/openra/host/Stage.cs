@@ -3,7 +3,7 @@ using OpenRA.Mods.Cnc.Traits;
 
 namespace OpenRALeague;
 
-/// <summary>The overlay's world trait. It comes after the others that draw from World.LocalRandom.</summary>
+/// <summary>Comes after the other world traits that draw from World.LocalRandom.</summary>
 public sealed class StageInfo : TraitInfo, IRulesetLoaded, NotBefore<ResourceRendererInfo>, NotBefore<WithResourceAnimationInfo>, NotBefore<WeatherOverlayInfo>
 {
 	public override object Create(ActorInitializer init) => new Stage(init.World);
