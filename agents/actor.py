@@ -9,7 +9,7 @@ import numpy as np
 
 from ..bridge.kernels import Array
 from ..envs.actions import ACTIONS
-from ..envs.arena import Arena, Fixture
+from ..envs.arena import Arena, Fixture, by_seat
 from ..envs.batch import BatchEnv
 from ..envs.config import EnvConfig
 from ..envs.goals import Goal
@@ -139,12 +139,11 @@ class Actor:
         policy = choice.policy
         if choice.live and policy is not None:
             policy = self._live.setdefault(choice.name, _Live(policy))
-        order = slice(None, None, 1 if seat == 0 else -1)  # from (learner, opponent) to seats
-        own, other = game.seats[order]
-        game = replace(game, seats=(own, replace(other, stock_bot=choice.stock_bot))[order])
+        own, other = by_seat(seat, *game.seats)
+        game = replace(game, seats=by_seat(seat, own, replace(other, stock_bot=choice.stock_bot)))
         aims = (course.goals[goals[0]], course.goals[goals[1]] if choice.name == SELF else None)
-        self._arena.start(slot, Fixture(game, (None, policy)[order], aims[order]))
-        self._learning[slot] = (True, choice.name == SELF)[order]
+        self._arena.start(slot, Fixture(game, by_seat(seat, None, policy), by_seat(seat, *aims)))
+        self._learning[slot] = by_seat(seat, True, choice.name == SELF)
         self._guides.memory[2 * slot : 2 * slot + 2] = 0
         self._opponents[slot], self._seats[slot], self._ages[slot] = choice.name, seat, 0
 

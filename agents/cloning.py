@@ -51,7 +51,8 @@ def clone(
 def held_out(rollout: Rollout, share: float) -> Array:
     """Marks whole games, as neighbouring steps are too alike to test on. A lone game is split."""
     ends = rollout.terminated | rollout.truncated
-    game, games = np.cumsum(ends) - ends, int(ends.sum())
+    game: Array = np.cumsum(ends) - ends
+    games = int(ends.sum())
     if games == 1:
         return np.arange(len(rollout)) >= (1 - share) * (len(rollout) - 1)
     return np.isin(game, np.linspace(0, games, max(round(share * games), 1), endpoint=False).astype(int))

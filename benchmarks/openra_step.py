@@ -7,7 +7,7 @@ the same games. The two take each step in turn, so that other load on the machin
 import argparse
 import statistics
 import time
-from collections import Counter
+from collections import defaultdict
 from contextlib import closing
 
 import numpy as np
@@ -29,7 +29,7 @@ class Paired(OpenRAEngine):
     def __init__(self) -> None:
         super().__init__(Rules(), 1)
         self.bare = OpenRAEngine(Rules(), 1, all_traits=True)
-        self.spent: dict[str, float] = Counter()
+        self.spent: dict[str, float] = defaultdict(float)
         self.resets: list[float] = []
 
     def start(self, slot: int, game: Game) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +13,13 @@ from .actions import ACTIONS
 from .batch import BatchEnv, Goals
 from .policy import Observations, Policy
 from .results import GameResult
+
+_T = TypeVar("_T")
+
+
+def by_seat(seat: int, own: _T, other: _T) -> tuple[_T, _T]:
+    """The two in order of seat, when `own` belongs to `seat`."""
+    return (other, own) if seat else (own, other)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -64,7 +64,7 @@ class BatchEnv:
         frames = self.engine.frames
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
         self._inputs = (self._players, self._geographies, frames)
-        self._outputs = (
+        self._outputs: tuple[Any, ...] = (
             config.max_ticks,
             self.observation.view(FEATURE_RECORD)[..., 0],
             self.observation,

@@ -1,13 +1,14 @@
 """What a match fixes, and the games that follow from it."""
 
 from dataclasses import replace
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from ..bridge.engine import Seat, check_handicap
 from ..bridge.units import Faction
+from ..envs.arena import by_seat
 from ..envs.config import EnvConfig
 from ..envs.goals import Goal, parse_goal
 from ..envs.settings import Settings
@@ -16,7 +17,6 @@ from .pairs import seat_players
 from .player import Player
 from .sprt import Sprt
 
-_T = TypeVar("_T")
 FactionName = Literal["allies", "soviet"]
 
 
@@ -71,14 +71,10 @@ class Terms(Settings):
         name = config.map_pool[turns[draw % len(turns)]]
 
         seat, fixed = self.seat_of(index), (self.faction, self.opponent_faction)
-        drawn = game.seats if any(fixed) else _by_seat(seat, *game.seats)
+        drawn = game.seats if any(fixed) else by_seat(seat, *game.seats)
         own, other = (
             Faction[faction.upper()] if faction else each.faction
             for faction, each in zip(fixed, drawn, strict=True)
         )
-        game = replace(game, map=name, seats=_by_seat(seat, Seat(own, self.handicap), Seat(other)))
-        return seat_players(game, _by_seat(seat, a, b), _by_seat(seat, self.goal, self.opponent_goal))
-
-
-def _by_seat(seat: int, own: _T, other: _T) -> tuple[_T, _T]:
-    return (other, own) if seat else (own, other)
+        game = replace(game, map=name, seats=by_seat(seat, Seat(own, self.handicap), Seat(other)))
+        return seat_players(game, by_seat(seat, a, b), by_seat(seat, self.goal, self.opponent_goal))

@@ -109,4 +109,4 @@ def _troublesome(names: Sequence[str], payoffs: Payoffs) -> list[str]:
     found = (scores < EXPLOITED) | (payoffs.peaks(names) - scores > FORGOTTEN)
     if names:
         found[payoffs.last_met(names).argmin()] = True
-    return [names[index] for index in np.flatnonzero(found)]
+    return [names[index] for index in np.flatnonzero(found).tolist()]

@@ -39,5 +39,5 @@ def compile_kernels(recipe: Recipe, note: Callable[[str], None]) -> None:
     network = Checkpoint(Architecture(), Network(Architecture()).weights()).policy()
     with BatchEnv(EnvConfig(), 1) as env:
         arena = Arena(env)
-        arena.start(0, Fixture(Game(*generated_maps(0, 1), seed=0), (network, BOTS["balanced"])))
+        arena.start(0, Fixture(Game(generated_maps(0, 1)[0], 0), (network, BOTS["balanced"])))
         arena.step()

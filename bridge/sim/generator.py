@@ -30,7 +30,8 @@ class _Canvas:
 
     def both(self, cells: Array) -> Array:
         twin = cells[::-1, ::-1] if self.turned else cells[:, ::-1]
-        return np.maximum(cells, twin)  # type: ignore[no-any-return]
+        merged: Array = np.maximum(cells, twin)
+        return merged
 
     def point(self, margin: int) -> Point:
         x, y = self.rng.integers(margin, (self.width - margin, self.height - margin)).tolist()

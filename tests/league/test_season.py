@@ -32,7 +32,10 @@ def test_a_season_records_what_it_takes_to_repeat_it(league):
     assert record["fingerprint"]["engine"] and "+" in record["code_version"]
     assert (record["teacher"]["name"], len(record["teacher"]["sha256"])) == ("bot:balanced", 64)
     assert league.checkpoint(best_player(league)).info["engine"] == "sim" and league.report_path.is_file()
-    assert league.checkpoint("main-002").goal == GOALS["economy"] and league.checkpoint("hunter-000").goal is None
+    assert (
+        league.checkpoint("main-002").goal == GOALS["economy"]
+        and league.checkpoint("hunter-000").goal is None
+    )
 
 
 def test_metrics_reach_tensorboard_and_the_manual_explains_each(league, pytestconfig):
@@ -42,8 +45,15 @@ def test_metrics_reach_tensorboard_and_the_manual_explains_each(league, pytestco
     assert logged == [(each.steps, pytest.approx(each.metrics["loss/kl_to_teacher"])) for each in rounds]
     assert league.record["teacher"]["sha256"] in str(events.Tensors("teacher"))
     tags = set(events.Tags()["scalars"])
-    assert tags >= {f"reward/{name}" for name in ("gross_production", "net_asset_change", "army_value_alive", "trade")}
-    assert tags >= {"cloning/accuracy", "cloning/decision_accuracy", "cloning_recall/noop", "loss/kl_to_initial"}
+    assert tags >= {
+        f"reward/{name}" for name in ("gross_production", "net_asset_change", "army_value_alive", "trade")
+    }
+    assert tags >= {
+        "cloning/accuracy",
+        "cloning/decision_accuracy",
+        "cloning_recall/noop",
+        "loss/kl_to_initial",
+    }
     manual = (pytestconfig.rootpath / "docs" / "seasons.md").read_text(encoding="utf-8")
     assert not [tag for tag in tags if f"`{tag}`" not in manual and f"`{tag.split('/')[0]}/…`" not in manual]
 
@@ -51,7 +61,9 @@ def test_metrics_reach_tensorboard_and_the_manual_explains_each(league, pytestco
 def test_an_exploiter_is_reset_and_its_snapshot_keeps_what_it_learned(league):
     state, clone = load_state(league, print), league.checkpoint("main-001").weights["policy.weight"]
     last = [name for name in league.players() if name.startswith("hunter")][-1]
-    assert np.array_equal(state.tensors["hunter/weights/policy.weight"], clone) and not state.part("hunter/optimiser")
+    assert np.array_equal(state.tensors["hunter/weights/policy.weight"], clone) and not state.part(
+        "hunter/optimiser"
+    )
     assert not np.array_equal(league.checkpoint(last).weights["policy.weight"], clone)
     assert not np.array_equal(state.tensors["main/weights/policy.weight"], clone)
 
@@ -115,7 +127,10 @@ def test_a_season_starts_from_anothers_players_and_then_stands_alone(league, tmp
     changes = {"start_from": str(source), "league.inherited_players": 2, "steps": 100, "evaluation.games": 12}
     changes |= {"league.opponents": [guest], "cloning.teacher": guest, "ppo.kl_to_teacher": 1}
     folder = play_tiny(tmp_path / "new", changes)
-    started, best = (each.weights["layers.0.weight"] for each in (folder.checkpoint("main-000"), league.checkpoint(best_player(league))))
+    started, best = (
+        each.weights["layers.0.weight"]
+        for each in (folder.checkpoint("main-000"), league.checkpoint(best_player(league)))
+    )
     assert np.array_equal(started, best) and len(folder.imports()) == 3
     assert folder.record["teacher"] == {"name": "import.guest", "sha256": opinionated("attention").sha256}
     shutil.rmtree(source)
@@ -142,7 +157,12 @@ def test_the_command_prints_plain_progress_and_the_leaderboard(tmp_path, capsys)
 
 @pytest.mark.openra
 def test_a_simulator_season_goes_on_in_openra_against_its_own_bots(league, tmp_path):
-    changes = {"env.engine": "openra", "start_from": str(league.path), "league.inherited_players": 1, "steps": 60}
+    changes = {
+        "env.engine": "openra",
+        "start_from": str(league.path),
+        "league.inherited_players": 1,
+        "steps": 60,
+    }
     changes |= {"ppo.envs": 1, "league.opponents": ["openra:normal"], "evaluation.maps": ["singles"]}
     folder = play_tiny(tmp_path, changes)
     board = run_season(tmp_path, overrides={"steps": 100}, workers=1)

@@ -141,7 +141,10 @@ def cut(path):
     ("damages", "told"),
     [
         ({"state.safetensors": flip, "season.json": cut, "games.sqlite": os.remove}, ["backup", "restored"]),
-        ({"state.backup.safetensors": cut, "season.json": flip, "players/main-002.safetensors": flip}, ["restored"]),
+        (
+            {"state.backup.safetensors": cut, "season.json": flip, "players/main-002.safetensors": flip},
+            ["restored"],
+        ),
         ({"state.safetensors": os.remove, "tensorboard": shutil.rmtree}, ["backup"]),
     ],
 )

@@ -49,8 +49,8 @@ class Notes(Observer):
         self.text += text + "\n"
 
 
-def play_tiny(out, changes={}, workers=1, observer=None):
-    run_season(out, load_recipe("default", TINY | changes), workers=workers, observer=observer)
+def play_tiny(out, changes=(), workers=1, observer=None):
+    run_season(out, load_recipe("default", TINY | dict(changes)), workers=workers, observer=observer)
     return SeasonFolder(out)
 
 
@@ -64,5 +64,7 @@ def outcome(folder):
     return {
         "players": {name: folder.checkpoint(name).sha256 for name in folder.players()},
         "games": games,
-        "rounds": [(each.round, each.learner, each.steps, each.metrics.get("loss/value")) for each in folder.rounds()],
+        "rounds": [
+            (each.round, each.learner, each.steps, each.metrics.get("loss/value")) for each in folder.rounds()
+        ],
     }
