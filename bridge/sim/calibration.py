@@ -2,7 +2,7 @@
 
 BALE_TICKS = 5
 """To load one bale."""
-DOCK_TICKS = 70
+DOCK_TICKS = 40
 """For a harvester to turn, unload and pull out."""
 DEPLOY_TICKS = 5
 """For an MCV to turn and unpack."""
@@ -12,11 +12,17 @@ CRUSH_CHANCE = 0.25
 """That a soldier fails to dodge a vehicle that enters its cell."""
 WAIT_TICKS = 8
 """For which a unit whose way is blocked waits before it looks again."""
+STALLS = 5
+"""Such waits, for a friend who has cut into its way, before a unit goes round."""
 PATIENCE = 3
 """Waits and side-steps after which a unit squeezes past a friend that is not fighting."""
 NEAR_ENOUGH = 8
 """Cells. A unit that is blocked this near to its goal stops."""
 SCAN_TICKS = 6
 """Between a standing unit's looks for a target, with enemies close by."""
+INFANTRY_FIREPOWER = 1.0
+"""The share of their damage that soldiers deal. In OpenRA they lose more time in a crowd than they do here."""
+OVERRUN_TICKS = 4
+"""For which a unit goes on moving after a target has come into range."""
 REVIEW_TICKS = 14
 """At most, between a reloading unit's checks that its target is still there."""

@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from ..kernels import Record, helper
 from ..units import Kind, Role
 from .bitsets import DISCS, tiles_have
-from .calibration import REVIEW_TICKS
+from .calibration import OVERRUN_TICKS, REVIEW_TICKS
 from .damage import launch
 from .dice import roll
 from .figures import RANKS, UNITS
@@ -30,9 +30,13 @@ def weapon_against(actor: Record, target: Record) -> int:
 
 @helper
 def is_seen(world: Record, actor: Record) -> bool:
-    """Whether the enemy sees an actor."""
-    x, y = position(world, actor)
-    return bool(actor.in_view) or tiles_have(world.sides[1 - actor.seat].visible, int(x), int(y))
+    """Whether the enemy sees an actor. A moving unit shows in the cell ahead too."""
+    (x, y), visible = position(world, actor), world.sides[1 - actor.seat].visible
+    return (
+        bool(actor.in_view)
+        or tiles_have(visible, int(x), int(y))
+        or tiles_have(visible, actor.column, actor.row)
+    )
 
 
 @helper
@@ -79,7 +83,12 @@ def _appeal(world: Record, actor: Record, other: Record) -> float:
     x, y = position(world, other)
     gap = (x - actor.x) ** 2 + (y - actor.y) ** 2
     spared = UNITS[other.kind].role == Role.BUILDING and actor.task != Task.ATTACK_MOVE
-    if other.seat == actor.seat or spared or gap > WEAPONS[weapon_against(actor, other)].range ** 2:
+    overrun = OVERRUN_TICKS / UNITS[actor.kind].pace[0] if actor.arrival == world.tick else 0.0
+    if (
+        other.seat == actor.seat
+        or spared
+        or gap > (WEAPONS[weapon_against(actor, other)].range - overrun) ** 2
+    ):
         return np.inf
     return float(gap)
 

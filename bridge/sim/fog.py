@@ -8,7 +8,6 @@ from ..maps import GEM_VALUE, ORE_VALUE
 from ..units import Kind, Role
 from .bitsets import add_disc, tiles_have
 from .figures import RADAR_UNPOWERED_SIGHT, UNITS
-from .grid import position
 from .state import TILE_MARGIN, TILES_ACROSS
 
 
@@ -43,8 +42,7 @@ def draw_sight(world: Record, side: Record) -> None:
     for index in range(side.count):
         actor = world.actors[side.roster[index]]
         if actor.hp > 0 and UNITS[actor.kind].role > Role.DEFENCE:
-            x, y = position(world, actor)
-            add_disc(side.visible, int(x), int(y), UNITS[actor.kind].sight)
+            add_disc(side.visible, actor.column, actor.row, UNITS[actor.kind].sight)
 
 
 @helper

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..kernels import Record, helper
 from ..units import Role
-from .calibration import CRUSH_CHANCE, PATIENCE, WAIT_TICKS
+from .calibration import CRUSH_CHANCE, PATIENCE, STALLS, WAIT_TICKS
 from .damage import kill
 from .dice import uniform
 from .figures import CARGO, LOADED_SPEED, ORE_GROUND, PRONE_SPEED, PRONE_TICKS, RANKS, UNITS
@@ -13,7 +13,7 @@ from .routing import DIRECT, label, moves_between, plan, restart
 from .state import ALL_SPOTS, NOBODY, SOLID, Task
 
 ARRIVED = 0
-WALLED, CROWDED = -1, -2
+WALLED, CROWDED, STALLED = -1, -2, -3
 """Why no move leads nearer to the goal."""
 SWERVES = np.array([0, 1, -1, 2, -2, 3, -3, 4])
 """Eighths of a circle off the bearing of the goal, in the order in which they are tried."""
@@ -63,6 +63,11 @@ def _choose(world: Record, side: Record, unit: Record, gain: int) -> int:
             if level == wanted:
                 if _admits(world, unit, world.cells[row, column]):
                     return int(facing)
+                blocker = world.actors[world.cells[row, column].occupant]
+                if gain and outcome == WALLED and unit.task <= Task.ATTACK and blocker.arrival > unit.planned:
+                    if unit.stalls < STALLS:
+                        return STALLED
+                    unit.planned = world.tick
                 outcome = CROWDED
     return outcome
 
@@ -79,9 +84,10 @@ def advance(world: Record, unit: Record, near_enough: int) -> int:
             return ARRIVED
         facing = _choose(world, side, unit, gain)
         if facing >= 0:
-            unit.waits = 0 if gain else unit.waits
+            unit.waits, unit.stalls = 0 if gain else unit.waits, 0
             return _step(world, unit, facing)
-        if gain == 0:
+        if gain == 0 or facing == STALLED:
+            unit.stalls += facing == STALLED
             return WAIT_TICKS
         if facing == CROWDED:
             unit.waits, gain = min(unit.waits + 1, PATIENCE), 0

@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..frame import BLOCK, BLOCKS
 from ..kernels import Array
 from ..maps import GEM_VALUE, MAX_SIDE, ORE_VALUE, GameMap, Terrain
-from ..units import ROSTER
+from ..units import ROLE, ROSTER, Role
 from .bitsets import pack_plane, pack_tiles
+from .calibration import INFANTRY_FIREPOWER
 from .state import ACTORS, CELL, MAX_MINES, MINE, NOBODY, SHOTS, SOLID, TILE_MARGIN, WORLD
 
 
@@ -90,4 +91,5 @@ def set_up(world: Array, frames: Array, ground: Ground, game: Game, rules: Rules
     state["dice"], state["first"] = dice[0], dice[1] & 1 ^ flipped
     sides["dice"] = dice[:1:-1] if flipped else dice[2:]
     factors = 1 + rules.randomisation * rng.uniform(-1, 1, ROSTER + 2)
-    state["harvest_time"], state["travel_time"], state["lethality"] = factors[0], factors[1], factors[2:]
+    state["harvest_time"], state["travel_time"] = factors[:2]
+    state["lethality"] = factors[2:] * np.where(ROLE[:ROSTER] == Role.INFANTRY, INFANTRY_FIREPOWER, 1)

@@ -70,6 +70,8 @@ ACTOR = np.dtype(
         ("arrival", "i4"),  # this and the next two are ticks
         ("reloaded", "i4"),
         ("hurt", "i4"),
+        ("planned", "i4"),  # the tick when it chose its way, around the units that stood there then
+        ("stalls", "i1"),  # looks at a cell that somebody has taken since
         ("target_id", "i4"),  # or 0; slots are reused, so this tells whether `target` still holds it
         ("target", "i2"),
         ("slot", "i2"),

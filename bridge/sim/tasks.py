@@ -57,11 +57,10 @@ def act(world: Record, actor: Record) -> int:
         _unpack(world, side, actor)
         return ASLEEP
     watchful = figures.scan > 0 and is_alert(side, actor)
-    if watchful and actor.arrival == world.tick:
-        add_disc(side.visible, actor.column, actor.row, figures.sight)
     if watchful and (actor.task != Task.MOVE or figures.turret):
         delay = fight(world, actor)
         if delay and actor.task != Task.MOVE:
+            actor.planned = world.tick + delay
             return delay
     elif actor.task != Task.ATTACK:
         actor.target_id = 0
@@ -70,6 +69,8 @@ def act(world: Record, actor: Record) -> int:
     if actor.task != Task.IDLE:
         delay = advance(world, actor, NEAR_ENOUGH if actor.task <= Task.ATTACK_MOVE else 0)
         if delay != ARRIVED:
+            if watchful:  # a unit sees from the cell that it sets out for
+                add_disc(side.visible, actor.column, actor.row, figures.sight)
             return delay
         if actor.task == Task.DEPLOY:
             actor.task = Task.UNPACK.value
