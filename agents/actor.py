@@ -37,6 +37,11 @@ class Interrupted(Exception):
     """The actor was told to stop in mid-rollout."""
 
 
+def between_games(numbers: Sequence[int]) -> list[dict[str, Any]]:
+    """The state of envs that have begun that many games each, and have none under way."""
+    return [{"number": number, "opponent": None} for number in numbers]
+
+
 class _Live:
     """Holds the seats of an opponent that is still learning."""
 
@@ -56,7 +61,8 @@ class Actor:
         self._arena, self._guides = Arena(self.env), Guides(2 * len(envs))
         self._live: dict[str, _Live] = {}
         self._weights = course.config.shaping.weights() * course.config.shaping.discount
-        self._numbers = [0] * len(envs)
+        self.numbers = [0] * len(envs)
+        """How many games each env has begun."""
         self._opponents = [SELF] * len(envs)
         self._seats = [0] * len(envs)
         self._learning = np.zeros((len(envs), 2), np.bool_)
@@ -77,7 +83,7 @@ class Actor:
             if self._stop.is_set():
                 raise Interrupted
             for slot in idle:
-                self._numbers[slot] += 1
+                self.numbers[slot] += 1
                 self._start(slot, assignment)
             rows = np.flatnonzero(self._learning)
             batch = arena.observations(rows)
@@ -99,7 +105,7 @@ class Actor:
         """JSON values for each env. A game under way is kept as its actions, which works on either engine."""
         return [
             {
-                "number": self._numbers[slot],
+                "number": self.numbers[slot],
                 "opponent": self._opponents[slot] if running else None,
                 "actions": self._history[slot, : self._ages[slot] * running].tobytes().hex(),
                 "memory": self._arena.memory[2 * slot : 2 * slot + 2].tolist(),
@@ -110,7 +116,7 @@ class Actor:
 
     def restore(self, states: Sequence[Mapping[str, Any]], opponents: Mapping[str, Opponent]) -> None:
         """Replay the games of `state()` up to where they were. One whose opponent is gone is dropped."""
-        self._numbers = [state["number"] for state in states]
+        self.numbers = [state["number"] for state in states]
         resumed = [slot for slot, state in enumerate(states) if state["opponent"] in opponents]
         for slot in resumed:
             actions = np.frombuffer(bytes.fromhex(states[slot]["actions"]), np.uint8).reshape(-1, 2)
@@ -130,7 +136,7 @@ class Actor:
 
     def _start(self, slot: int, choice: Assignment | Opponent) -> None:
         course = self._course
-        rng = np.random.default_rng((*course.seed, self._envs[slot], self._numbers[slot]))
+        rng = np.random.default_rng((*course.seed, self._envs[slot], self.numbers[slot]))
         game, luck = course.config.draw_game(rng), rng.random()
         seat, *goals = rng.integers((2, len(course.goals), len(course.goals))).tolist()
         if isinstance(choice, Assignment):

@@ -11,9 +11,6 @@ from .rollout import Assignment, Opponent, Rollout
 
 
 class Actors(Protocol):
-    def fingerprint(self) -> Mapping[str, str]:
-        """The `BatchEnv.fingerprint` that every actor has."""
-
     def collect(self, assignment: Assignment) -> Callable[[], Rollout]:
         """Start playing, and return at once. Calling the result waits for the rollout."""
 
@@ -26,18 +23,21 @@ class Actors(Protocol):
     def close(self) -> None: ...
 
 
+def share_out(envs: int, parts: int) -> list[range]:
+    """The envs' numbers in that many runs of equal length, or fewer if there are not enough envs."""
+    parts = min(parts, envs)
+    return [range(*ends) for ends in pairwise(envs * part // parts for part in range(parts + 1))]
+
+
 class LocalActors:
     """Threads of this process, each with a share of the envs. The kernels that they run release the GIL."""
 
     def __init__(self, course: Course, envs: int, workers: int) -> None:
         # OpenRA's games run in processes of their own, which one thread can keep busy.
-        threads, each = (min(workers, envs), 1) if course.config.engine == "sim" else (1, workers)
-        self._shares = [range(*ends) for ends in pairwise(envs * n // threads for n in range(threads + 1))]
+        threads, each = (workers, 1) if course.config.engine == "sim" else (1, workers)
+        self._shares = share_out(envs, threads)
         self._stop, self._pool = Event(), ThreadPoolExecutor(threads, "actor")
         self._actors = [Actor(course, share, each, self._stop) for share in self._shares]
-
-    def fingerprint(self) -> Mapping[str, str]:
-        return self._actors[0].env.fingerprint()
 
     def collect(self, assignment: Assignment) -> Callable[[], Rollout]:
         parts = [self._pool.submit(actor.collect, assignment) for actor in self._actors]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -104,24 +105,28 @@ Watcher = Callable[[int, int, Arena], None]
 def play(
     env: BatchEnv, fixtures: Iterable[Fixture], watch: Watcher | None = None
 ) -> Iterator[tuple[int, GameResult]]:
-    """Play fixtures, taking the next as a slot falls free. Yields each one's index and result as it ends."""
+    """Play fixtures, taking the next as a slot falls free. Yields each one's index and result as it ends.
+
+    While any game runs, an iterator that had run dry is asked again.
+    """
     arena, waiting = Arena(env), enumerate(fixtures)
     playing: dict[int, int] = {}
     free = list(range(env.slots))
     env.running[:] = False
     while True:
-        for slot, (index, fixture) in zip(free, waiting, strict=False):
-            arena.start(slot, fixture)
+        for index, fixture in islice(waiting, len(free)):
+            arena.start(slot := free.pop(0), fixture)
             playing[slot] = index
             if watch:
                 watch(index, slot, arena)
         if not playing:
             return
-        free = arena.step()
+        finished = arena.step()
+        free += finished
         if watch:
             for slot, index in playing.items():
                 watch(index, slot, arena)
-        for slot in free:
+        for slot in finished:
             yield playing.pop(slot), env.result(slot)
 
 

@@ -1,6 +1,7 @@
 """Playing games and judging them: matches, statistics, ratings and replays."""
 
 from .executor import Executor, LocalExecutor
+from .export import export_games
 from .game_log import GameLog
 from .match import Match
 from .player import Player
@@ -17,6 +18,7 @@ __all__ = [
     "Player",
     "Rating",
     "Scores",
+    "export_games",
     "rate",
     "read_results",
 ]

@@ -1,8 +1,9 @@
 """Where games are played. Matches, rankings and seasons know only the Executor interface."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Protocol, Self
 
 from ..bridge.engine import Game
@@ -79,18 +80,17 @@ class LocalExecutor:
         playing: dict[int, Pairing] = {}
         recorder = Recorder()
 
-        def fixtures() -> Iterator[arena.Fixture]:
-            for index, pairing in enumerate(pairings):
-                check_players(pairing.players, self.config)
-                playing[index] = pairing
-                first, second = pairing.players
-                yield arena.Fixture(pairing.game, (first.policy, second.policy), pairing.goals)
+        def fixture(index: int, pairing: Pairing) -> arena.Fixture:
+            check_players(pairing.players, self.config)
+            playing[index] = pairing
+            first, second = pairing.players
+            return arena.Fixture(pairing.game, (first.policy, second.policy), pairing.goals)
 
         def watch(index: int, slot: int, ongoing: arena.Arena) -> None:
             if playing[index].record:
                 recorder.watch(index, slot, ongoing)
 
-        for index, result in arena.play(self._open(), fixtures(), watch):
+        for index, result in arena.play(self._open(), starmap(fixture, enumerate(pairings)), watch):
             pairing = playing.pop(index)
             replay = recorder.finish(index, result, pairing.names) if pairing.record else None
             yield index, Played(pairing, result, replay)

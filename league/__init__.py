@@ -1,1 +1,33 @@
 """Seasons, player names and the command line."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .compute import open_compute
+    from .folder import SeasonFolder
+    from .players import load_player
+    from .ranking import Ranking
+    from .recipe_file import load_recipe
+    from .report import write_report
+    from .season import run_season
+    from .status import Observer
+
+__all__ = [
+    "Observer",
+    "Ranking",
+    "SeasonFolder",
+    "load_player",
+    "load_recipe",
+    "open_compute",
+    "run_season",
+    "write_report",
+]
+_MODULES = ("status", "ranking", "folder", "players", "recipe_file", "compute", "season", "report")
+"""Of each name in `__all__`. They are imported on first use, so that `--help` is quick."""
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[__all__.index(name)]}", __name__), name)

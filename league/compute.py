@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from ..agents.actor import Course
 from ..agents.actors import Actors, LocalActors
 from ..agents.architecture import Architecture
-from ..agents.hyperparameters import Device, PPOSettings
 from ..bridge.errors import InputError
 from ..envs.config import EnvConfig
 from ..evaluation.executor import Executor, LocalExecutor, default_workers
+from .recipe import Recipe
 
 if TYPE_CHECKING:
     from ..agents.ppo import PPO
@@ -27,7 +27,7 @@ class Compute(Protocol):
     def actors(self, course: Course, envs: int) -> Actors:
         """Plays a learner's games."""
 
-    def ppo(self, architecture: Architecture, settings: PPOSettings, device: Device) -> "PPO":
+    def ppo(self, architecture: Architecture, recipe: Recipe) -> "PPO":
         """Updates a learner's network."""
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
@@ -44,11 +44,11 @@ class LocalCompute:
     def actors(self, course: Course, envs: int) -> Actors:
         return LocalActors(course, envs, self._workers)
 
-    def ppo(self, architecture: Architecture, settings: PPOSettings, device: Device) -> "PPO":
+    def ppo(self, architecture: Architecture, recipe: Recipe) -> "PPO":
         from ..agents.network import Network, choose_device  # imports torch
         from ..agents.ppo import PPO
 
-        return PPO(Network(architecture).to(choose_device(device)), settings)
+        return PPO(Network(architecture).to(choose_device(recipe.device)), recipe.ppo)
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         return [job() for job in jobs]
@@ -67,6 +67,6 @@ def open_compute(
     except ModuleNotFoundError as error:
         if error.name != "ray":
             raise
-        raise InputError("--ray needs Ray; install it with: pip install 'openra-league[ray]'") from None
+        raise InputError("--ray needs Ray; install this package's `ray` extra, or: pip install ray") from None
     with closing(RayCompute(ray, workers, note)) as compute:
         yield compute

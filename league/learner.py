@@ -8,19 +8,17 @@ from typing import Any
 import numpy as np
 
 from ..agents.actor import Course
-from ..agents.actors import Actors
 from ..agents.checkpoint import Checkpoint
 from ..agents.hyperparameters import annealed
-from ..agents.network import Network, choose_device
-from ..agents.ppo import PPO
 from ..agents.rollout import SELF, Assignment, Opponent, Rollout
 from ..envs.goals import parse_goal
 from ..envs.policy import Policy
+from .compute import Compute
 from .metrics import Tally
 from .payoffs import Payoffs
 from .recipe import Recipe
 from .state import State
-from .status import Budget
+from .status import Share
 
 _NEW_ACTION_LOGIT = -10.0
 """An action that the initial checkpoint never knew starts unlikely, but not so that it is never tried."""
@@ -31,7 +29,7 @@ def seed_of(recipe: Recipe, name: str, purpose: str) -> tuple[int, ...]:
     return recipe.seed, zlib.crc32(f"{name} {purpose}".encode())
 
 
-def course_of(recipe: Recipe, name: str, initial: Checkpoint) -> Course:
+def _course_of(recipe: Recipe, name: str, initial: Checkpoint) -> Course:
     goals = tuple(map(parse_goal, recipe.learners[name].goals))
     seed, entities = seed_of(recipe, name, "games"), initial.architecture.needs_entities
     return Course(recipe.training_env(), seed, goals, entities, recipe.ppo.timeouts == "draw")
@@ -39,17 +37,18 @@ def course_of(recipe: Recipe, name: str, initial: Checkpoint) -> Course:
 
 class Learner:
     def __init__(
-        self, name: str, recipe: Recipe, initial: Checkpoint, teacher: Policy | None, actors: Actors
+        self, name: str, recipe: Recipe, initial: Checkpoint, teacher: Policy | None, compute: Compute
     ) -> None:
-        self.name, self.role, self.actors = name, recipe.learners[name].role, actors
+        self.name, self.role = name, recipe.learners[name].role
         self._recipe, self._initial = recipe, initial
         goal = parse_goal(recipe.learners[name].goals[0])
         self._goal = goal if any(goal.targets()) else None
-        self._ppo = PPO(Network(initial.architecture).to(choose_device(recipe.device)), recipe.ppo)
+        self._ppo = compute.ppo(initial.architecture, recipe)
         guides = {"teacher": teacher, "initial": initial.policy()}
         self._guides = tuple(guide for name in self._ppo.guides if (guide := guides[name]) is not None)
         self.steps = self.updates = self.snapshots = self.snapshot_steps = 0
         self.reset()
+        self.actors = compute.actors(_course_of(recipe, name, initial), recipe.ppo.envs)
 
     def reset(self) -> None:
         """Go back to the initial weights, knowing no opponent."""
@@ -63,24 +62,21 @@ class Learner:
 
     def train(
         self,
-        opponents: Sequence[Opponent],
-        chances: Sequence[float],
+        lineup: Sequence[tuple[Opponent, float]],
         round: int,
-        budget: Budget,
+        budget: Share,
         tally: Tally,
         updated: Callable[[], None],
     ) -> None:
-        """One round of updates, or as many as the budget has room for."""
-        settings = self._recipe.ppo
+        """One round of updates, or as many as the budget has room for. `lineup` has each opponent's chance."""
+        settings, (opponents, chances) = self._recipe.ppo, zip(*lineup, strict=True)
 
         def collect() -> Callable[[], Rollout]:
-            horizon = min(settings.horizon, math.ceil((budget.steps_left or 2**62) / settings.envs))
+            horizon = math.ceil(min(settings.horizon, budget.steps_left / settings.envs))
             scale = annealed(settings.final_shaping, budget.progress)
             pilot = self.checkpoint().policy()
             return self.actors.collect(
-                Assignment(
-                    horizon, pilot, tuple(opponents), tuple(chances), self._guides, shaping_scale=scale
-                )
+                Assignment(horizon, pilot, opponents, chances, self._guides, shaping_scale=scale)
             )
 
         pending = None

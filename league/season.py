@@ -6,8 +6,6 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
-from functools import partial
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +15,9 @@ from ..agents.checkpoint import CHECKPOINT_FORMAT, SUFFIX, Checkpoint
 from ..agents.storage import DamagedFileError, seal, write_atomically
 from ..bridge.errors import InputError
 from ..evaluation import game_log
-from ..evaluation.executor import LocalExecutor, default_workers
 from ..evaluation.game_log import GameLog
 from ..evaluation.ratings import Leaderboard, rate
+from .compute import Compute, open_compute
 from .folder import SEASON_FORMAT, SeasonFolder
 from .players import load_player
 from .recipe import Recipe
@@ -27,6 +25,7 @@ from .recipe_file import differences, load_recipe, override
 from .roster import Roster, recruit
 from .state import State, load_state
 from .status import Observer
+from .version import code_version
 
 __all__ = ["run_season"]
 
@@ -39,18 +38,20 @@ def run_season(
     overrides: Mapping[str, Any] = {},
     workers: int | None = None,
     observer: Observer | None = None,
+    ray: str | None = None,
 ) -> Leaderboard:
     """Play a season in the folder `out`, or resume the one that is there. Returns its leaderboard.
 
     Without a `recipe`, a new season takes `default` and an old one keeps its own. `overrides` change single
-    keys, such as `{"minutes": 20}`.
+    keys, such as `{"minutes": 20}`. `ray` is the address of a cluster to work on.
     """
     folder, observer = SeasonFolder(Path(out).expanduser()), observer or Observer()
-    workers = default_workers() if workers is None else workers
-    recipe = recipe and override(recipe, overrides)
+    new = not _holds_season(folder)
+    recipe = override(recipe, overrides) if recipe else load_recipe("default", overrides) if new else None
     with ExitStack() as stack:
-        if not _holds_season(folder):
-            _create(stack, folder, recipe or load_recipe("default", overrides), workers, observer)
+        compute = stack.enter_context(open_compute(workers, ray, observer.note))
+        if new and recipe:
+            _create(stack, folder, recipe)
         else:
             stack.enter_context(_locked(folder))
         state = load_state(folder, observer.note)
@@ -67,7 +68,7 @@ def run_season(
         if done and folder.report_path.exists():
             observer.note(f"{folder.path} is finished. More --minutes or --steps would continue it.")
         else:
-            _play(folder, recipe, record, state, log, workers, observer)
+            _play(folder, recipe, record, state, log, compute, observer)
         return rate(log.scores(recipe.env.engine))
 
 
@@ -77,11 +78,10 @@ def _play(
     record: dict[str, Any],
     state: State | None,
     log: GameLog,
-    workers: int,
+    compute: Compute,
     observer: Observer,
 ) -> None:
     # These import torch, which a finished season does without.
-    from ..agents.actors import LocalActors
     from ..agents.network import choose_device
     from .report import finish_season
     from .training import Training
@@ -96,15 +96,15 @@ def _play(
         observer.note(f"Resuming {folder.path} after round {state.round}, at {state.steps:,} steps.")
         state.record = record
         state.save(folder)  # mends either copy, and writes any snapshot that an interruption held up
-    compile_kernels(recipe, observer.note)
-    with LocalExecutor(recipe.evaluation_env(), workers) as executor:
+    compile_kernels(recipe)
+    with compute.executor(recipe.evaluation_env()) as executor:
         state = state or State(record, dict(executor.fingerprint()))
-        Training(folder, recipe, state, log, executor, partial(LocalActors, workers=workers), observer).run()
+        Training(folder, recipe, state, log, executor, compute, observer).run()
         finish_season(SeasonFolder(folder.path), executor)
     log.set_state("reported", str(state.round))
 
 
-def _create(stack: ExitStack, folder: SeasonFolder, recipe: Recipe, workers: int, observer: Observer) -> None:
+def _create(stack: ExitStack, folder: SeasonFolder, recipe: Recipe) -> None:
     """Nothing is written until the players, the device, the engine and the maps have all been found."""
     from ..agents.network import choose_device
     from .warm_up import check_engine
@@ -116,7 +116,7 @@ def _create(stack: ExitStack, folder: SeasonFolder, recipe: Recipe, workers: int
         "roster": asdict(roster),
         "teacher": _teacher(roster.teacher, imports),
         "code_version": code_version(),
-        "fingerprint": check_engine(_with_entities(recipe, roster), observer.note),
+        "fingerprint": check_engine(_with_entities(recipe, roster)),
         "formats": {"season": SEASON_FORMAT, "checkpoint": CHECKPOINT_FORMAT, "game_log": game_log.FORMAT},
     }
     stack.enter_context(_locked(folder))
@@ -126,19 +126,6 @@ def _create(stack: ExitStack, folder: SeasonFolder, recipe: Recipe, workers: int
         folder.imports_path.mkdir(exist_ok=True)
         checkpoint.save(folder.imports_path / f"{name}{SUFFIX}")
     _write_record(folder, record)
-
-
-def code_version() -> str:
-    """The release, and a hash of the Python source that is running."""
-    root, digest = Path(__file__).parents[1], hashlib.sha256()
-    for package in ("bridge", "envs", "agents", "evaluation", "league"):
-        for path in sorted((root / package).rglob("*.py"), key=Path.as_posix):
-            digest.update(path.read_text(encoding="utf-8").encode())
-    try:
-        release = metadata.version("openra-league")
-    except metadata.PackageNotFoundError:
-        release = "uninstalled"
-    return f"{release}+{digest.hexdigest()[:12]}"
 
 
 def _teacher(name: str, imports: Mapping[str, Checkpoint]) -> dict[str, str | None] | None:

@@ -2,32 +2,28 @@
 
 import json
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 
 import numpy as np
 
-from ..agents.actor import Course
-from ..agents.actors import Actors
 from ..agents.batches import torch_threads
 from ..agents.checkpoint import Checkpoint
 from ..agents.rollout import SELF, Opponent
 from ..bridge.errors import EngineError, InputError
 from ..evaluation.executor import Executor
 from ..evaluation.game_log import GameLog
+from .compute import Compute
 from .folder import Round, SeasonFolder
 from .grading import Grader
-from .learner import Learner, course_of, saved_initial, seed_of
+from .learner import Learner, saved_initial, seed_of
 from .matchmaking import Field, lineup, mixture, snapshot_due
 from .metrics import MetricsLog, Tally
 from .recipe import Recipe
 from .roster import Bench, Roster, is_scripted
 from .state import State
-from .status import Budget, Observer, Status
+from .status import Budget, Observer, Share, Status
 from .warm_start import cloned, untrained
-
-OpenActors = Callable[[Course, int], Actors]
-"""Starts actors for that many envs."""
 
 
 class Training:
@@ -38,11 +34,11 @@ class Training:
         state: State,
         log: GameLog,
         executor: Executor,
-        open_actors: OpenActors,
+        compute: Compute,
         observer: Observer,
     ) -> None:
         self._folder, self._recipe, self._state, self._observer = folder, recipe, state, observer
-        self._executor, self._open_actors = executor, open_actors
+        self._executor, self._compute = executor, compute
         self._roster, self._bench = Roster(**state.record["roster"]), Bench(folder)
         self._budget = Budget(recipe, state.seconds, state.steps)
         self._grader = Grader(recipe, log, executor, self._bench, self._tell)
@@ -73,7 +69,7 @@ class Training:
             teacher, opponents = self._bench.player(roster.teacher).policy, roster.opponents
             assert teacher is not None
             rivals = [self._bench.opponent(name) for name in opponents if name not in self._absent]
-            clone, metrics = cloned(recipe, starts[fresh[0]], teacher, rivals, self._open_actors)
+            clone, metrics = cloned(recipe, starts[fresh[0]], teacher, rivals, self._compute.actors)
             state.rounds = [asdict(Round(0, name, 0, self._budget.seconds, metrics)) for name in fresh]
             self._observer.note(
                 f"Cloned {roster.teacher}: held-out accuracy {metrics['cloning/accuracy']:.1%}, "
@@ -110,20 +106,17 @@ class Training:
     def _enlist(self, stack: ExitStack, name: str, initial: Checkpoint) -> Learner:
         recipe = self._recipe
         teacher = self._bench.player(self._roster.teacher).policy if recipe.ppo.kl_to_teacher else None
-        actors = stack.enter_context(
-            closing(self._open_actors(course_of(recipe, name, initial), recipe.ppo.envs))
-        )
-        self._learners[name] = Learner(name, recipe, initial, teacher, actors)
+        self._learners[name] = Learner(name, recipe, initial, teacher, self._compute)
+        stack.callback(self._learners[name].actors.close)
         return self._learners[name]
 
     def _round(self) -> None:
         state, budget, league = self._state, self._budget, self._recipe.league
-        state.round, state.rounds, state.tensors = state.round + 1, [], {}
-        budget.begin_training()
+        state.round, state.tensors = state.round + 1, {}
+        shares = budget.begin_round()
         budget.reserve = self._grader.closing_seconds(len(self._learners))
-        for name, learner in self._learners.items():
-            if not state.rounds or budget.progress < 1:
-                state.rounds.append(asdict(self._train(name, learner)))
+        jobs = [self._job(name, learner, shares[name]) for name, learner in self._learners.items()]
+        state.rounds = list(map(asdict, self._compute.run_all(jobs)))
         ended = budget.progress >= 1
         due = [
             learner
@@ -139,26 +132,22 @@ class Training:
                 learner.reset()
         self._commit(ended)
 
-    def _train(self, name: str, learner: Learner) -> Round:
+    def _job(self, name: str, learner: Learner, share: Share) -> Callable[[], Round]:
+        """A learner's round. Its opponents are fixed beforehand, so it may run beside the others'."""
         league, budget, field = self._recipe.league, self._budget, self._field(learner)
         chances = mixture(learner.role, field, learner.payoffs, league)
         chances = lineup(chances, field, league.lineup, self._rng(learner, "lineup"))
-        opponents = [self._opponent(each) for each in chances]
-        tally, began, steps = Tally([*self._roster.opponents, *self._learners]), budget.seconds, learner.steps
-        learner.train(
-            opponents,
-            list(chances.values()),
-            self._state.round,
-            budget,
-            tally,
-            lambda: self._tell(f"training {name}"),
-        )
-        if tally.failures > max(tally.games, 4):
-            raise EngineError(f"most training games fail: {tally.error}")
-        speed = {"speed/steps_per_second": (learner.steps - steps) / (budget.seconds - began)}
-        return Round(
-            self._state.round, name, learner.steps, budget.seconds, tally.metrics() | speed, tally.actions()
-        )
+        opponents = [(self._opponent(each), chance) for each, chance in chances.items()]
+
+        def train() -> Round:
+            tally, began = Tally([*self._roster.opponents, *self._learners]), budget.seconds
+            learner.train(opponents, self._state.round, share, tally, lambda: self._tell(f"training {name}"))
+            if tally.failures > max(tally.games, 4):
+                raise EngineError(f"most training games fail: {tally.error}")
+            metrics = tally.metrics() | {"speed/steps_per_second": share.steps / (budget.seconds - began)}
+            return Round(self._state.round, name, learner.steps, budget.seconds, metrics, tally.actions())
+
+        return train
 
     def _snapshot(self, learner: Learner, earlier: Checkpoint | None = None) -> None:
         state, name = self._state, f"{learner.name}-{learner.snapshots:03}"

@@ -1,6 +1,5 @@
 """What comes before a season's clock starts: finding the engine and the maps, and compiling the kernels."""
 
-from collections.abc import Callable
 from contextlib import closing
 
 from ..agents.architecture import Architecture
@@ -16,7 +15,7 @@ from ..envs.config import EnvConfig
 from .recipe import Recipe
 
 
-def check_engine(recipe: Recipe, note: Callable[[str], None]) -> dict[str, str]:
+def check_engine(recipe: Recipe) -> dict[str, str]:
     """Raises InputError if the engine or a named map is missing. Returns the training env's fingerprint."""
     with closing(BatchEnv(recipe.training_env(), 1)) as env:
         named = {
@@ -32,7 +31,7 @@ def check_engine(recipe: Recipe, note: Callable[[str], None]) -> dict[str, str]:
         return env.fingerprint()
 
 
-def compile_kernels(recipe: Recipe, note: Callable[[str], None]) -> None:
+def compile_kernels(recipe: Recipe) -> None:
     """Play one step on the simulator. It is quick once the kernels are in the cache."""
     if "sim" not in (recipe.env.engine, recipe.cloning.engine if recipe.cloning.steps else None):
         return

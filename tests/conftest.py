@@ -1,8 +1,13 @@
+import os
+
 import pytest
 
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.openra.dotnet import find_sdk
 from openra_league.bridge.openra.install import find_install
+
+# Tests run side by side, and some fork, which hangs once torch has started a pool of threads.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 
 def pytest_collection_modifyitems(items):

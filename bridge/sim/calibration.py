@@ -21,7 +21,7 @@ NEAR_ENOUGH = 8
 SCAN_TICKS = 6
 """Between a standing unit's looks for a target, with enemies close by."""
 INFANTRY_FIREPOWER = 1.0
-"""The share of their damage that soldiers deal. In OpenRA they lose more time in a crowd than they do here."""
+"""The share of their damage that soldiers deal. In OpenRA they lose more time in a crowd."""
 OVERRUN_TICKS = 4
 """For which a unit goes on moving after a target has come into range."""
 REVIEW_TICKS = 14

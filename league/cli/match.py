@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...bridge.errors import EngineError, InputError
-from .options import EngineOption, JsonOption, MapsOption, MaxTicksOption, SeedOption, WorkersOption, given
+from .options import (
+    EngineOption,
+    JsonOption,
+    MapsOption,
+    MaxTicksOption,
+    RayOption,
+    SeedOption,
+    WorkersOption,
+    given,
+)
 from .output import Grid, note, print_json, progress, say
 
 if TYPE_CHECKING:
@@ -38,6 +47,7 @@ def match(
     engine: EngineOption = None,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
+    ray: RayOption = None,
     max_ticks: MaxTicksOption = None,
     seat: Annotated[int | None, typer.Option(metavar="0|1", help="A's seat.", rich_help_panel=_FIXED)] = None,
     faction: Annotated[
@@ -65,8 +75,8 @@ def match(
 ) -> None:
     """Play A against B in pairs of games, and give A's score with a 95% interval."""
     from ...envs.config import EnvConfig
-    from ...evaluation.executor import LocalExecutor
     from ...evaluation.match import Match
+    from ..compute import open_compute
     from ..players import load_player
 
     hypotheses = given(elo0=elo0, elo1=elo1)
@@ -90,7 +100,8 @@ def match(
     try:
         with (
             redirect_stdout(sys.stderr),
-            LocalExecutor(config, workers) as executor,
+            open_compute(workers, ray, note) as compute,
+            compute.executor(config) as executor,
             progress("games", contest.terms.games) as update,
         ):
             contest.play(executor, replays, lambda now: update(len(now), _standing(now)))

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...bridge.errors import EngineError, InputError
-from .options import EngineOption, JsonOption, MapsOption, MaxTicksOption, SeedOption, WorkersOption, given
+from .options import (
+    EngineOption,
+    JsonOption,
+    MapsOption,
+    MaxTicksOption,
+    RayOption,
+    SeedOption,
+    WorkersOption,
+    given,
+)
 from .output import Grid, leaderboard_grid, note, print_json, progress, say
 
 if TYPE_CHECKING:
@@ -42,10 +51,11 @@ def rank(
     engine: EngineOption = None,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
+    ray: RayOption = None,
     max_ticks: MaxTicksOption = None,
 ) -> None:
     """Rate players by TrueSkill. Plays the games that tell most, and keeps them for next time."""
-    from ...evaluation.executor import LocalExecutor
+    from ..compute import open_compute
     from ..ranking import Ranking
 
     if sigma is not None and not sigma > 0:
@@ -60,7 +70,8 @@ def rank(
     try:
         with (
             redirect_stdout(sys.stderr),
-            LocalExecutor(ranking.config, workers) as executor,
+            open_compute(workers, ray, note) as compute,
+            compute.executor(ranking.config) as executor,
             progress("games", games) as update,
         ):
             ranking.play(games, executor, seed, sigma, lambda done: update(done, ""))

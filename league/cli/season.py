@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import EngineOption, WorkersOption
+from .options import EngineOption, RayOption, WorkersOption
 from .output import print_leaderboard, say
 
 _TOP = 30
@@ -26,6 +26,7 @@ def season(
     engine: EngineOption = None,
     seed: Annotated[int | None, typer.Option(help="Fixes all chance.", show_default="0")] = None,
     workers: WorkersOption = None,
+    ray: RayOption = None,
     start_from: Annotated[
         str | None, typer.Option("--from", metavar="PLAYER", help="Start from a season or a checkpoint.")
     ] = None,
@@ -48,7 +49,7 @@ def season(
     }
     recipe = None if config is None else load_recipe(config, overrides)
     with dashboard() as observer:
-        board = run_season(out, recipe, overrides, workers, observer)
+        board = run_season(out, recipe, overrides, workers, observer, ray)
     folder = SeasonFolder(out.expanduser())
     print_leaderboard(board, _TOP)
     say(f"Best learned player: {out}@{best_player(folder)}")

@@ -51,9 +51,9 @@ def test_metrics_reach_tensorboard_and_the_manual_explains_each(league, pytestco
     assert tags >= {
         "cloning/accuracy",
         "cloning/decision_accuracy",
-        "cloning_recall/noop",
         "loss/kl_to_initial",
     }
+    assert {"cloning_precision", "cloning_recall"} <= {tag.split("/")[0] for tag in tags}
     manual = (pytestconfig.rootpath / "docs" / "seasons.md").read_text(encoding="utf-8")
     assert not [tag for tag in tags if f"`{tag}`" not in manual and f"`{tag.split('/')[0]}/…`" not in manual]
 

@@ -1,0 +1,5 @@
+"""Working on a Ray cluster. Nothing else imports Ray."""
+
+from .compute import RayCompute
+
+__all__ = ["RayCompute"]

@@ -1,0 +1,85 @@
+"""A connection to a cluster, as a Compute."""
+
+import logging
+import socket
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+import ray
+from ray.exceptions import RayError
+
+from ...agents.actor import Course
+from ...agents.architecture import Architecture
+from ...bridge.errors import InputError
+from ...envs.config import EnvConfig
+from ..compute import Result
+from ..recipe import Recipe
+from .actors import RayActors
+from .crew import Crew
+from .executor import RayExecutor
+
+if TYPE_CHECKING:
+    from ...agents.ppo import PPO
+
+_KNOCK_SECONDS = 10
+
+
+class RayCompute:
+    """Takes `workers` of the cluster's CPUs for games, or all. Each learner gets a further process."""
+
+    def __init__(self, address: str, workers: int | None, note: Callable[[str], None]) -> None:
+        self._note = note
+        with ExitStack() as stack:
+            if not ray.is_initialized():
+                _connect(address)
+                stack.callback(ray.shutdown)
+            cpus = int(ray.cluster_resources().get("CPU", 0))
+            if not cpus:
+                raise InputError(f"the cluster at {address} has no CPUs")
+            self._crew = stack.enter_context(closing(Crew(min(workers or cpus, cpus), note, num_cpus=1)))
+            self._crew.hands()
+            self._stack = stack.pop_all()
+
+    def executor(self, config: EnvConfig) -> AbstractContextManager[RayExecutor]:
+        return nullcontext(RayExecutor(self._crew, config))
+
+    def actors(self, course: Course, envs: int) -> RayActors:
+        return RayActors(self._crew, course, envs)
+
+    def ppo(self, architecture: Architecture, recipe: Recipe) -> "PPO":
+        from .learner import RayPPO  # imports torch
+
+        # It reserves no CPU, as the games have them all. Learners share the GPUs evenly.
+        gpus = ray.cluster_resources().get("GPU", 0) * (recipe.device != "cpu")
+        per_gpu = -(-len(recipe.learners) // gpus) if gpus else 0
+        crew = Crew(1, self._note, num_cpus=0, num_gpus=per_gpu and int(100 / per_gpu) / 100)
+        return RayPPO(self._stack.enter_context(closing(crew)), architecture, recipe)
+
+    def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+        threads = ThreadPoolExecutor(len(jobs), "learner")
+        try:
+            return list(threads.map(lambda job: job(), jobs))
+        finally:
+            threads.shutdown(wait=False)  # after an error, the others end when the crew is closed
+
+    def close(self) -> None:
+        self._stack.close()
+
+
+def _connect(address: str) -> None:
+    advice = (
+        "give the head node's HOST:PORT or `auto` on a node of the cluster, or ray://HOST:10001 elsewhere"
+    )
+    try:
+        if address != "auto":
+            # Ray itself would go on trying for minutes, or take `local` to mean a new cluster.
+            parts = urlsplit(address if "://" in address else f"//{address}")
+            if not parts.hostname or not parts.port:
+                raise ValueError("it needs a host and a port")
+            socket.create_connection((parts.hostname, parts.port), _KNOCK_SECONDS).close()
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (OSError, ValueError, RuntimeError, RayError) as error:
+        raise InputError(f"cannot use the Ray cluster at {address} ({error}); {advice}") from error

@@ -1,0 +1,153 @@
+"""What runs on the cluster: the same executor, actors and PPO as on one machine, behind short calls."""
+
+import os
+import socket
+import time
+from collections import deque
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import ray
+
+from ...agents.actor import Actor, Course
+from ...agents.architecture import Architecture
+from ...agents.rollout import Assignment, Opponent, Rollout
+from ...agents.storage import checksum
+from ...bridge.engine import Game
+from ...bridge.kernels import Array
+from ...envs.batch import BatchEnv, Goals
+from ...envs.config import EnvConfig
+from ...envs.results import GameResult
+from ...evaluation.executor import LocalExecutor, Pairing, Played
+from ...evaluation.player import Player
+from ...evaluation.replays import Replay
+from ..compute import LocalCompute
+from ..recipe import Recipe
+from ..version import source_version
+
+if TYPE_CHECKING:
+    from ...agents.ppo import PPO
+
+REPORT_SECONDS = 0.2
+"""Finished games are handed back this often."""
+Ticket = tuple[int, Game, tuple[int, int], Goals, bool]
+"""A Pairing with its index, and with numbers for its players, so that each player travels once."""
+Arrays = Mapping[str, Array]
+
+
+def fingerprint_of(config: EnvConfig) -> dict[str, str]:
+    with BatchEnv(config, 1) as env:
+        return env.fingerprint()
+
+
+class _Inbox:
+    """An iterator that can be refilled after it has run dry."""
+
+    def __init__(self) -> None:
+        self.waiting: deque[tuple[int, Pairing]] = deque()
+        self.taken: list[int] = []
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Pairing:
+        if not self.waiting:
+            raise StopIteration
+        index, pairing = self.waiting.popleft()
+        self.taken.append(index)
+        return pairing
+
+
+class Worker:
+    """One core's worth of work. Ray runs its calls one at a time, in the order in which they were made."""
+
+    def __init__(self) -> None:
+        self._executor: LocalExecutor | None = None
+        self._players: dict[int, Player] = {}
+        self._inbox = _Inbox()
+        self._games: Generator[tuple[int, Played], None, None] | None = None
+        self._ppo: PPO | None = None
+        self._actors: dict[str, tuple[Actor, dict[str, Opponent]]] = {}
+
+    def introduce(self) -> tuple[str, str]:
+        """A name for messages, and the version of the code here."""
+        return f"{os.getpid()} on {socket.gethostname()} ({ray.util.get_node_ip_address()})", source_version()
+
+    def fingerprint(self, config: EnvConfig) -> dict[str, str]:
+        return fingerprint_of(config)
+
+    def begin_games(self, config: EnvConfig) -> None:
+        """Abandon any games that are running."""
+        if self._executor and self._executor.config != config:
+            self._executor.close()
+            self._executor = None
+        self._executor = self._executor or LocalExecutor(config, workers=1)
+        self._players, self._inbox, self._games = {}, _Inbox(), None
+
+    def play(
+        self, players: Mapping[int, Player], tickets: Sequence[Ticket]
+    ) -> list[tuple[int, GameResult, Replay | None]]:
+        """Take more games, and play on until at least one has ended."""
+        assert self._executor is not None
+        self._players |= players
+        for index, game, (first, second), goals, record in tickets:
+            pairing = Pairing(game, (self._players[first], self._players[second]), goals, record)
+            self._inbox.waiting.append((index, pairing))
+        finished: list[tuple[int, GameResult, Replay | None]] = []
+        deadline = time.monotonic() + REPORT_SECONDS
+        while self._games or self._inbox.waiting:
+            self._games = self._games or self._executor.play(self._inbox)
+            for place, played in self._games:
+                finished.append((self._inbox.taken[place], played.result, played.replay))
+                if time.monotonic() > deadline:
+                    return finished
+            self._games, self._inbox.taken = None, []
+        return finished
+
+    def open_actor(
+        self,
+        key: str,
+        course: Course,
+        envs: range,
+        states: Sequence[Mapping[str, Any]],
+        opponents: Mapping[str, Opponent],
+    ) -> None:
+        self.close_actor(key)
+        self._actors[key] = Actor(course, envs), dict(opponents)
+        self._actors[key][0].restore(states, opponents)
+
+    def collect(self, key: str, assignment: Assignment) -> tuple[Rollout, list[int], str | None]:
+        """Also returns how many games each env has begun, and a checksum of the weights that played."""
+        actor, known = self._actors[key]
+        # A Policy is asked once a step for all its games, but only if they share one object.
+        opponents = tuple(each if each.live else known.get(each.name, each) for each in assignment.opponents)
+        self._actors[key] = actor, {each.name: each for each in opponents}
+        rollout = actor.collect(replace(assignment, opponents=opponents))
+        return rollout, actor.numbers, assignment.pilot and checksum(None, assignment.pilot.weights)
+
+    def actor_state(self, key: str) -> list[dict[str, Any]]:
+        return self._actors[key][0].state()
+
+    def close_actor(self, key: str) -> None:
+        if key in self._actors:
+            self._actors.pop(key)[0].env.close()
+
+    def update(
+        self,
+        architecture: Architecture,
+        recipe: Recipe,
+        learned: tuple[Arrays, Arrays],
+        rollout: Rollout,
+        progress: float,
+        rng: np.random.Generator,
+    ) -> tuple[dict[str, float], tuple[Arrays, Arrays]]:
+        """One update, always of the same learner. `learned` is its weights and its optimiser's state."""
+        from ...agents.batches import torch_threads  # imports torch
+
+        with torch_threads(recipe.threads):
+            ppo = self._ppo = self._ppo or LocalCompute().ppo(architecture, recipe)
+            ppo.network.load_weights(learned[0])
+            ppo.restore(learned[1])
+            return ppo.update(rollout, progress, rng), (ppo.network.weights(), ppo.state())

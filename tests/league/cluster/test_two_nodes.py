@@ -1,0 +1,80 @@
+"""These run in order: each leaves the cluster as the next one needs it."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import ray_nodes
+from ray_nodes import ADDRESS, COMMAND, OTHER, Cluster
+from seasons import TINY, outcome, play_tiny
+
+from openra_league.league.folder import SeasonFolder
+
+ROOT = Path(__file__).parents[3]
+pytestmark = pytest.mark.skipif(not ray_nodes.available(), reason="needs root, unshare, nsenter and ip")
+DUO = {"learners.hunter.role": "main_exploiter", "learners.hunter.updates": 1, "ppo.kl_to_teacher": 0.1}
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("work")
+    shutil.copy(ROOT / "examples" / "my_bot.py", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, work):
+    nodes = Cluster(tmp_path_factory.mktemp("nodes"))
+    try:
+        nodes.start()
+        nodes.join(hidden=work)
+        yield nodes
+    finally:
+        nodes.close()
+
+
+def test_a_season_that_loses_a_node_goes_on_from_the_same_weights_as_a_local_one(cluster, work):
+    local = outcome(play_tiny(work / "local", DUO | {"steps": 6000}))
+    changes = [f"--set={key}={json.dumps(value)}" for key, value in (TINY | DUO | {"steps": 6000}).items()]
+    season = cluster.head.spawn(*COMMAND, "season", "--out", work / "ray", "--ray", ADDRESS, *changes)
+    told = ""
+    while "round 5 " not in told and (line := season.stderr.readline()):
+        told += line
+    cluster.other.kill()
+    told += season.communicate(timeout=300)[1]
+    assert season.returncode == 0, told
+    assert f"({OTHER}); its unfinished work goes to the others" in told
+
+    # A worker that played even one rollout with stale weights would have changed all that follows.
+    spread = outcome(folder := SeasonFolder(work / "ray"))
+    assert spread["rounds"][:12] == local["rounds"][:12]
+    assert spread["players"]["main-002"] == local["players"]["main-002"]
+    assert sum(each.steps for each in folder.rounds()[-2:]) >= 6000
+    assert len(set(spread["games"])) == len(spread["games"]) > 2 * len(spread["players"])
+
+
+def test_a_match_with_a_users_bot_is_the_same_on_ray_and_imports_ray_only_there(cluster, work):
+    cluster.join(hidden=work)
+    match = ("match", "py:my_bot:Riflemen", work / "local", "--games", 12, "--max-ticks", 6000, "--json")
+    without_ray = f"import sys; sys.modules['ray'] = None; {COMMAND[-1]}"
+    local = cluster.head.run(*COMMAND[:-1], without_ray, *match, cwd=work)
+    assert cluster.head.run(*COMMAND, *match, "--ray", ADDRESS, cwd=work) == local
+    assert len({game["digest"] for game in json.loads(local)["results"]}) == 12
+
+
+def test_nothing_has_tried_to_reach_an_outside_address(cluster):
+    assert (cluster.head.calls_outside(), cluster.other.calls_outside()) == (0, 0)
+
+
+def test_a_node_with_other_code_is_refused_by_name(cluster, work, tmp_path):
+    for package in ("bridge", "envs", "agents", "evaluation", "league"):
+        shutil.copytree(ROOT / package, tmp_path / "openra_league" / package)
+    with (tmp_path / "openra_league" / "agents" / "ppo.py").open("a") as file:
+        file.write("# edited\n")
+    cluster.other.kill()
+    cluster.join(hidden=work, PYTHONPATH=os.pathsep.join((str(tmp_path), os.environ.get("PYTHONPATH", ""))))
+    rank = cluster.head.spawn(*COMMAND, "rank", "bot:rush", "bot:idle", "--ray", ADDRESS)
+    told = rank.communicate(timeout=300)[1]
+    assert rank.returncode == 2 and f"({OTHER}) is refused: its code version is" in told, told
