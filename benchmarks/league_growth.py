@@ -1,0 +1,58 @@
+"""Training speed and memory with 10 snapshots in the league, and with 500. Unix only.
+
+The snapshots are noisy copies of a warm-started network. Each season is resumed in a process of its own.
+"""
+
+import multiprocessing
+import resource
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from openra_league.league import SeasonFolder, load_recipe, run_season
+from openra_league.league.state import load_state
+
+SETTINGS = {"steps": 0, "evaluation.games": 2, "evaluation.roster_games": 0, "evaluation.final_games": 0}
+STEPS = 1_700_000
+
+
+def prepare(path: Path, snapshots: int) -> None:
+    run_season(path, load_recipe("default", SETTINGS))
+    folder, rng = SeasonFolder(path), np.random.default_rng(0)
+    state, clone = load_state(folder, print), folder.checkpoint("main-001")
+    assert state is not None
+    for number in range(len(state.snapshots), snapshots):
+        noise = {
+            name: rng.normal(0, 0.003, each.shape).astype(np.float32) for name, each in clone.weights.items()
+        }
+        weights = {name: each + noise[name] for name, each in clone.weights.items()}
+        replace(clone, weights=weights).save(folder.players_path / f"main-{number:03}.safetensors")
+        state.snapshots[f"main-{number:03}"] = "main"
+    state.learners["main"]["snapshots"] = snapshots
+    state.save(folder)
+    run_season(path, overrides={"steps": 1})  # rates them
+
+
+def measure(path: Path) -> tuple[float, float]:
+    """Steps a second, with saving, snapshots and rating; and the peak resident MB."""
+    run_season(path, overrides={"steps": STEPS})
+    first, *_, last = SeasonFolder(path).rounds()[2:]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return (last.steps - first.steps) / (last.seconds - first.seconds), peak / 1e6
+
+
+if __name__ == "__main__":
+    results = []
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
+    ):
+        for count in (10, 500):
+            pool.apply(prepare, (Path(scratch, str(count)), count))
+            results.append(pool.apply(measure, (Path(scratch, str(count)),)))
+            print(f"{count:3} snapshots: {results[-1][0]:,.0f} steps/s, {results[-1][1]:.0f} MB", flush=True)
+    speed, memory = np.divide(*results[::-1])
+    print(f"500 against 10: {speed:.2f} of the speed, {memory:.2f} of the memory")

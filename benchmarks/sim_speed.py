@@ -1,0 +1,114 @@
+"""The simulator's speed: against OpenRA on one core, on two threads, and with ten times the games or units.
+
+Every figure covers the whole env: engine, commander, observations and the scripted bots.
+"""
+
+import argparse
+import os
+import time
+import tracemalloc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from openra_league.agents.bots import BOTS
+from openra_league.bridge.engine import EngineName, Game, Placement, Seat
+from openra_league.bridge.maps import TUNING_MAPS, Terrain, generated_maps
+from openra_league.bridge.units import Faction, Kind
+from openra_league.envs.actions import Action
+from openra_league.envs.arena import Fixture, play
+from openra_league.envs.batch import BatchEnv
+from openra_league.envs.config import EnvConfig
+
+SLOTS = 256
+GENERATED = generated_maps(0, 6)
+REPEATS = 3
+"""Each short measurement is the best of this many, taken in turns."""
+
+
+def match(maps: tuple[str, ...], games: int) -> list[Fixture]:
+    """bot:balanced against bot:tanks, with the maps and factions in turn."""
+    seats = [(Seat(Faction(seed % 2)), Seat(Faction(seed // 2 % 2))) for seed in range(games)]
+    played = (Game(maps[seed % len(maps)], seed, seats[seed]) for seed in range(games))
+    return [Fixture(game, (BOTS["balanced"], BOTS["tanks"])) for game in played]
+
+
+def ticks_a_second(
+    engine: EngineName, maps: tuple[str, ...], games: int, slots: int, workers: int = 1
+) -> float:
+    with BatchEnv(EnvConfig(engine=engine), slots, workers) as env:
+        list(play(env, match(maps, 2 if engine == "openra" else len(maps))))  # warms the compilers and maps
+        began = time.perf_counter()
+        ticks = sum(result.ticks for _, result in play(env, match(maps, games)))
+        return ticks / (time.perf_counter() - began)
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Worker processes inherit it. Only Linux can pin a process."""
+    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
+    if cores:
+        os.sched_setaffinity(0, {max(cores)})
+    yield
+    if cores:
+        os.sched_setaffinity(0, cores)
+
+
+def megabytes(slots: int) -> float:
+    tracemalloc.start()
+    with BatchEnv(EnvConfig(max_ticks=400), slots) as env:
+        list(play(env, match(GENERATED, slots)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def battle_seconds(units: int) -> float:
+    """The time of a step in which two armies of `units` march on each other's base and fight."""
+    with BatchEnv(EnvConfig(max_ticks=1600), 64) as env:
+        for slot in range(env.slots):
+            ground, placements = env.engine.load_map(GENERATED[slot % len(GENERATED)]), []
+            y, x = np.nonzero(ground.terrain == Terrain.CLEAR)
+            for seat, spawn in enumerate(ground.spawns):
+                cells = np.argsort(np.hypot(x - spawn[0], y - spawn[1]), kind="stable")[30 : 30 + units]
+                kinds = (Kind.RIFLE, Kind.RIFLE, Kind.ROCKET, Kind.MEDIUM_TANK)
+                placements += [Placement(seat, kinds[n % 4], x[at], y[at]) for n, at in enumerate(cells)]
+            env.start(slot, Game(ground.name, slot, placements=tuple(placements)))
+        began, steps = time.perf_counter(), 0
+        while env.running.any():
+            steps += int(env.running.sum())
+            env.step(np.full((env.slots, 2), Action.ATTACK_BASE))
+        return (time.perf_counter() - began) / steps
+
+
+def against_openra() -> None:
+    with one_core():
+        real = ticks_a_second("openra", TUNING_MAPS, 12, 1)
+        sim = ticks_a_second("sim", TUNING_MAPS, 4 * SLOTS, SLOTS)
+    print(f"one core: OpenRA {real:,.0f} ticks/s, simulator {sim:,.0f} ticks/s: {sim / real:.0f} times")
+
+
+def threads() -> None:
+    runs = [[ticks_a_second("sim", GENERATED, 2 * SLOTS, SLOTS, n) for n in (1, 2)] for _ in range(REPEATS)]
+    one, two = np.max(runs, axis=0)
+    print(f"two threads: {two:,.0f} ticks/s against {one:,.0f}: {two / one:.2f} times")
+
+
+def scaling() -> None:
+    few, many = (ticks_a_second("sim", GENERATED, games, games) for games in (100, 1000))
+    small, large = megabytes(100), megabytes(1000)
+    print(
+        f"1,000 games against 100: {10 * few / many:.1f} times the time, {large / small:.1f} times the memory"
+    )
+    light, heavy = np.min([[battle_seconds(units) for units in (20, 200)] for _ in range(REPEATS)], axis=0)
+    print(f"200 units a side against 20: {heavy / light:.1f} times the time")
+    print(f"a game holds {large / 1000:.2f} MB, whatever its units")
+
+
+if __name__ == "__main__":
+    parts = {"openra": against_openra, "threads": threads, "scaling": scaling}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="default: all")
+    for name in parser.parse_args().only or parts:
+        parts[name]()

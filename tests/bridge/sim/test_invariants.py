@@ -1,0 +1,124 @@
+"""Properties that hold at every step of any game, checked against the simulator's true state."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from openra_league.agents.bots import BOTS
+from openra_league.bridge.engine import Game, Seat
+from openra_league.bridge.maps import Terrain
+from openra_league.bridge.orders import ORDER
+from openra_league.bridge.sim.figures import UNITS
+from openra_league.bridge.sim.state import SOLID
+from openra_league.bridge.units import ROLE, Faction, Role
+from openra_league.envs.arena import Arena, Fixture
+from openra_league.envs.batch import BatchEnv
+from openra_league.envs.config import EnvConfig
+
+seeded = settings(max_examples=8, derandomize=True, deadline=None, database=None)
+fighters = st.sampled_from([bot for name, bot in BOTS.items() if name != "idle"])
+seats = st.builds(Seat, st.sampled_from(Faction), st.sampled_from((0, 25)))
+games = st.builds(
+    Game, st.integers(0, 30).map("generated-{}".format), st.integers(0, 2**31 - 1), st.tuples(seats, seats)
+)
+fixtures = st.builds(Fixture, games, st.tuples(fighters, fighters))
+
+
+@pytest.fixture(scope="module")
+def env():
+    with BatchEnv(EnvConfig(max_ticks=16_000, randomisation=0.2), 1) as env:
+        yield env
+
+
+def moments(env, fixture, every=5):
+    arena = Arena(env)
+    arena.start(0, fixture)
+    while env.running[0]:
+        arena.step()
+        if env.engine.worlds["tick"][0] // 40 % every == 0:
+            yield env.engine.worlds[0], env.engine.frames[0]
+
+
+def living(world, seat):
+    side = world["sides"][seat]
+    actors = world["actors"][side["roster"][: side["count"]]]
+    return actors[actors["hp"] > 0]
+
+
+def check_cash(world, frames):
+    for side, frame in zip(world["sides"], frames, strict=True):
+        totals = frame["totals"]
+        assert frame["cash"] == 5000 + totals["earned"] - totals["spent"] - side["spilled"] >= 0
+        waiting = frame["queues"]["length"].sum() - frame["queues"]["ready"].sum()
+        assert (
+            0
+            <= totals["completed"] + totals["cancelled"] + waiting - totals["started"]
+            <= totals["cancelled"]
+        )
+    assert (frames["totals"]["killed"] <= frames["totals"]["lost"][::-1]).all()
+
+
+def check_ground(world, game_map):
+    for seat in range(2):
+        units = living(world, seat)
+        units = units[ROLE[units["kind"]] > Role.DEFENCE]
+        assert (game_map.terrain[units["row"], units["column"]] >= Terrain.CLEAR).all()
+        assert (world["cells"]["crowd"][units["row"], units["column"]] != SOLID).all()
+
+
+@seeded
+@given(fixtures)
+def test_cash_and_production_add_up(env, fixture):
+    for world, frames in moments(env, fixture):
+        check_cash(world, frames)
+    assert frames["totals"]["spent"].all()
+
+
+@seeded
+@given(fixtures)
+def test_nothing_stands_on_blocked_ground(env, fixture):
+    for world, _ in moments(env, fixture):
+        check_ground(world, env.engine.load_map(fixture.game.map))
+
+
+@seeded
+@given(fixtures)
+def test_nothing_leaks_through_fog(env, fixture):
+    seen = [{}, {}]
+    for world, frames in moments(env, fixture, every=1):
+        for seat, frame in enumerate(frames):
+            own, shown = living(world, seat), frame["enemies"][: frame["enemy_count"]]
+            live, old = shown[~shown["remembered"]], shown[shown["remembered"]]
+            gaps = np.hypot(live["x"][:, None] - own["x"], live["y"][:, None] - own["y"])
+            # Sight runs from cell to cell, and reaches the nearest cell of a building.
+            reach = UNITS["sight"][own["kind"]] + 2.2 + 1.5 * (ROLE[live["kind"]] <= Role.DEFENCE)[:, None]
+            assert (gaps <= reach).any(axis=1).all()
+            assert set(live["id"]) <= set(living(world, 1 - seat)["id"])
+            assert not (shown["idle"] | shown["repairing"]).any()
+            seen[seat] |= dict(zip(live["id"].tolist(), live["health"].tolist(), strict=True))
+            assert (ROLE[old["kind"]] <= Role.DEFENCE).all()
+            assert [seen[seat][each] for each in old["id"].tolist()] == old["health"].tolist()
+
+
+@seeded
+@given(fixtures, st.integers(0, 2**32))
+def test_no_order_however_senseless_breaks_the_world(env, fixture, seed):
+    rng = np.random.default_rng(seed)
+    for world, frames in moments(env, fixture, every=3):
+        noise = np.zeros((2, 20), ORDER)
+        for name, high in {
+            "verb": 11,
+            "kind": 40,
+            "count": 4,
+            "x": 135,
+            "y": 135,
+            "actor": 90,
+            "target": 90,
+        }.items():
+            noise[name] = rng.integers(-3, high, noise.shape)
+        env.engine.orders["items"][0, :, :20], env.engine.orders["length"] = noise, 20
+        env.engine.step(env.running)
+        check_cash(world, frames)
+        check_ground(world, env.engine.load_map(fixture.game.map))
+    assert frames["totals"]["rejected"].all()

@@ -1,0 +1,225 @@
+"""What every Engine must do. Each test runs on the simulator and on OpenRA."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+from staging import ENGINES, MAPS
+
+from openra_league.bridge.engine import Game, Placement, Seat
+from openra_league.bridge.errors import InputError
+from openra_league.bridge.frame import NO_KIND
+from openra_league.bridge.maps import Terrain
+from openra_league.bridge.orders import Verb
+from openra_league.bridge.units import COST, Faction, Kind, Role
+from openra_league.envs.config import EnvConfig
+
+
+class Table:
+    """One game, with orders given by hand."""
+
+    def __init__(self, engine, name):
+        self.engine, self.map = engine, engine.load_map(name)
+        self.frames = engine.frames[0]
+        self.home = self.map.spawns[0]
+
+    def start(self, *placements, seed=0, handicap=0):
+        seats = Seat(Faction.ALLIES, handicap), Seat(Faction.SOVIET)
+        self.engine.start(0, Game(self.map.name, seed, seats, placements))
+
+    def beside(self, seat, kind, dx, dy):
+        return Placement(seat, kind, self.home[0] + dx, self.home[1] + dy)
+
+    def order(self, verb, seat=0, **fields):
+        orders = self.engine.orders[0, seat]
+        orders["items"][orders["length"]] = 0
+        for name, value in {"verb": verb, **fields}.items():
+            orders["items"][orders["length"]][name] = value
+        orders["length"] += 1
+
+    def step(self, steps=1):
+        for _ in range(steps):
+            assert self.engine.step(np.ones(1, bool)) == {}
+
+    def until(self, condition, steps=150):
+        for taken in range(steps):
+            if condition():
+                return taken
+            self.step()
+        raise AssertionError(f"not within {steps} steps")
+
+    def own(self, kind, seat=0):
+        actors = self.frames[seat]["own"][: self.frames[seat]["own_count"]]
+        return actors[actors["kind"] == kind]
+
+    def enemies(self, seat=0):
+        return self.frames[seat]["enemies"][: self.frames[seat]["enemy_count"]]
+
+    def totals(self, *names, seat=0):
+        return tuple(int(self.frames[seat]["totals"][name]) for name in names)
+
+    def deploy(self):
+        self.order(Verb.DEPLOY, actor=self.own(Kind.MCV)["id"][0], x=self.home[0], y=self.home[1])
+        self.until(lambda: self.frames[0]["buildable"][Kind.POWER])
+
+    def finish(self, kind):
+        """Returns the steps that the building took."""
+        self.order(Verb.PRODUCE, kind=kind, count=1)
+        return self.until(lambda: self.frames[0]["queues"][Role.BUILDING]["ready"])
+
+    def build(self, kind):
+        steps = self.finish(kind)
+        self.order(Verb.PLACE, kind=kind, x=self.home[0], y=self.home[1])
+        self.step(2)
+        return steps
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def table(request):
+    with closing(EnvConfig(engine=request.param).open_engine(1, 1)) as engine:
+        yield Table(engine, MAPS[request.param])
+
+
+def test_a_game_begins_with_an_mcv_cash_and_fog(table):
+    table.start()
+    for seat, (frame, (x, y)) in enumerate(zip(table.frames, table.map.spawns, strict=True)):
+        assert frame[["tick", "cash", "own_count", "enemy_count", "faction"]].tolist() == (
+            0,
+            5000,
+            1,
+            0,
+            seat,
+        )
+        assert frame["own"][0][["kind", "x", "y", "health"]].tolist() == (Kind.MCV, x + 0.5, y + 0.5, 100)
+        assert 0 < frame["explored_count"] == frame["explored"].sum() < 12
+        assert not frame["buildable"].any() and frame["ore"].sum() > 0
+
+
+def test_a_step_takes_the_orders_and_an_inactive_slot_waits(table):
+    table.start()
+    assert table.engine.step(np.zeros(1, bool)) == {} and table.frames[0]["tick"] == 0
+    table.order(Verb.MOVE, actor=table.own(Kind.MCV)["id"][0], x=table.home[0] + 2, y=table.home[1])
+    table.step()
+    assert table.frames[0]["tick"] == 40 and not table.engine.orders["length"].any()
+    table.until(lambda: table.own(Kind.MCV)["idle"][0])
+    assert table.own(Kind.MCV)["x"][0] == table.home[0] + 2.5
+
+
+def test_a_queue_pays_as_it_goes_and_a_finished_item_is_no_cancellation(table):
+    table.start()
+    table.deploy()
+    table.order(Verb.PRODUCE, kind=Kind.POWER, count=1)
+    table.step(2)
+    frame = table.frames[0]
+    assert 4700 < frame["cash"] < 4900 and frame["cash"] - frame["queues"][0]["unpaid"] == 4700
+    table.until(lambda: frame["queues"][0]["ready"])
+    table.order(Verb.PLACE, kind=Kind.POWER, x=table.home[0], y=table.home[1])
+    table.step(2)
+    assert (frame["cash"], frame["power_supply"], frame["queues"][0]["kind"]) == (4700, 100, NO_KIND)
+    assert table.totals("started", "completed", "placed", "cancelled", "produced") == (1, 1, 1, 0, 300)
+    assert frame["buildable"][Kind.ALLIED_BARRACKS] and not frame["buildable"][Kind.SOVIET_BARRACKS]
+
+
+def test_cancelling_refunds_all(table):
+    table.start()
+    table.deploy()
+    table.order(Verb.PRODUCE, kind=Kind.POWER, count=1)
+    table.step(2)
+    table.order(Verb.CANCEL, kind=Kind.POWER)
+    table.step()
+    assert table.frames[0]["cash"] == 5000 and table.totals("cancelled", "completed", "spent") == (1, 0, 0)
+
+
+def test_invalid_orders_are_counted_and_change_nothing(table):
+    table.start(table.beside(0, Kind.RIFLE, 3, 0))
+    rifle, theirs = table.own(Kind.RIFLE)["id"][0], table.own(Kind.MCV, seat=1)["id"][0]
+    before = table.frames[0]["own"][:2].copy()
+    table.order(Verb.PRODUCE, kind=Kind.MEDIUM_TANK, count=1)
+    table.order(Verb.PRODUCE, kind=200, count=1)
+    table.order(Verb.CANCEL, kind=Kind.POWER)
+    table.order(Verb.PLACE, kind=Kind.POWER, x=5, y=5)
+    table.order(Verb.MOVE, actor=theirs, x=5, y=5)
+    table.order(Verb.MOVE, actor=rifle, x=-1, y=500)
+    table.order(Verb.HARVEST, actor=rifle, x=5, y=5)
+    table.order(Verb.ATTACK, actor=rifle, target=theirs)  # under fog
+    table.order(99, actor=rifle)
+    table.step(2)
+    assert table.totals("accepted", "rejected") == (0, 9)
+    assert np.array_equal(table.frames[0]["own"][:2][["x", "y"]], before[["x", "y"]])
+
+
+def test_low_power_slows_production_threefold_and_a_handicap_slows_it_too(table):
+    steps = []
+    for extra, handicap in (((), 0), ((table.beside(0, Kind.RADAR, 3, -1),), 0), ((), 50)):
+        table.start(*extra, handicap=handicap)
+        table.deploy()
+        steps.append(table.finish(Kind.POWER))
+    assert steps == [5, 14, 7]
+
+
+def test_a_refinery_brings_a_harvester_that_earns_what_the_field_loses(table):
+    table.start()
+    table.deploy()
+    table.build(Kind.POWER)
+    table.build(Kind.REFINERY)
+    frame = table.frames[0]
+    assert len(table.own(Kind.HARVESTER)) == 1
+    y, x = min(np.argwhere(table.map.ore), key=lambda cell: np.hypot(*(cell[::-1] - table.home)))
+    table.order(Verb.HARVEST, actor=table.own(Kind.HARVESTER)["id"][0], x=x, y=y)
+    ore = frame["ore"].astype(int)
+    table.until(lambda: frame["totals"]["earned"] >= 500)
+    assert (frame["ore"] < ore).any()
+    assert frame["cash"] == 5000 + frame["totals"]["earned"] - frame["totals"]["spent"]
+
+
+def test_a_kill_is_counted_on_both_sides_and_the_last_mcv_ends_the_game(table):
+    table.start(*(table.beside(1, Kind.HEAVY_TANK, 3, dy) for dy in (-1, 0, 1)))
+    table.until(lambda: table.frames[0]["lost"])
+    assert table.frames[["won", "lost"]].tolist() == [(False, True), (True, False)]
+    assert table.totals("lost") == table.totals("killed", seat=1) == (COST[Kind.MCV],)
+
+
+def test_a_building_is_remembered_under_fog_and_a_unit_is_not(table):
+    plant, harvester = table.beside(1, Kind.POWER, 2, 0), table.beside(1, Kind.MCV, 2, -2)
+    table.start(plant, harvester)
+    table.step()
+    assert (
+        sorted(table.enemies()["kind"]) == [Kind.POWER, Kind.MCV] and not table.enemies()["remembered"].any()
+    )
+    y, x = np.nonzero(table.map.terrain == Terrain.CLEAR)
+    away = np.abs(np.hypot(x - plant.x, y - plant.y) - 12).argmin()
+    table.order(Verb.MOVE, actor=table.own(Kind.MCV)["id"][0], x=x[away], y=y[away])
+    table.step(15)
+    assert table.enemies()[["kind", "remembered"]].tolist() == [(Kind.POWER, True)]
+    assert table.totals("killed") == (0,)
+
+
+def test_a_damaged_building_is_repaired_at_a_price(table):
+    table.start(table.beside(0, Kind.POWER, 2, 2), table.beside(1, Kind.ROCKET, 6, 3))
+    rocket, plant = table.own(Kind.ROCKET, seat=1)["id"][0], table.own(Kind.POWER)["id"][0]
+    table.step()
+    table.order(Verb.ATTACK, seat=1, actor=rocket, target=plant)
+    table.until(lambda: table.own(Kind.POWER)["health"][0] < 80)
+    table.order(Verb.MOVE, seat=1, actor=rocket, x=table.map.spawns[1][0], y=table.map.spawns[1][1])
+    table.order(Verb.REPAIR, actor=plant)
+    table.until(lambda: table.own(Kind.POWER)["health"][0] == 100)
+    assert 4950 < table.frames[0]["cash"] < 5000
+
+
+def test_a_seed_fixes_the_game(table):
+    def course(seed):
+        armies = [
+            table.beside(seat, Kind.GRENADIER, 3 * seat + 2, dy) for seat in (0, 1) for dy in range(-2, 3)
+        ]
+        table.start(*armies, seed=seed)
+        table.step(4)
+        return [table.own(Kind.GRENADIER, seat)["health"].tolist() for seat in (0, 1)]
+
+    assert course(1) == course(1) != course(2)
+
+
+def test_an_unknown_map_or_a_bad_handicap_is_refused(table):
+    with pytest.raises(InputError, match="generated-x"):
+        table.engine.start(0, Game("generated-x", 0))
+    with pytest.raises(InputError, match="multiple of 5"):
+        table.start(handicap=7)
