@@ -57,10 +57,8 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     for unit, measure in (("game", match), ("update", season)):
         (local, work), (spread, coordinator) = measure(None), measure(sys.argv[1])
+        print(f"{unit}s a second: {1 / local:.2f} here, {1 / spread:.2f} on Ray: {local / spread:.0%}")
         print(
-            f"{measure.__name__}: {1 / local:.2f} {unit}s/s here, {1 / spread:.2f} on Ray: {local / spread:.0%}"
-        )
-        print(
-            f"  CPU for each {unit}: {1000 * work:.1f} ms of work, {1000 * coordinator:.2f} ms in the coordinator",
+            f"  CPU for each: {1000 * work:.1f} ms of work, {1000 * coordinator:.2f} ms in the coordinator",
             flush=True,
         )

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .ablation import load_matrix, run_ablation
     from .compute import open_compute
     from .folder import SeasonFolder
     from .players import load_player
@@ -17,17 +18,30 @@ __all__ = [
     "Observer",
     "Ranking",
     "SeasonFolder",
+    "load_matrix",
     "load_player",
     "load_recipe",
     "open_compute",
+    "run_ablation",
     "run_season",
     "write_report",
 ]
-_MODULES = ("status", "ranking", "folder", "players", "recipe_file", "compute", "season", "report")
-"""Of each name in `__all__`. They are imported on first use, so that `--help` is quick."""
+_MODULES = {
+    "Observer": "status",
+    "Ranking": "ranking",
+    "SeasonFolder": "folder",
+    "load_matrix": "ablation",
+    "load_player": "players",
+    "load_recipe": "recipe_file",
+    "open_compute": "compute",
+    "run_ablation": "ablation",
+    "run_season": "season",
+    "write_report": "report",
+}
+"""Each name is imported on first use, so that `--help` is quick."""
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULES[__all__.index(name)]}", __name__), name)
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

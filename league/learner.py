@@ -68,7 +68,7 @@ class Learner:
         tally: Tally,
         updated: Callable[[], None],
     ) -> None:
-        """One round of updates, or as many as the budget has room for. `lineup` has each opponent's chance."""
+        """One round of updates, or as many as the budget has room for. `lineup` gives opponents' chances."""
         settings, (opponents, chances) = self._recipe.ppo, zip(*lineup, strict=True)
 
         def collect() -> Callable[[], Rollout]:

@@ -11,7 +11,6 @@ from ..agents.rollout import SELF
 from ..bridge.maps import generated_maps
 from ..envs.config import EnvConfig
 from ..envs.goals import parse_goal
-from ..envs.rewards import Shaping
 from ..envs.settings import Settings
 
 __all__ = ["Recipe"]
@@ -124,8 +123,6 @@ class Recipe(Settings):
             raise ValueError("give either minutes or steps")
         if not self.cloning.teacher and (self.cloning.steps or self.ppo.kl_to_teacher):
             raise ValueError("cloning.steps and ppo.kl_to_teacher need a cloning.teacher")
-        if self.env.shaping.discount not in (Shaping().discount, self.ppo.gamma):
-            raise ValueError("leave out env.shaping.discount: a season sets it to ppo.gamma")
         for table, engine in (("ppo", self.env.engine), ("cloning", self.cloning.engine)):
             if engine == "openra" and getattr(self, table).envs > MAX_OPENRA_ENVS:
                 raise ValueError(f"{table}.envs: each is an OpenRA process; use {MAX_OPENRA_ENVS} at most")
@@ -137,9 +134,8 @@ class Recipe(Settings):
         return self.learners[learner].target or next(mains)
 
     def training_env(self) -> EnvConfig:
-        shaping = self.env.shaping.model_copy(update={"discount": self.ppo.gamma})
         maps = self.env.maps or self._generated(generated_maps(FIRST_TRAINING_MAP, self.training_maps))
-        return self.env.model_copy(update={"shaping": shaping, "maps": maps})
+        return self.env.model_copy(update={"maps": maps})
 
     def cloning_env(self) -> EnvConfig:
         if self.cloning.engine == self.env.engine:

@@ -13,11 +13,13 @@ from .recipe import FREE_KEYS, Recipe
 __all__ = ["load_recipe", "override"]
 
 SHIPPED = Path(__file__).parents[1] / "configs"
+TOML_FORMAT = 1
+"""A file may state it as `format`; one that does not has format 1."""
 _BUDGET = {"minutes", "steps"}
 
 
-def shipped_recipes() -> list[str]:
-    return sorted(path.stem for path in SHIPPED.glob("*.toml"))
+def shipped_recipes(folder: Path = SHIPPED) -> list[str]:
+    return sorted(path.stem for path in folder.glob("*.toml"))
 
 
 def load_recipe(config: str | os.PathLike[str] = "default", overrides: Mapping[str, Any] = {}) -> Recipe:
@@ -25,11 +27,11 @@ def load_recipe(config: str | os.PathLike[str] = "default", overrides: Mapping[s
 
     What it leaves out comes from `default`, and on OpenRA from `openra` first.
     """
-    path, changes = _find(os.fspath(config)), _nested(overrides)
-    own = {} if path == SHIPPED / "default.toml" else _read(path)
-    values, chosen = _read(SHIPPED / "default.toml"), _merged(own, changes).get("env")
+    path, changes = find_toml(os.fspath(config), "recipe", SHIPPED), _nested(overrides)
+    own = {} if path == SHIPPED / "default.toml" else read_toml(path)
+    values, chosen = read_toml(SHIPPED / "default.toml"), _merged(own, changes).get("env")
     if isinstance(chosen, dict) and chosen.get("engine") == "openra":
-        values = _merged(values, _read(SHIPPED / "openra.toml"))
+        values = _merged(values, read_toml(SHIPPED / "openra.toml"))
     if "learners" in own:
         del values["learners"]  # a roster stands whole
     return Recipe.parse(_merged(_merged(values, own), changes))
@@ -66,20 +68,22 @@ def differences(old: Recipe, new: Recipe) -> list[str]:
     ]
 
 
-def _find(config: str) -> Path:
+def find_toml(config: str, what: str, shipped: Path) -> Path:
+    """The file that `config` names, or the one of that name in the folder `shipped`."""
     path, name = Path(config).expanduser(), config.lower().removesuffix(".toml")
     if path.is_file():
         return path
-    if name in shipped_recipes() and not path.suffix:
-        return SHIPPED / f"{name}.toml"
+    names = shipped_recipes(shipped)
+    if name in names and not path.suffix:
+        return shipped / f"{name}.toml"
     if path.is_dir():
-        raise InputError(f"{path} is a folder, not a recipe; to resume a season, use --out {path}")
+        raise InputError(f"{path} is a folder, not a {what}; to resume from it, use --out {path}")
     if path.suffix or len(path.parts) > 1:
-        raise InputError(f"there is no file {path}; the shipped recipes are {', '.join(shipped_recipes())}")
-    raise unknown("recipe", config, shipped_recipes())
+        raise InputError(f"there is no file {path}; shipped with the package: {', '.join(names)}")
+    raise unknown(what, config, names)
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -89,9 +93,14 @@ def _read(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")  # as older Windows editors save
     try:
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
+    if (version := values.pop("format", 1)) != TOML_FORMAT:
+        raise InputError(
+            f"{path} has format = {version!r}, and this release reads {TOML_FORMAT}; upgrade openra-league"
+        )
+    return values
 
 
 def _nested(overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,13 +1,8 @@
 import ast
-import shutil
-import subprocess
-import sys
-import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ("bridge", "envs", "agents", "evaluation", "league")
-PACKAGED = (*LAYERS, "configs")
 
 
 def layers_imported_by(file):
@@ -33,18 +28,3 @@ def test_imports_run_one_way():
     }
     assert ("envs", "bridge", "batch.py") in edges
     assert [edge for edge in edges if LAYERS.index(edge[0]) < LAYERS.index(edge[1])] == []
-
-
-def test_the_wheel_holds_every_package_and_data_file(tmp_path):
-    source = tmp_path / "source"
-    for folder in PACKAGED:
-        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    expected = {
-        f"openra_league/{file.relative_to(source).as_posix()}" for file in source.rglob("*") if file.is_file()
-    }
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
-    build = "from setuptools.build_meta import build_wheel; build_wheel('..')"
-    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected

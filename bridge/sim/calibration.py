@@ -1,8 +1,8 @@
 """Figures that stand for behaviour the simulator does not play out. They are fitted to real OpenRA."""
 
-BALE_TICKS = 5
+BALE_TICKS = 4.5
 """To load one bale."""
-DOCK_TICKS = 40
+DOCK_TICKS = 32
 """For a harvester to turn, unload and pull out."""
 DEPLOY_TICKS = 5
 """For an MCV to turn and unpack."""
@@ -20,7 +20,7 @@ NEAR_ENOUGH = 8
 """Cells. A unit that is blocked this near to its goal stops."""
 SCAN_TICKS = 6
 """Between a standing unit's looks for a target, with enemies close by."""
-INFANTRY_FIREPOWER = 1.0
+INFANTRY_FIREPOWER = 0.92
 """The share of their damage that soldiers deal. In OpenRA they lose more time in a crowd."""
 OVERRUN_TICKS = 4
 """For which a unit goes on moving after a target has come into range."""

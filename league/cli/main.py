@@ -11,6 +11,7 @@ import typer
 
 from ...bridge.errors import EngineError, InputError
 from . import engine
+from .ablate import ablate
 from .match import match
 from .output import note
 from .rank import rank
@@ -31,6 +32,7 @@ app.command()(season)
 app.command()(match)
 app.command()(rank)
 app.command()(report)
+app.command()(ablate)
 app.add_typer(engine.app, name="engine")
 
 

@@ -2,7 +2,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from browser import browser, console_errors  # noqa: F401
+from browser import console_errors
 from selenium.webdriver.support.ui import Select, WebDriverWait
 from staging import ENGINES, MAPS
 
@@ -28,7 +28,7 @@ def recorded(request):
 
 
 @pytest.fixture
-def page(recorded, browser, tmp_path):  # noqa: F811
+def page(recorded, browser, tmp_path):
     write_page(recorded[1], tmp_path / "game.html")
     browser.get((tmp_path / "game.html").as_uri())
     WebDriverWait(browser, 60).until(lambda _: browser.find_element("css selector", "body[data-ready]"))

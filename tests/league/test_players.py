@@ -1,7 +1,6 @@
 import sys
 
 import pytest
-from commands import workplace  # noqa: F401
 from seasons_on_paper import checkpoint, write_season
 
 from openra_league.bridge.errors import InputError

@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import pytest
-from commands import workplace  # noqa: F401
 from seasons_on_paper import SKILLS, checkpoint, write_season
 from simulated import Dice, skilled
 

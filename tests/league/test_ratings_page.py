@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-from commands import workplace  # noqa: F401
 
 from openra_league.envs.measures import MEASURES
 

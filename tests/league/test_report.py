@@ -1,6 +1,5 @@
-# ruff: noqa: F811
 import pytest
-from browser import browser, console_errors  # noqa: F401
+from browser import console_errors
 from seasons_on_paper import SKILLS, write_season
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.color import Color

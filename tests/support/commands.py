@@ -1,4 +1,4 @@
-"""Running the command in this process. Import the fixtures into a test file."""
+"""Running the command in this process."""
 
 import json
 import sys

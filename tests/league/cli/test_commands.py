@@ -1,10 +1,8 @@
-# ruff: noqa: F811
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from commands import command, workplace  # noqa: F401
 from seasons_on_paper import checkpoint
 
 from openra_league.evaluation.replays import read_page

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 import ray
-from commands import command, workplace  # noqa: F401
 from networks import opinionated
 from ray.exceptions import RayActorError
 
@@ -24,7 +23,7 @@ CONFIG = EnvConfig(max_ticks=6000, maps=("generated-1",))
 
 
 class Remote:
-    """Runs each call at once, on a copy of its arguments. `meddle(number, method, result)` has the last word."""
+    """Runs each call at once, on a copy of its arguments. `meddle(number, method, result)` may alter it."""
 
     def __init__(self, number, meddle):
         self._worker, self._number, self._meddle = worker.Worker(), number, meddle
@@ -110,7 +109,7 @@ def test_a_rollout_from_other_weights_is_an_error(hire):
         actors.collect(Assignment(2, opinionated("mlp").policy(), (Opponent(SELF),), (1.0,)))()
 
 
-def test_a_bad_address_is_named_at_once(command):  # noqa: F811
+def test_a_bad_address_is_named_at_once(command):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         for address in ("local", f"127.0.0.1:{closed.getsockname()[1]}"):

@@ -1,0 +1,56 @@
+import json
+
+import pytest
+from seasons import TINY
+
+from openra_league.league import SeasonFolder, ablation, load_matrix
+from openra_league.league.ablation import Strength, over_seeds
+
+BASE = "".join(f"{key} = {json.dumps(value)}\n" for key, value in TINY.items())
+MATRIX = f"""seeds = [3, 4]
+games = 2
+exploited = ["cold"]
+[base]
+{BASE}
+[variants]
+plain = {{}}
+cold = {{cloning.steps = 0}}
+"""
+
+
+def test_a_matrix_trains_each_variant_and_seed_and_is_resumed_without_playing_again(
+    command, workplace, monkeypatch
+):
+    (workplace / "matrix.toml").write_text(MATRIX)
+    first = command("ablate", "matrix.toml", "--out", "runs", "--steps", 100, "--json")
+    assert [
+        (each["variant"], len(each["scores"]), len(each["exploiter"])) for each in first.json["variants"]
+    ] == [
+        ("plain", 2, 0),
+        ("cold", 2, 2),
+    ]
+    recipe = SeasonFolder("runs/cold/seed-4").recipe
+    assert (recipe["seed"], recipe["steps"], recipe["cloning"]["steps"]) == (4, 100, 0)
+    assert len(SeasonFolder("runs/cold/seed-4-exploiter").imports()) == 1
+    monkeypatch.setattr(ablation, "Match", None)
+    again = command("ablate", "matrix.toml", "--out", "runs", "--steps", 100)
+    assert again.status == 0 and again.err == first.err and "within the noise" in again.out
+
+
+def test_a_mistake_in_the_last_variant_is_named_before_anything_is_trained(command, workplace):
+    (workplace / "matrix.toml").write_text(MATRIX + "typo = {ppo.epoch = 3}\n")
+    run = command("ablate", "matrix.toml", "--out", "runs")
+    assert run.status == 2 and "variant typo" in run.err and "'epochs'" in run.err
+    assert not (workplace / "runs").exists()
+
+
+def test_differences_are_judged_against_the_spread_between_seeds():
+    usual, close, far = (Strength("", (0.5 + gap, 0.55 + gap, 0.6 + gap), ()) for gap in (0, 0.05, 0.3))
+    assert [each.compared_with(usual) for each in (close, far)] == ["within the noise", "stronger"]
+    assert usual.compared_with(far) == "weaker"
+    assert over_seeds(usual.scores) == pytest.approx((0.55, 0.4258, 0.6742), abs=1e-4)
+
+
+def test_each_shipped_variant_is_a_different_valid_recipe():
+    matrix = load_matrix("defaults")
+    assert len({matrix.recipe_of(name, 0).digest() for name in matrix.variants}) == len(matrix.variants)

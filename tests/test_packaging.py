@@ -1,0 +1,112 @@
+"""The package as users install it: from a wheel or from git, and used far from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from seasons import TINY
+
+from openra_league.bridge.cache import cache_dir
+from openra_league.bridge.openra.install import find_install
+
+ROOT = Path(__file__).parents[1]
+PACKAGED = ("bridge", "envs", "agents", "evaluation", "league", "configs")
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("source")
+    for name in PACKAGED:
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
+    git = ("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.org")
+    for step in (("init",), ("add", "."), ("commit", "--no-gpg-sign", "--message=all")):
+        run(*git, *step)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    copy = shutil.copytree(source, tmp_path_factory.mktemp("wheel") / "source")
+    run(sys.executable, "-c", "from setuptools.build_meta import build_wheel; build_wheel('..')", cwd=copy)
+    return next(copy.parent.glob("*.whl"))
+
+
+def files_in(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def installed(request, source, wheel, tmp_path_factory):
+    """Runs the command of a new venv, which borrows our dependencies, in a project with clashing folders."""
+    home, project = tmp_path_factory.mktemp("venv"), tmp_path_factory.mktemp("project")
+    venv.create(home)
+    paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
+    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    environment = {
+        name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "OPENRA_DIR")
+    }
+    environment["OPENRA_LEAGUE_CACHE"] = str(cache_dir())
+    offline = (
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--ignore-installed",
+        "--disable-pip-version-check",
+    )
+    target = wheel if request.param == "wheel" else f"git+{source.as_uri()}"
+    run(
+        Path(paths["scripts"], "python"),
+        "-m",
+        "pip",
+        "install",
+        *offline,
+        target,
+        env=environment,
+        cwd=project,
+    )
+    for name in ("envs", "agents"):
+        (project / name).mkdir()
+        (project / name / "__init__.py").write_text("raise SystemExit('the wrong package was imported')")
+    before = files_in(package := Path(paths["purelib"], "openra_league"))
+    assert before
+
+    def command(*arguments, **variables):
+        out = run(
+            Path(paths["scripts"], "openra-league"), *arguments, cwd=project, env=environment | variables
+        )
+        assert files_in(package) == before
+        return out
+
+    return command
+
+
+def test_the_wheel_holds_every_package_and_data_file(source, wheel):
+    files = (path.relative_to(source) for name in PACKAGED for path in files_in(source / name))
+    with zipfile.ZipFile(wheel) as archive:
+        held = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert held == {f"openra_league/{path.as_posix()}" for path in files}
+
+
+def test_an_installed_copy_plays_a_season(installed):
+    changes = [f"--set={key}={json.dumps(value)}" for key, value in TINY.items()]
+    assert "Best learned player: run@main-" in installed("season", "quick", "--out", "run", *changes)
+
+
+@pytest.mark.openra
+def test_an_installed_copy_sets_up_openra(installed, tmp_path):
+    assert "21 maps" in installed("engine", "setup", find_install().root, OPENRA_LEAGUE_CACHE=str(tmp_path))
