@@ -158,7 +158,7 @@ class Actor:
         drawn = self._course.timeouts_are_draws and result.outcomes[own] is Outcome.TIMEOUT
         for seat in np.flatnonzero(self._learning[slot]).tolist():
             row = 2 * slot + seat
-            if drawn:  # as at any real end, the last potential counts as 0
+            if drawn and not env.config.shaping.keep_at_end:  # as at any real end, Φ falls to 0
                 buffer.reward[row, step] -= env.shaping_scale * (env.potentials[slot, seat] @ self._weights)
             if drawn or env.terminated[slot]:
                 buffer.terminated[row, step] = True

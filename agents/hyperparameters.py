@@ -29,6 +29,7 @@ class PPOSettings(Settings):
     final_shaping: float = Field(1.0, ge=0, le=1)
     kl_to_teacher: float = Field(0.0, ge=0)
     kl_to_initial: float = Field(0.0, ge=0)
+    final_kl: float = Field(1.0, ge=0, le=1)
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
     timeouts: Literal["bootstrap", "draw"] = "bootstrap"

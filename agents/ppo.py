@@ -39,6 +39,7 @@ class PPO:
         settings, batch, decisions = self.settings, Batch(rollout, self.network), rollout.decisions
         rate = settings.learning_rate * annealed(settings.final_learning_rate, progress)
         bonus = settings.entropy_weight * annealed(settings.final_entropy_weight, progress)
+        leash = annealed(settings.final_kl, progress)
         for group in self._optimiser.param_groups:
             group["lr"] = rate * group["share"]
 
@@ -55,7 +56,7 @@ class PPO:
                 loss = terms["loss/policy"] + settings.value_weight * terms["loss/value"]
                 loss = loss - bonus * terms["policy/entropy"]
                 for name, weight in self.guides.items():
-                    loss = loss + weight * terms[f"loss/kl_to_{name}"]
+                    loss = loss + leash * weight * terms[f"loss/kl_to_{name}"]
                 terms["loss/gradient_norm"] = self._descend(loss)
                 history.append(torch.stack(list(terms.values())).detach())
 

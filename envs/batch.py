@@ -119,9 +119,8 @@ class BatchEnv:
         ended = active & (self._lost[:, 0] | self._lost[:, 1])
         out_of_time = active & ~ended & (self._ticks > self.config.max_ticks - self.config.decision_ticks)
         if before is not None:
-            gain = shaping_reward(
-                before, self.potentials @ self._weights, ended, self.config.shaping.discount
-            )
+            shaping, after = self.config.shaping, self.potentials @ self._weights
+            gain = shaping_reward(before, after, ended & (not shaping.keep_at_end), shaping.discount)
             self.reward += self.shaping_scale * gain * active[:, None]
         finished = np.flatnonzero(ended | out_of_time)
         if len(finished):

@@ -23,13 +23,18 @@ class Shaping(Settings):
     goal: float = 0.0
     """Goal completion, from 0 to 1."""
     discount: float = Field(1.0, gt=0, le=1)
-    """Set it to the learner's γ, and shaping leaves the best policy as it is."""
+    keep_at_end: bool = False
+    """Φ keeps its value when a game ends, instead of falling to 0.
+
+    Without this, and with `discount` at the learner's γ, shaping leaves the best policy as it is. A critic then
+    soon learns to cancel it, though, and the win alone is left to learn from.
+    """
 
     def weights(self) -> Array:
         return np.array([getattr(self, name) for name in COMPONENTS], np.float32)
 
 
-COMPONENTS = tuple(name for name in Shaping.model_fields if name != "discount")
+COMPONENTS = tuple(name for name in Shaping.model_fields if name not in ("discount", "keep_at_end"))
 POTENTIALS = np.dtype([(name, "f4") for name in COMPONENTS])
 
 
@@ -44,10 +49,10 @@ def write_potentials(
     potentials.goal = goal
 
 
-def shaping_reward(before: Array, after: Array, terminated: Array, discount: float) -> Array:
-    """F = γ·Φ′ − Φ, with Φ′ = 0 where the game has ended, so that a game's discounted sum of F is −Φ₀.
+def shaping_reward(before: Array, after: Array, cleared: Array, discount: float) -> Array:
+    """F = γ·Φ′ − Φ, with Φ′ = 0 where `cleared`. If that is at a game's end, its discounted sum of F is −Φ₀.
 
-    `before` and `after` are Φ, [games, seats]; `terminated` is [games].
+    `before` and `after` are Φ, [games, seats]; `cleared` is [games].
     """
-    reward: Array = discount * np.where(terminated[:, None], 0, after) - before
+    reward: Array = discount * np.where(cleared[:, None], 0, after) - before
     return reward

@@ -78,3 +78,13 @@ def test_goals_are_read_by_name_or_as_a_composition():
 def test_a_bad_goal_is_explained(text, hint):
     with pytest.raises(InputError, match=hint):
         parse_goal(text)
+
+
+def test_a_potential_that_is_kept_at_the_end_pays_its_last_value():
+    stage = Stage("sim", shaping=Shaping(trade=0.5, keep_at_end=True))
+    stage.start(policies=(BOTS["rush"], BOTS["idle"]))
+    total = 0
+    while stage.env.running[0]:
+        stage.step()
+        total += stage.env.reward[0, 0]
+    assert total == pytest.approx(1 + 0.5 * 2000 / 10_000)  # the win, and one construction yard

@@ -93,7 +93,7 @@ def test_training_evaluation_and_matches_use_different_maps_and_shaping_uses_gam
     recipe = load_recipe()
     pools = [recipe.training_env().map_pool, recipe.evaluation_env().map_pool, DEFAULT_MAPS["sim"]]
     assert len(set().union(*pools)) == sum(map(len, pools))
-    assert recipe.training_env().shaping.discount == recipe.ppo.gamma
+    assert recipe.training_env().shaping.trade > recipe.evaluation_env().shaping.trade == 0
 
 
 def test_the_manual_explains_every_key():
