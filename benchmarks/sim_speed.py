@@ -20,8 +20,9 @@ from openra_league.envs.actions import Action
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.evaluation.executor import SIM_SLOTS
 
-SLOTS = 256
+SLOTS = SIM_SLOTS
 GENERATED = generated_maps(0, 6)
 REPEATS = 3
 """Each short measurement is the best of this many, taken in turns."""
@@ -49,7 +50,7 @@ def one_core() -> Iterator[None]:
     """Worker processes inherit it. Only Linux can pin a process."""
     cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
     if cores:
-        os.sched_setaffinity(0, {max(cores)})
+        os.sched_setaffinity(0, {min(cores)})
     yield
     if cores:
         os.sched_setaffinity(0, cores)
@@ -85,7 +86,7 @@ def battle_seconds(units: int) -> float:
 def against_openra() -> None:
     with one_core():
         real = ticks_a_second("openra", TUNING_MAPS, 12, 1)
-        sim = ticks_a_second("sim", TUNING_MAPS, 4 * SLOTS, SLOTS)
+        sim = ticks_a_second("sim", TUNING_MAPS, 8 * SLOTS, SLOTS)
     print(f"one core: OpenRA {real:,.0f} ticks/s, simulator {sim:,.0f} ticks/s: {sim / real:.0f} times")
 
 

@@ -12,6 +12,7 @@ from .fog import draw_base_sight, draw_sight, raise_alert, read_ground, watch_bu
 from .frames import write_frame
 from .grid import on_map
 from .ore import seed
+from .prefetch import prefetch_world
 from .production import mend, produce, review_base
 from .schedule import is_asleep, schedule, unschedule
 from .state import FIRST_SHOT, FIRST_TICK, NOBODY, SIDE_ACTORS, SOLID, WHEEL
@@ -93,6 +94,7 @@ def step_games(
         world = worlds[slot]
         if not active[slot]:
             continue
+        prefetch_world(world)
         end = world.tick + ticks
         for turn in range(2):
             seat = world.first ^ turn
