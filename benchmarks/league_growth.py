@@ -54,5 +54,5 @@ if __name__ == "__main__":
             pool.apply(prepare, (Path(scratch, str(count)), count))
             results.append(pool.apply(measure, (Path(scratch, str(count)),)))
             print(f"{count:3} snapshots: {results[-1][0]:,.0f} steps/s, {results[-1][1]:.0f} MB", flush=True)
-    speed, memory = np.divide(*results[::-1])
+    speed, memory = np.divide(results[1], results[0])
     print(f"500 against 10: {speed:.2f} of the speed, {memory:.2f} of the memory")

@@ -26,8 +26,8 @@ class Shaping(Settings):
     keep_at_end: bool = False
     """Φ keeps its value when a game ends, instead of falling to 0.
 
-    Without this, and with `discount` at the learner's γ, shaping leaves the best policy as it is. A critic then
-    soon learns to cancel it, though, and the win alone is left to learn from.
+    Without this, and with `discount` at the learner's γ, shaping leaves the best policy as it is. A critic
+    then soon learns to cancel it, though, and the win alone is left to learn from.
     """
 
     def weights(self) -> Array:

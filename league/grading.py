@@ -13,6 +13,7 @@ from ..evaluation.game_log import GameLog
 from ..evaluation.pairs import pair, play_in_order
 from ..evaluation.ratings import Leaderboard, rate
 from .recipe import Recipe
+from .report.showcase import OPPONENTS
 from .roster import Bench
 
 _RECENT = 2
@@ -58,9 +59,9 @@ class Grader:
             self._play(series, meetings, round)
 
     def closing_seconds(self, learners: int) -> float:
-        """About how long the last snapshots and the play-off will take."""
+        """About how long the last snapshots, the play-off and the report's replays will take."""
         games = learners * self._settings.games + self._settings.finalists * self._settings.final_games
-        return games * self._seconds / max(self._games, 1)
+        return (games + OPPONENTS) * self._seconds / max(self._games, 1)
 
     def _due(self, series: str) -> bool:
         if series not in self._graded and self._log.state(f"played {series}") is not None:

@@ -12,8 +12,9 @@ from .state import ACTOR, FIRST_TICK, NODE, SIDE, TILE_MARGIN, TILES_ACROSS, WHE
 
 _LINE = 64
 _ROW = 8 * TILES_ACROSS
-_TILES = tuple((SIDE.fields or {})[name][1] for name in ("present", "visible", "base_sight", "news"))
-_ROSTER, _NODES = (SIDE.fields or {})["roster"][1], (WORLD.fields or {})["nodes"][1]
+_FIELDS: Any = SIDE.fields, WORLD.fields
+_TILES = tuple(_FIELDS[0][name][1] for name in ("present", "visible", "base_sight", "news"))
+_ROSTER, _NODES = _FIELDS[0]["roster"][1], _FIELDS[1]["nodes"][1]
 _ACTOR_END, _NODE = ACTOR.itemsize - 1, NODE.itemsize
 
 

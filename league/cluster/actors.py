@@ -10,9 +10,9 @@ import ray
 from ...agents.actor import Course, between_games
 from ...agents.actors import share_out
 from ...agents.rollout import Assignment, Opponent, Rollout
-from ...agents.storage import checksum
 from ...bridge.errors import EngineError
 from .crew import ATTEMPTS, Crew, Hand, WorkerLost, ship_code
+from .worker import pilot_checksum
 
 
 @dataclass
@@ -41,7 +41,7 @@ class RayActors:
 
     def collect(self, assignment: Assignment) -> Callable[[], Rollout]:
         ship_code((*assignment.guides, *(each.policy for each in assignment.opponents)))
-        shipped, sent = ray.put(assignment), assignment.pilot and checksum(None, assignment.pilot.weights)
+        shipped, sent = ray.put(assignment), pilot_checksum(assignment)
         calls = [share.hand.remote.collect.remote(share.key, shipped) for share in self._shares]
 
         def wait() -> Rollout:

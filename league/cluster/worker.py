@@ -42,6 +42,10 @@ def fingerprint_of(config: EnvConfig) -> dict[str, str]:
         return env.fingerprint()
 
 
+def pilot_checksum(assignment: Assignment) -> str:
+    return checksum(None, assignment.pilot.weights if assignment.pilot else None)
+
+
 class _Inbox:
     """An iterator that can be refilled after it has run dry."""
 
@@ -118,14 +122,14 @@ class Worker:
         self._actors[key] = Actor(course, envs), dict(opponents)
         self._actors[key][0].restore(states, opponents)
 
-    def collect(self, key: str, assignment: Assignment) -> tuple[Rollout, list[int], str | None]:
+    def collect(self, key: str, assignment: Assignment) -> tuple[Rollout, list[int], str]:
         """Also returns how many games each env has begun, and a checksum of the weights that played."""
         actor, known = self._actors[key]
         # A Policy is asked once a step for all its games, but only if they share one object.
         opponents = tuple(each if each.live else known.get(each.name, each) for each in assignment.opponents)
         self._actors[key] = actor, {each.name: each for each in opponents}
         rollout = actor.collect(replace(assignment, opponents=opponents))
-        return rollout, actor.numbers, assignment.pilot and checksum(None, assignment.pilot.weights)
+        return rollout, actor.numbers, pilot_checksum(assignment)
 
     def actor_state(self, key: str) -> list[dict[str, Any]]:
         return self._actors[key][0].state()
