@@ -31,6 +31,7 @@ CORES = 2
 TARGET, TEST_GAMES = 0.70, 200
 SETTINGS = {
     "cloning.steps": 0,
+    "ppo.kl_to_teacher": 0,
     "training_maps": 50,
     "ppo.envs": 64,
     "ppo.horizon": 128,
