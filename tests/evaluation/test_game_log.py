@@ -85,7 +85,7 @@ def test_a_damaged_log_is_refused(log, damage):
 
 
 def test_a_log_of_format_1_still_opens(tmp_path):
-    sample = shutil.copy(Path(__file__).parent / "samples" / "games-1.sqlite", tmp_path)
+    sample = shutil.copy(Path(__file__).parents[1] / "samples" / "games-1.sqlite", tmp_path)
     with GameLog(Path(sample), write=True) as log:
         scores = log.scores()
         assert (scores.engine, scores.names, scores.score.tolist()) == (

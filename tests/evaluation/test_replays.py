@@ -106,7 +106,7 @@ def test_it_plays_to_the_end_and_stops(page, recorded):
 
 
 def test_a_stored_page_opens():
-    replay = read_page(Path(__file__).with_name("samples") / "replay-1.html")
+    replay = read_page(Path(__file__).parents[1] / "samples" / "replay-1.html")
     assert [seat["name"] for seat in replay.facts["seats"]] == ["bot:rush", "bot:idle"]
     assert len(zlib.decompress(replay.steps)) > len(replay.facts["ticks"])
 

@@ -1,0 +1,58 @@
+"""Files as released versions wrote them. The game log's and the replay's samples are opened beside their code."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from openra_league.agents.checkpoint import Checkpoint
+from openra_league.envs.config import EnvConfig
+from openra_league.envs.goals import parse_goal
+from openra_league.evaluation import LocalExecutor, Match, Player, export_games
+from openra_league.league import Ranking, SeasonFolder, load_matrix, load_player, load_recipe, run_season
+
+SAMPLES = Path(__file__).with_name("samples")
+SHORT = EnvConfig(max_ticks=400)
+
+
+@pytest.fixture
+def season(tmp_path):
+    return SeasonFolder(shutil.copytree(SAMPLES / "season-1", tmp_path / "season"))
+
+
+def test_a_checkpoint_of_format_1_plays_when_copied_alone(tmp_path):
+    path = shutil.copy(SAMPLES / "season-1" / "players" / "main-002.safetensors", tmp_path)
+    checkpoint = Checkpoint.load(path)
+    assert (checkpoint.info["steps"], checkpoint.goal) == (502, parse_goal("economy"))
+    with LocalExecutor(SHORT, 1) as executor:
+        assert Match(load_player(path), Player.bot("idle"), games=2).play(executor).complete
+
+
+def test_a_season_of_format_1_is_read_whole(season):
+    assert [(each.round, each.steps) for each in season.rounds()] == [(0, 0), (1, 306), (2, 502)]
+    games = {each.name: each.games for each in Ranking([season.path]).leaderboard()}
+    assert games == {"bot:balanced": 10, "bot:random": 2, "main-000": 2, "main-001": 2, "main-002": 4}
+
+
+def test_a_season_of_format_1_resumes(season):
+    before = {name: path.read_bytes() for name, path in season.players().items()}
+    run_season(season.path, overrides={"steps": 700}, workers=1)
+    after = {name: path.read_bytes() for name, path in season.players().items()}
+    assert after.pop("main-003") and after == before
+    assert [each.round for each in season.rounds()] == [0, 1, 2, 3]
+
+
+def test_a_recipe_and_a_matrix_of_format_1_load():
+    recipe, matrix = load_recipe(SAMPLES / "recipe-1.toml"), load_matrix(SAMPLES / "matrix-1.toml")
+    assert (recipe.steps, recipe.network.hidden, recipe.learners["main"].goals) == (500, (4,), ("economy",))
+    deep = matrix.recipe_of("deep", 1)
+    assert (deep.steps, deep.ppo.epochs, deep.seed) == (1000, 4, 1)
+
+
+def test_an_export_still_has_every_array_of_format_1(tmp_path):
+    export_games(Player.bot("rush"), [Player.bot("idle")], tmp_path / "now.npz", 2, config=SHORT, workers=1)
+    with np.load(SAMPLES / "export-1.npz") as old, np.load(tmp_path / "now.npz") as new:
+        assert old["format"] == 1 and len(old["action"]) == 20
+        for name in old.files:
+            assert (old[name].ndim, old[name].dtype.kind) == (new[name].ndim, new[name].dtype.kind)
