@@ -1,4 +1,4 @@
-"""Files as released versions wrote them. The game log's and the replay's samples are opened beside their code."""
+"""Files as released versions wrote them. The log and the replay are opened beside their own tests."""
 
 import shutil
 from pathlib import Path
