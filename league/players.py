@@ -38,8 +38,6 @@ def load_player(name: str | os.PathLike[str], greedy: bool = False) -> Player:
         case "py", ":":
             return _python_player(rest)
         case "champion", "":
-            if not CHAMPION.is_file():
-                raise InputError("this release ships no champion; train a player with `openra-league season`")
             return checkpoint_player(Checkpoint.load(CHAMPION), "champion", greedy)
     path = Path(text).expanduser()
     if path.is_file():

@@ -52,12 +52,9 @@ def test_a_versioned_policys_key_follows_its_version_and_source(tmp_path):
     assert len(set(keys)) == 3
 
 
-def test_the_champion_is_the_shipped_checkpoint_or_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(players, "CHAMPION", tmp_path / "shipped.safetensors")
-    with pytest.raises(InputError, match="ships no champion"):
-        load_player("champion")
-    checkpoint(0).save(players.CHAMPION)
-    assert load_player("champion").key == checkpoint(0).sha256
+def test_the_champion_is_small_and_beats_a_scripted_bot(command):
+    assert players.CHAMPION.stat().st_size < 3e6
+    assert command("match", "champion", "bot:balanced", "--games", 10, "--json").json["wins"] >= 8
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_only_time_and_hardware_may_differ_on_resuming():
     assert [line.split(":")[0] for line in differences(load_recipe(), changed)] == ["seed", "ppo.epochs"]
 
 
-def test_training_evaluation_and_matches_use_different_maps_and_shaping_uses_gamma():
+def test_training_evaluation_and_matches_use_different_maps_and_only_training_is_shaped():
     recipe = load_recipe()
     pools = [recipe.training_env().map_pool, recipe.evaluation_env().map_pool, DEFAULT_MAPS["sim"]]
     assert len(set().union(*pools)) == sum(map(len, pools))
