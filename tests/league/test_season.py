@@ -30,7 +30,7 @@ def test_a_season_records_what_it_takes_to_repeat_it(league):
     assert (record["recipe"]["seed"], record["recipe"]["ppo"]["gamma"] > 0.9) == (0, True)
     assert record["formats"].keys() == {"season", "checkpoint", "game_log"}
     assert record["fingerprint"]["engine"] and "+" in record["code_version"]
-    assert (record["teacher"]["name"], len(record["teacher"]["sha256"])) == ("bot:balanced", 64)
+    assert (record["teacher"]["name"], len(record["teacher"]["sha256"])) == ("bot:turtle", 64)
     assert league.checkpoint(best_player(league)).info["engine"] == "sim" and league.report_path.is_file()
     assert (
         league.checkpoint("main-002").goal == GOALS["economy"]
