@@ -1,11 +1,12 @@
-"""Training speed and memory with 10 snapshots in the league, and with 500. Unix only.
+"""Training speed and memory with 10 snapshots in the league, and with 500. Linux only.
 
-The snapshots are noisy copies of a warm-started network. Each season is resumed in a process of its own.
+The snapshots are noisy copies of a warm-started network. The two seasons are resumed side by side, each on a
+core of its own, so that other load on the machine falls on both alike.
 """
 
 import multiprocessing
+import os
 import resource
-import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from openra_league.league import SeasonFolder, load_recipe, run_season
 from openra_league.league.state import load_state
 
 SETTINGS = {"steps": 0, "evaluation.games": 2, "evaluation.roster_games": 0, "evaluation.final_games": 0}
-STEPS = 1_700_000
+STEPS = 1_600_000
 
 
 def prepare(path: Path, snapshots: int) -> None:
@@ -36,23 +37,24 @@ def prepare(path: Path, snapshots: int) -> None:
     run_season(path, overrides={"steps": 1})  # rates them
 
 
-def measure(path: Path) -> tuple[float, float]:
+def measure(path: Path, core: int) -> tuple[float, float]:
     """Steps a second, with saving, snapshots and rating; and the peak resident MB."""
+    os.sched_setaffinity(0, {core})
     run_season(path, overrides={"steps": STEPS})
     first, *_, last = SeasonFolder(path).rounds()[2:]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     return (last.steps - first.steps) / (last.seconds - first.seconds), peak / 1e6
 
 
 if __name__ == "__main__":
-    results = []
     with (
         tempfile.TemporaryDirectory() as scratch,
-        multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
+        multiprocessing.get_context("spawn").Pool(2, maxtasksperchild=1) as pool,
     ):
-        for count in (10, 500):
-            pool.apply(prepare, (Path(scratch, str(count)), count))
-            results.append(pool.apply(measure, (Path(scratch, str(count)),)))
-            print(f"{count:3} snapshots: {results[-1][0]:,.0f} steps/s, {results[-1][1]:.0f} MB", flush=True)
+        paths = {Path(scratch, str(count)): count for count in (10, 500)}
+        pool.starmap(prepare, paths.items())
+        results = pool.starmap(measure, zip(paths, os.sched_getaffinity(0), strict=False))
+    for count, (speed, memory) in zip(paths.values(), results, strict=True):
+        print(f"{count:3} snapshots: {speed:,.0f} steps/s, {memory:.0f} MB")
     speed, memory = np.divide(results[1], results[0])
     print(f"500 against 10: {speed:.2f} of the speed, {memory:.2f} of the memory")

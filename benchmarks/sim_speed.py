@@ -8,7 +8,9 @@ import os
 import time
 import tracemalloc
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,14 +37,29 @@ def match(maps: tuple[str, ...], games: int) -> list[Fixture]:
     return [Fixture(game, (BOTS["balanced"], BOTS["tanks"])) for game in played]
 
 
-def ticks_a_second(
-    engine: EngineName, maps: tuple[str, ...], games: int, slots: int, workers: int = 1
-) -> float:
-    with BatchEnv(EnvConfig(engine=engine), slots, workers) as env:
-        list(play(env, match(maps, 2 if engine == "openra" else len(maps))))  # warms the compilers and maps
-        began = time.perf_counter()
-        ticks = sum(result.ticks for _, result in play(env, match(maps, games)))
-        return ticks / (time.perf_counter() - began)
+class Run(NamedTuple):
+    engine: EngineName
+    maps: tuple[str, ...]
+    games: int
+    slots: int
+    workers: int = 1
+
+
+def ticks_a_second(*runs: Run) -> list[float]:
+    """The runs take turns, a few games at a time, so that other load on the machine falls on all alike."""
+    ticks, seconds, turns = np.zeros(len(runs)), np.zeros(len(runs)), min(run.games for run in runs)
+    with ExitStack() as stack:
+        results = []
+        for run in runs:
+            env = stack.enter_context(BatchEnv(EnvConfig(engine=run.engine), run.slots, run.workers))
+            list(play(env, match(run.maps, len(run.maps))))  # warms the compilers and maps
+            results.append(play(env, match(run.maps, run.games)))
+        for _ in range(turns):
+            for index, run in enumerate(runs):
+                began = time.perf_counter()
+                ticks[index] += sum(each.ticks for _, each in islice(results[index], run.games // turns))
+                seconds[index] += time.perf_counter() - began
+    return list(ticks / seconds)
 
 
 @contextmanager
@@ -85,19 +102,18 @@ def battle_seconds(units: int) -> float:
 
 def against_openra() -> None:
     with one_core():
-        real = ticks_a_second("openra", TUNING_MAPS, 12, 1)
-        sim = ticks_a_second("sim", TUNING_MAPS, 8 * SLOTS, SLOTS)
+        real, sim = ticks_a_second(Run("openra", TUNING_MAPS, 12, 1), Run("sim", TUNING_MAPS, 1020, SLOTS))
     print(f"one core: OpenRA {real:,.0f} ticks/s, simulator {sim:,.0f} ticks/s: {sim / real:.0f} times")
 
 
 def threads() -> None:
-    runs = [[ticks_a_second("sim", GENERATED, 2 * SLOTS, SLOTS, n) for n in (1, 2)] for _ in range(REPEATS)]
-    one, two = np.max(runs, axis=0)
-    print(f"two threads: {two:,.0f} ticks/s against {one:,.0f}: {two / one:.2f} times")
+    for slots in (SLOTS, 4 * SLOTS):
+        one, two = ticks_a_second(*(Run("sim", GENERATED, 1024, slots, workers) for workers in (1, 2)))
+        print(f"two threads, {slots} slots: {two:,.0f} ticks/s against {one:,.0f}: {two / one:.2f} times")
 
 
 def scaling() -> None:
-    few, many = (ticks_a_second("sim", GENERATED, games, games) for games in (100, 1000))
+    few, many = ticks_a_second(*(Run("sim", GENERATED, games, games) for games in (100, 1000)))
     small, large = megabytes(100), megabytes(1000)
     print(
         f"1,000 games against 100: {10 * few / many:.1f} times the time, {large / small:.1f} times the memory"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 
 class Threads:
@@ -11,18 +12,34 @@ class Threads:
 
     def run(self, kernel: Callable[..., None], count: int, *arguments: object) -> None:
         """Call `kernel(first, last, *arguments)` on ranges that together cover `range(count)`."""
-        parts = min(self.workers, count)
-        if self._pool is None or parts < 2:
+        if self._pool is None or count < 2:
             kernel(0, count, *arguments)
             return
-        edges = [count * part // parts for part in range(parts + 1)]
-        others = [self._pool.submit(kernel, *edges[part : part + 2], *arguments) for part in range(1, parts)]
+        waiting = iter(_ranges(count, self.workers))
+
+        def work() -> None:
+            for first, last in waiting:
+                kernel(first, last, *arguments)
+
+        others = [self._pool.submit(work) for _ in range(min(self.workers, count) - 1)]
         try:
-            kernel(0, edges[1], *arguments)
+            work()
         finally:
             for other in others:
-                other.result()
+                if not other.cancel():
+                    other.result()
 
     def close(self) -> None:
         if self._pool is not None:
             self._pool.shutdown()
+
+
+@cache
+def _ranges(count: int, workers: int) -> tuple[tuple[int, int], ...]:
+    """Games differ tenfold in cost, so threads take ranges as they fall free, and ever smaller ones."""
+    ranges, first = [], 0
+    while first < count:
+        size = max((count - first) // (workers + 1), count // (16 * workers), 1)
+        ranges.append((first, min(first + size, count)))
+        first += size
+    return tuple(ranges)
