@@ -45,9 +45,9 @@ class Run(NamedTuple):
     workers: int = 1
 
 
-def ticks_a_second(*runs: Run) -> list[float]:
+def ticks_a_second(*runs: Run, turns: int) -> list[float]:
     """The runs take turns, a few games at a time, so that other load on the machine falls on all alike."""
-    ticks, seconds, turns = np.zeros(len(runs)), np.zeros(len(runs)), min(run.games for run in runs)
+    ticks, seconds = np.zeros((2, len(runs)))
     with ExitStack() as stack:
         results = []
         for run in runs:
@@ -102,18 +102,22 @@ def battle_seconds(units: int) -> float:
 
 def against_openra() -> None:
     with one_core():
-        real, sim = ticks_a_second(Run("openra", TUNING_MAPS, 12, 1), Run("sim", TUNING_MAPS, 1020, SLOTS))
+        real, sim = ticks_a_second(
+            Run("openra", TUNING_MAPS, 12, 1), Run("sim", TUNING_MAPS, 1020, SLOTS), turns=12
+        )
     print(f"one core: OpenRA {real:,.0f} ticks/s, simulator {sim:,.0f} ticks/s: {sim / real:.0f} times")
 
 
 def threads() -> None:
     for slots in (SLOTS, 4 * SLOTS):
-        one, two = ticks_a_second(*(Run("sim", GENERATED, 1024, slots, workers) for workers in (1, 2)))
+        one, two = ticks_a_second(
+            *(Run("sim", GENERATED, 1024, slots, workers) for workers in (1, 2)), turns=16
+        )
         print(f"two threads, {slots} slots: {two:,.0f} ticks/s against {one:,.0f}: {two / one:.2f} times")
 
 
 def scaling() -> None:
-    few, many = ticks_a_second(*(Run("sim", GENERATED, games, games) for games in (100, 1000)))
+    few, many = ticks_a_second(*(Run("sim", GENERATED, games, games) for games in (100, 1000)), turns=20)
     small, large = megabytes(100), megabytes(1000)
     print(
         f"1,000 games against 100: {10 * few / many:.1f} times the time, {large / small:.1f} times the memory"

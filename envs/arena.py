@@ -46,6 +46,8 @@ class Arena:
         self.memory = np.zeros((2 * env.slots, 0), np.float32)
         """[row, the largest `memory_size` so far]."""
         self._policies: list[Policy | None] = [None] * (2 * env.slots)
+        self._holders = np.zeros(2 * env.slots, np.uint64)
+        """The `id` of each row's Policy, or 0."""
         self._groups: list[tuple[Policy, Array]] | None = None
 
     def start(self, slot: int, fixture: Fixture) -> None:
@@ -57,6 +59,7 @@ class Arena:
             if (missing := _memory_size(policy) - self.memory.shape[1]) > 0:
                 self.memory = np.pad(self.memory, ((0, 0), (0, missing)))
             self._policies[row], self.memory[row] = policy, 0
+            self._holders[row] = 0 if policy is None else id(policy)
         first, second = (
             getattr(policy, "goal", None) if goal is None else goal
             for goal, policy in zip(fixture.goals, fixture.policies, strict=True)
@@ -88,14 +91,16 @@ class Arena:
         finished = self.env.step(self.actions)
         for slot in finished:
             self._policies[2 * slot] = self._policies[2 * slot + 1] = self._groups = None
+            self._holders[2 * slot : 2 * slot + 2] = 0
         return finished
 
     def _group(self) -> list[tuple[Policy, Array]]:
-        groups: dict[int, tuple[Policy, list[int]]] = {}
-        for row, policy in enumerate(self._policies):
-            if policy is not None:
-                groups.setdefault(id(policy), (policy, []))[1].append(row)
-        return [(policy, np.array(rows)) for policy, rows in groups.values()]
+        firsts = np.sort(np.unique(self._holders, return_index=True)[1]).tolist()
+        return [
+            (policy, np.flatnonzero(self._holders == self._holders[row]))
+            for row in firsts
+            if (policy := self._policies[row]) is not None
+        ]
 
 
 Watcher = Callable[[int, int, Arena], None]
