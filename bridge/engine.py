@@ -1,7 +1,7 @@
 """The interface that both engines implement, and the description of a game that they take."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,3 +90,11 @@ class Engine(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Divisible(Protocol):
+    """An Engine whose games cannot fail, and which several threads may step at once, each its own slots."""
+
+    def step_slots(self, first: int, last: int, active: NDArray[np.bool_]) -> None:
+        """`Engine.step`, for the slots in `range(first, last)`."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..bridge.engine import Engine, Game
+from ..bridge.engine import Divisible, Engine, Game
 from ..bridge.errors import InputError
 from ..bridge.kernels import Array, source_hash
 from ..bridge.threads import Threads
@@ -60,7 +60,8 @@ class BatchEnv:
         self._players = np.zeros((slots, 2), turn.PLAYER)
         self._geographies = np.zeros((slots, 2), GEOGRAPHY)
         self._weights = config.shaping.weights()
-        self._threads = Threads(workers if config.engine == "sim" else 1)
+        self._divisible = self.engine if workers > 1 and isinstance(self.engine, Divisible) else None
+        self._threads = Threads(workers if self._divisible else 1)
         frames = self.engine.frames
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
         self._inputs = (self._players, self._geographies, frames)
@@ -107,14 +108,7 @@ class BatchEnv:
         """
         active, chosen = self.running, self._checked(actions)
         before = self.potentials @ self._weights if self._weights.any() else None
-        self._threads.run(
-            turn.give_orders, self.slots, active, *self._inputs, chosen, self.action_mask, self.engine.orders
-        )
-        self.reward[:] = 0
-        failures = self.engine.step(active)
-        for slot, cause in failures.items():
-            self._errors[slot], self.truncated[slot], active[slot] = cause, True, False
-        self._threads.run(turn.observe, self.slots, active, *self._inputs, *self._outputs)
+        self.reward[:], failures = 0, self._advance(chosen)
 
         ended = active & (self._lost[:, 0] | self._lost[:, 1])
         out_of_time = active & ~ended & (self._ticks > self.config.max_ticks - self.config.decision_ticks)
@@ -168,6 +162,27 @@ class BatchEnv:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _advance(self, actions: Array) -> dict[int, str]:
+        """Orders in, ticks played and observations out. Returns the failed slots, with their causes."""
+        active, divisible = self.running, self._divisible
+        ordering = (active, *self._inputs, actions, self.action_mask, self.engine.orders)
+        observing = (active, *self._inputs, *self._outputs)
+        if divisible:
+            # A thread takes its games through all three parts, so that threads meet only once a step.
+            def advance(first: int, last: int) -> None:
+                turn.give_orders(first, last, *ordering)
+                divisible.step_slots(first, last, active)
+                turn.observe(first, last, *observing)
+
+            self._threads.run(advance, self.slots)
+            return {}
+        turn.give_orders(0, self.slots, *ordering)
+        failures = self.engine.step(active)
+        for slot, cause in failures.items():
+            self._errors[slot], self.truncated[slot], active[slot] = cause, True, False
+        turn.observe(0, self.slots, *observing)
+        return failures
 
     def _checked(self, actions: ArrayLike) -> Array:
         chosen = np.asarray(actions)

@@ -96,7 +96,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
-    if (version := values.pop("format", 1)) != TOML_FORMAT:
+    if (version := values.pop("format", 1)) not in (TOML_FORMAT, str(TOML_FORMAT)):
         raise InputError(
             f"{path} has format = {version!r}, and this release reads {TOML_FORMAT}; upgrade openra-league"
         )

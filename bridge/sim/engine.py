@@ -87,9 +87,11 @@ class SimEngine:
             raise InputError(
                 f"`active` must have one entry for each of {len(self._all)} slots, not {active.shape}"
             )
-        games = (active, self.worlds, self.frames, self.orders, self.rules.decision_ticks)
-        self._threads.run(step_games, len(active), *games)
+        self._threads.run(self.step_slots, len(active), active)
         return {}
+
+    def step_slots(self, first: int, last: int, active: NDArray[np.bool_]) -> None:
+        step_games(first, last, active, self.worlds, self.frames, self.orders, self.rules.decision_ticks)
 
     def save(self, slot: int) -> SavedGame:
         world, frames = raw(self.worlds[slot : slot + 1]), raw(self.frames[slot])
