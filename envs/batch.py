@@ -175,7 +175,8 @@ class BatchEnv:
                 divisible.step_slots(first, last, active)
                 turn.observe(first, last, *observing)
 
-            self._threads.run(advance, self.slots)
+            # Slots fill from the front, and an empty tail would leave one thread with most of the games.
+            self._threads.run(advance, int(np.flatnonzero(active).max(initial=0)) + 1)
             return {}
         turn.give_orders(0, self.slots, *ordering)
         failures = self.engine.step(active)

@@ -70,7 +70,9 @@ class Ranking:
                 self.notes.append(f"Games from earlier rankings were not read: {error}")
             goal = self.played + games
             while self.played + 2 <= goal and not (sigma and self.largest_sigma() < sigma):
-                count = min(round_size(self.scores, len(self.players)), (goal - self.played) // 2)
+                # A small σ for everyone hangs little on the results, and a fuller batch plays faster.
+                size = max(round_size(self.scores, len(self.players)), len(self.players) if sigma else 0)
+                count = min(size, (goal - self.played) // 2)
                 pairs = choose_pairs(self.scores, count, list(self.players), 0 if sigma else FOCUS)
                 self._play_round(list(self._pairings(pairs, executor, seed)), executor, progress)
         return self
