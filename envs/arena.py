@@ -16,6 +16,8 @@ from .policy import Observations, Policy
 from .results import GameResult
 
 _T = TypeVar("_T")
+_Seating = tuple[Array, list[tuple[Policy, slice]]]
+"""The rows that Policies hold, sorted by Policy, and each one's part of them."""
 
 
 def by_seat(seat: int, own: _T, other: _T) -> tuple[_T, _T]:
@@ -48,7 +50,7 @@ class Arena:
         self._policies: list[Policy | None] = [None] * (2 * env.slots)
         self._holders = np.zeros(2 * env.slots, np.uint64)
         """The `id` of each row's Policy, or 0."""
-        self._groups: list[tuple[Policy, Array]] | None = None
+        self._seating: _Seating | None = None
 
     def start(self, slot: int, fixture: Fixture) -> None:
         for row, policy in enumerate(fixture.policies, 2 * slot):
@@ -65,42 +67,61 @@ class Arena:
             for goal, policy in zip(fixture.goals, fixture.policies, strict=True)
         )
         self.env.start(slot, fixture.game, (first, second))
-        self.actions[slot], self._groups = 0, None
+        self.actions[slot], self._seating = 0, None
 
-    def observations(self, rows: Array, memory_size: int = 0) -> Observations:
-        """A copy of what those rows see now."""
+    def observations(self, rows: Array) -> Observations:
+        """A copy of what those rows see now, without memory."""
         env, seats = self.env, 2 * self.env.slots
         return Observations(
             env.observation.reshape(seats, -1).take(rows, axis=0),
             env.action_mask.reshape(seats, -1).take(rows, axis=0),
             env.random.reshape(seats, -1).take(rows, axis=0),
-            self.memory[rows, :memory_size],
+            np.empty((len(rows), 0), np.float32),
             env.entities.reshape(seats, *env.entities.shape[2:])[rows] if env.config.entities else None,
         )
 
     def step(self) -> list[int]:
         """Let the Policies write their part of `actions`, and step. Returns the slots that finished."""
-        if self._groups is None:
-            self._groups = self._group()
-        for policy, rows in self._groups:
+        if self._seating is None:
+            self._seating = self._seat()
+        rows, parts = self._seating
+        # One copy serves all, since a ranking seats many Policies with a few rows each.
+        seen, chosen = self.observations(rows), np.empty(len(rows), np.int64)
+        for policy, part in parts:
             size = _memory_size(policy)
-            batch = self.observations(rows, size)
-            self.actions.put(rows, checked_actions(policy, np.asarray(policy.act(batch)), len(rows)))
+            batch = Observations(
+                seen.observation[part],
+                seen.action_mask[part],
+                seen.random[part],
+                self.memory[rows[part], :size] if size else seen.memory[part],
+                None if seen.entities is None else seen.entities[part],
+            )
+            chosen[part] = _integers(policy, np.asarray(policy.act(batch)), len(batch))
             if size:
-                self.memory[rows, :size] = batch.memory
+                self.memory[rows[part], :size] = batch.memory
+        if parts and _outside(chosen):
+            for policy, part in parts:
+                checked_actions(policy, chosen[part], len(chosen[part]))
+        self.actions.put(rows, chosen)
         finished = self.env.step(self.actions)
         for slot in finished:
-            self._policies[2 * slot] = self._policies[2 * slot + 1] = self._groups = None
+            self._policies[2 * slot] = self._policies[2 * slot + 1] = self._seating = None
             self._holders[2 * slot : 2 * slot + 2] = 0
         return finished
 
-    def _group(self) -> list[tuple[Policy, Array]]:
-        firsts = np.sort(np.unique(self._holders, return_index=True)[1]).tolist()
-        return [
-            (policy, np.flatnonzero(self._holders == self._holders[row]))
-            for row in firsts
-            if (policy := self._policies[row]) is not None
-        ]
+    def _seat(self) -> _Seating:
+        held = np.flatnonzero(self._holders)
+        _, firsts, holders, counts = np.unique(
+            self._holders[held], return_index=True, return_inverse=True, return_counts=True
+        )
+        # Policies go in the order of their first rows, which unlike their ids is the same in every run.
+        rows, parts, start = held[np.argsort(firsts[holders], kind="stable")], [], 0
+        for count in counts[np.argsort(firsts)].tolist():
+            policy = self._policies[rows[start]]
+            assert policy is not None
+            parts.append((policy, slice(start, start + count)))
+            start += count
+        return rows, parts
 
 
 Watcher = Callable[[int, int, Arena], None]
@@ -140,13 +161,22 @@ def _memory_size(policy: Policy | None) -> int:
 
 
 def checked_actions(policy: Policy, actions: Array, rows: int) -> Array:
-    name = type(policy).__name__
-    if actions.shape != (rows,) or actions.dtype.kind not in "iu":
-        raise InputError(
-            f"{name}.act must return {rows} integers, not {actions.dtype} of shape {actions.shape}"
-        )
-    if actions.min() < 0 or actions.max() >= ACTIONS:
+    if _outside(_integers(policy, actions, rows)):
+        name = type(policy).__name__
         raise InputError(
             f"{name}.act returned an action outside the space, which runs from 0 to {ACTIONS - 1}"
         )
     return actions
+
+
+def _integers(policy: Policy, actions: Array, rows: int) -> Array:
+    if actions.shape != (rows,) or actions.dtype.kind not in "iu":
+        name = type(policy).__name__
+        raise InputError(
+            f"{name}.act must return {rows} integers, not {actions.dtype} of shape {actions.shape}"
+        )
+    return actions
+
+
+def _outside(actions: Array) -> bool:
+    return bool(actions.min() < 0 or actions.max() >= ACTIONS)

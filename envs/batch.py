@@ -167,7 +167,7 @@ class BatchEnv:
         """Orders in, ticks played and observations out. Returns the failed slots, with their causes."""
         active, divisible = self.running, self._divisible
         ordering = (active, *self._inputs, actions, self.action_mask, self.engine.orders)
-        observing = (active, *self._inputs, *self._outputs)
+        observing: tuple[Any, ...] = (active, *self._inputs, *self._outputs)
         if divisible:
             # A thread takes its games through all three parts, so that threads meet only once a step.
             def advance(first: int, last: int) -> None:
