@@ -48,8 +48,6 @@ class Arena:
         self.memory = np.zeros((2 * env.slots, 0), np.float32)
         """[row, the largest `memory_size` so far]."""
         self._policies: list[Policy | None] = [None] * (2 * env.slots)
-        self._holders = np.zeros(2 * env.slots, np.uint64)
-        """The `id` of each row's Policy, or 0."""
         self._seating: _Seating | None = None
 
     def start(self, slot: int, fixture: Fixture) -> None:
@@ -61,7 +59,6 @@ class Arena:
             if (missing := _memory_size(policy) - self.memory.shape[1]) > 0:
                 self.memory = np.pad(self.memory, ((0, 0), (0, missing)))
             self._policies[row], self.memory[row] = policy, 0
-            self._holders[row] = 0 if policy is None else id(policy)
         first, second = (
             getattr(policy, "goal", None) if goal is None else goal
             for goal, policy in zip(fixture.goals, fixture.policies, strict=True)
@@ -106,22 +103,19 @@ class Arena:
         finished = self.env.step(self.actions)
         for slot in finished:
             self._policies[2 * slot] = self._policies[2 * slot + 1] = self._seating = None
-            self._holders[2 * slot : 2 * slot + 2] = 0
         return finished
 
     def _seat(self) -> _Seating:
-        held = np.flatnonzero(self._holders)
-        _, firsts, holders, counts = np.unique(
-            self._holders[held], return_index=True, return_inverse=True, return_counts=True
-        )
-        # Policies go in the order of their first rows, which unlike their ids is the same in every run.
-        rows, parts, start = held[np.argsort(firsts[holders], kind="stable")], [], 0
-        for count in counts[np.argsort(firsts)].tolist():
-            policy = self._policies[rows[start]]
-            assert policy is not None
-            parts.append((policy, slice(start, start + count)))
-            start += count
-        return rows, parts
+        groups: dict[int, tuple[Policy, list[int]]] = {}
+        for row, policy in enumerate(self._policies):
+            if policy is not None:
+                groups.setdefault(id(policy), (policy, []))[1].append(row)
+        rows: list[int] = []
+        parts = []
+        for policy, held in groups.values():
+            parts.append((policy, slice(len(rows), len(rows) + len(held))))
+            rows += held
+        return np.array(rows, np.int64), parts
 
 
 Watcher = Callable[[int, int, Arena], None]
