@@ -108,7 +108,8 @@ class BatchEnv:
         """
         active, chosen = self.running, self._checked(actions)
         before = self.potentials @ self._weights if self._weights.any() else None
-        self.reward[:], failures = 0, self._advance(chosen)
+        failures = self._advance(chosen)
+        self.reward[:] = 0
 
         ended = active & (self._lost[:, 0] | self._lost[:, 1])
         out_of_time = active & ~ended & (self._ticks > self.config.max_ticks - self.config.decision_ticks)

@@ -58,6 +58,7 @@ class EnvConfig(Settings):
         return Game(self.map_pool[index], seed, (Seat(Faction(first)), Seat(Faction(second))))
 
     def open_engine(self, slots: int, workers: int) -> Engine:
+        """`workers` steps OpenRA's games side by side. On the simulator, BatchEnv has the threads."""
         rules = Rules(
             self.decision_ticks, self.cash, self.fog, self.short_game, self.crates, self.randomisation
         )
@@ -68,4 +69,4 @@ class EnvConfig(Settings):
             return OpenRAEngine(rules, slots, workers)
         from ..bridge.sim.engine import SimEngine
 
-        return SimEngine(rules, slots, workers)
+        return SimEngine(rules, slots)

@@ -13,7 +13,6 @@ from ..frame import FRAME
 from ..kernels import source_hash
 from ..maps import GENERATED, GameMap, map_name
 from ..orders import ORDERS
-from ..threads import Threads
 from ..units import NAMES, ROSTER, Kind
 from .game import place_actor, step_games
 from .generator import generate_map
@@ -46,9 +45,9 @@ class SavedGame:
 
 
 class SimEngine:
-    """Plays one game in each of `slots`, on `workers` threads."""
+    """Plays one game in each of `slots`. It is Divisible: the threads are its caller's."""
 
-    def __init__(self, rules: Rules, slots: int, workers: int = 1) -> None:
+    def __init__(self, rules: Rules, slots: int) -> None:
         if rules.crates:
             raise InputError("the simulator has no crates; turn them off, or use the openra engine")
         self.rules = rules
@@ -57,7 +56,6 @@ class SimEngine:
         self.worlds = np.zeros(slots, WORLD)
         """The true state of each game, which no player may see."""
         self._all = np.ones(slots, np.bool_)
-        self._threads = Threads(workers)
 
     @property
     def build(self) -> str:
@@ -87,7 +85,7 @@ class SimEngine:
             raise InputError(
                 f"`active` must have one entry for each of {len(self._all)} slots, not {active.shape}"
             )
-        self._threads.run(self.step_slots, len(active), active)
+        self.step_slots(0, len(active), active)
         return {}
 
     def step_slots(self, first: int, last: int, active: NDArray[np.bool_]) -> None:
@@ -106,7 +104,7 @@ class SimEngine:
         self.orders["length"][slot] = 0
 
     def close(self) -> None:
-        self._threads.close()
+        """It holds nothing but memory."""
 
     def _place(self, slot: int, actor: Placement, name: str) -> None:
         if actor.seat not in (0, 1) or not 0 <= actor.kind < ROSTER:
