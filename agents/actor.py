@@ -31,6 +31,8 @@ class Course:
     entities: bool = False
     """The learner reads them."""
     timeouts_are_draws: bool = False
+    handicaps: tuple[int, ...] = (0,)
+    """The learner draws one in each game against a script."""
 
 
 class Interrupted(Exception):
@@ -146,6 +148,8 @@ class Actor:
         if choice.live and policy is not None:
             policy = self._live.setdefault(choice.name, _Live(policy))
         own, other = by_seat(seat, *game.seats)
+        if choice.scripted:
+            own = replace(own, handicap=course.handicaps[rng.integers(len(course.handicaps))])
         game = replace(game, seats=by_seat(seat, own, replace(other, stock_bot=choice.stock_bot)))
         aims = (course.goals[goals[0]], course.goals[goals[1]] if choice.name == SELF else None)
         self._arena.start(slot, Fixture(game, by_seat(seat, None, policy), by_seat(seat, *aims)))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..bridge.kernels import source_hash
 from ..envs.features import FEATURE_RECORD, UNITS
 from ..envs.policy import Observations, Policy, sample
-from .strategies import STRATEGIES, Strategy
+from .strategies import SPARRING, STRATEGIES, Strategy
 from .tactics import compile_plan, decide
 
 
@@ -47,7 +47,7 @@ class Scripted:
 BOTS: dict[str, Policy] = {
     "idle": Idle(),
     "random": Random(),
-    **{name: Scripted(strategy) for name, strategy in STRATEGIES.items()},
+    **{name: Scripted(strategy) for name, strategy in (STRATEGIES | SPARRING).items()},
 }
 
 

@@ -23,6 +23,10 @@ class Opponent:
     live: bool = False
     """It is still learning: games under way take its newest weights from each Assignment."""
 
+    @property
+    def scripted(self) -> bool:
+        return self.name != SELF and not isinstance(self.policy, NetworkPolicy)
+
 
 @dataclass(frozen=True)
 class Assignment:

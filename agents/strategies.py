@@ -1,7 +1,7 @@
-"""The strategies of the six fighting bots. `tactics.py` plays them."""
+"""The strategies of the scripted bots. `tactics.py` plays them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..envs.actions import Action
 
@@ -118,3 +118,35 @@ STRATEGIES = {
         scouts=True,
     ),
 }
+
+_WAVES = Strategy(
+    buildings=(_REFINERY, _REFINERY, _BARRACKS, _REFINERY, _FACTORY, _RADAR, _REFINERY, _DEPOT, _TECH),
+    defences=(_GUARD, _GUARD, _GUN, _FLAK, _GUN, _GUARD),
+    harvesters=4,
+    troops={
+        Action.TRAIN_E1: 3,
+        Action.TRAIN_E2: 2,
+        Action.TRAIN_E3: 2,
+        Action.TRAIN_E4: 2,
+        Action.TRAIN_JEEP: 2,
+        Action.TRAIN_APC: 3,
+        Action.TRAIN_FTRK: 1,
+        Action.TRAIN_1TNK: 1,
+        Action.TRAIN_2TNK: 2,
+        Action.TRAIN_3TNK: 2,
+        Action.TRAIN_4TNK: 1,
+        Action.TRAIN_ARTY: 3,
+        Action.TRAIN_V2RL: 1,
+    },
+    early_infantry=12,
+    infantry_cash=100,
+    max_infantry=24,
+    attack_at=6000,
+    wait=Action.DEFEND,
+)
+
+SPARRING = {"waves": _WAVES, "hoard": replace(_WAVES, attack_at=26000)}
+"""Stand-ins for OpenRA's own bots, which the simulator lacks. Like them, they build a little of everything.
+
+Their flamethrowers and APCs punish a mass of riflemen, and `hoard` punishes waiting to be attacked.
+"""

@@ -32,7 +32,8 @@ def seed_of(recipe: Recipe, name: str, purpose: str) -> tuple[int, ...]:
 def _course_of(recipe: Recipe, name: str, initial: Checkpoint) -> Course:
     goals = tuple(map(parse_goal, recipe.learners[name].goals))
     seed, entities = seed_of(recipe, name, "games"), initial.architecture.needs_entities
-    return Course(recipe.training_env(), seed, goals, entities, recipe.ppo.timeouts == "draw")
+    draws = recipe.ppo.timeouts == "draw"
+    return Course(recipe.training_env(), seed, goals, entities, draws, recipe.league.handicaps)
 
 
 class Learner:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from ..agents.architecture import Architecture
 from ..agents.hyperparameters import CloningSettings, Device, PPOSettings
 from ..agents.rollout import SELF
+from ..bridge.engine import check_handicap
 from ..bridge.maps import generated_maps
 from ..envs.config import EnvConfig
 from ..envs.goals import parse_goal
@@ -27,7 +28,7 @@ FREE_KEYS = ("minutes", "steps", "device", "threads")
 
 
 def _listed(value: object) -> object:
-    return (value,) if isinstance(value, str) else value
+    return (value,) if isinstance(value, str | int) else value
 
 
 def _goal_text(value: object) -> object:
@@ -39,7 +40,13 @@ def _known_goal(text: str) -> str:
     return text
 
 
+def _lobby_handicap(percent: int) -> int:
+    check_handicap(percent)
+    return percent
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Handicap = Annotated[int, AfterValidator(_lobby_handicap)]
 GoalText = Annotated[str, BeforeValidator(_goal_text), AfterValidator(_known_goal)]
 
 
@@ -53,6 +60,7 @@ class LearnerSettings(Settings):
 
 class LeagueSettings(Settings):
     opponents: Names = ()
+    handicaps: Annotated[tuple[Handicap, ...], BeforeValidator(_listed)] = Field((0,), min_length=1)
     scripted_share: float = Field(0.4, ge=0, le=1)
     self_play_share: float = Field(0.3, ge=0, le=1)
     forgotten_share: float = Field(0.1, ge=0, le=1)

@@ -67,6 +67,30 @@ def test_self_play_learns_from_both_seats_each_with_a_goal():
     assert set(feature(rollout.observation, "goal_refineries")) == {2, 4}
 
 
+@pytest.mark.parametrize(
+    ("opponent", "handicaps"),
+    [
+        (RUSH, {(10, 0), (25, 0), (0, 10), (0, 25)}),
+        (Opponent(SELF), {(0, 0)}),
+        (Opponent("main-001", opinionated().policy()), {(0, 0)}),
+    ],
+)
+def test_the_learner_takes_a_handicap_against_scripts_alone(opponent, handicaps):
+    actor = Actor(replace(COURSE, handicaps=(10, 25)), range(24))
+    actor.collect(assignment(GAME, opponent))
+    games = [actor.env.result(slot) for slot in range(24)]
+    assert {tuple(seat.handicap for seat in each.game.seats) for each in games} == handicaps
+
+
+def test_the_handicap_is_on_the_learners_own_seat():
+    def first_plant(handicap):
+        plan = assignment(GAME, RUSH, pilot=None, guides=(BOTS["rush"],))
+        rollout = Actor(replace(COURSE, handicaps=(handicap,)), range(1)).collect(plan)
+        return np.flatnonzero(feature(rollout.observation, "own_powr"))[0]
+
+    assert first_plant(50) > first_plant(0)
+
+
 def test_guides_are_held_to_the_learners_mask():
     class Dreamer:
         def act(self, batch):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from openra_league.agents.bots import BOTS
-from openra_league.agents.strategies import STRATEGIES
+from openra_league.agents.strategies import SPARRING, STRATEGIES
 from openra_league.envs.actions import Action
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
@@ -14,23 +14,23 @@ from openra_league.envs.results import Outcome
 GAMES = 6
 
 
-def results_against(opponent):
+def results_against(opponent, names=(*STRATEGIES, *SPARRING)):
     config, rng = EnvConfig(maps=("generated-1", "generated-2")), np.random.default_rng(0)
     fixtures = [
         Fixture(config.draw_game(rng), (BOTS[name], BOTS[opponent]))
-        for name in STRATEGIES
+        for name in names
         for _ in range(GAMES)
     ]
     with BatchEnv(config, len(fixtures)) as env:
         results = dict(play(env, fixtures))
     return {
-        name: [results[row * GAMES + game] for game in range(GAMES)] for row, name in enumerate(STRATEGIES)
+        name: [results[row * GAMES + game] for game in range(GAMES)] for row, name in enumerate(names)
     }
 
 
 @pytest.fixture(scope="module")
 def games():
-    return results_against("balanced")
+    return results_against("balanced", STRATEGIES)
 
 
 def test_every_fighting_bot_finishes_off_an_idle_player():
@@ -53,3 +53,10 @@ def test_each_bot_leads_in_what_it_is_named_for(games):
     assert leader(Action.BUILD_ANTI_INFANTRY, Action.BUILD_ANTI_TANK) == "turtle"
     assert leader(Action.TRAIN_HARV, Action.BUILD_REFINERY, Action.EXPAND) == "boom"
     assert leader(Action.HARASS) == "harass"
+
+
+def test_the_sparring_bots_field_every_arm_and_hoard_attacks_later():
+    games = results_against("idle", SPARRING)
+    counts = np.sum([game.actions[0] for game in games["hoard"]], axis=0)
+    assert counts[Action.TRAIN_E1 : Action.EXPAND].all()
+    assert max(game.ticks for game in games["waves"]) < min(game.ticks for game in games["hoard"])

@@ -19,7 +19,7 @@ def from_text(tmp_path, text, encoding="utf-8", **overrides):
 
 def test_the_shipped_recipes_load():
     recipes = {name: load_recipe(name) for name in shipped_recipes()}
-    assert recipes.keys() >= {"quick", "default", "exploiters", "openra"}
+    assert recipes.keys() >= {"quick", "default", "exploiters", "openra", "champion"}
     roles = {learner.role for learner in recipes["exploiters"].learners.values()}
     assert roles == {"main", "main_exploiter", "league_exploiter"}
     assert load_recipe("default", {"env.engine": "openra"}) == recipes["openra"]
@@ -52,6 +52,7 @@ def test_files_saved_on_windows_read_the_same(tmp_path, encoding):
         ),
         ("[learners.a]\ngoals = ['econmy']", "did you mean 'economy'"),
         ("[ppo]\ngamma = 1.5", "ppo.gamma: Input should be less than or equal to 1, not 1.5"),
+        ("[league]\nhandicaps = [0, 12]", "league.handicaps.1: a handicap is a multiple of 5"),
         ("[league]\nself_play_share = 0.9", "add up to more than 1"),
         ("[learners.a]\nrole = 'main_exploiter'", "at least one learner"),
         ("[learners.'../a']", "cannot name a learner"),
@@ -67,6 +68,10 @@ def test_files_saved_on_windows_read_the_same(tmp_path, encoding):
 def test_a_bad_recipe_is_explained(tmp_path, text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         from_text(tmp_path, text)
+
+
+def test_one_handicap_needs_no_list(tmp_path):
+    assert from_text(tmp_path, "[league]\nhandicaps = 25").league.handicaps == (25,)
 
 
 def test_a_misspelt_recipe_name_gets_the_nearest():
