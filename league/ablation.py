@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 from scipy import stats
@@ -37,6 +37,7 @@ class Matrix(Settings):
     seeds: tuple[int, ...] = Field((0, 1, 2), min_length=2)
     panel: tuple[str, ...] = Field(("bot:balanced",), min_length=1)
     games: int = Field(100, ge=2)
+    judged: Literal["best", "last"] = "best"
     exploited: tuple[str, ...] = ()
 
     @model_validator(mode="after")
@@ -93,7 +94,7 @@ def run_ablation(
     workers: int | None = None,
     note: Callable[[str], None] = lambda text: None,
 ) -> list[Strength]:
-    """Play or resume one season for each variant and seed, in `out/VARIANT/seed-N`, and judge its best."""
+    """Play or resume one season for each variant and seed, in `out/VARIANT/seed-N`, and judge it."""
     recipes = {
         (name, seed): matrix.recipe_of(name, seed) for seed in matrix.seeds for name in matrix.variants
     }
@@ -109,15 +110,22 @@ def run_ablation(
     for number, ((name, seed), recipe) in enumerate(recipes.items(), 1):
         folder = Path(out).expanduser() / name / f"seed-{seed}"
         run_season(folder, recipe, workers=workers)
-        best = load_player(folder)
-        scores[name].append(_score(folder, recipe, best, panel, matrix.games, workers))
+        agent = load_player(folder) if matrix.judged == "best" else _last(folder, recipe)
+        scores[name].append(_score(folder, recipe, agent, panel, matrix.games, workers))
         if name in matrix.exploited:
             lair = folder.with_name(f"{folder.name}-exploiter")
-            run_season(lair, _exploiting(matrix, seed, best), workers=workers)
-            exploiter = load_player(list(SeasonFolder(lair).players().values())[-1])
-            exploits[name].append(_score(lair, recipe, exploiter, [best], matrix.games * len(panel), workers))
+            hunt, games = _exploiting(matrix, seed, agent), matrix.games * len(panel)
+            run_season(lair, hunt, workers=workers)
+            exploits[name].append(_score(lair, recipe, _last(lair, hunt), [agent], games, workers))
         note(f"{number} of {len(recipes)}: {name}, seed {seed}, scores {scores[name][-1]:.3f}")
     return [Strength(name, tuple(scores[name]), tuple(exploits[name])) for name in matrix.variants]
+
+
+def _last(folder: Path, recipe: Recipe) -> Player:
+    """The first main agent, as the season left it."""
+    main = next(name for name, learner in recipe.learners.items() if learner.role == "main")
+    snapshots = [name for name in SeasonFolder(folder).players() if name.rpartition("-")[0] == main]
+    return load_player(f"{folder}@{snapshots[-1]}")
 
 
 def _exploiting(matrix: Matrix, seed: int, target: Player) -> Recipe:

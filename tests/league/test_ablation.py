@@ -4,7 +4,7 @@ import pytest
 from seasons import TINY
 
 from openra_league.league import SeasonFolder, ablation, load_matrix
-from openra_league.league.ablation import Strength, over_seeds
+from openra_league.league.ablation import Matrix, Strength, over_seeds, run_ablation
 
 BASE = "".join(f"{key} = {json.dumps(value)}\n" for key, value in TINY.items())
 MATRIX = f"""seeds = [3, 4]
@@ -35,6 +35,16 @@ def test_a_matrix_trains_each_variant_and_seed_and_is_resumed_without_playing_ag
     monkeypatch.setattr(ablation, "Match", None)
     again = command("ablate", "matrix.toml", "--out", "runs", "--steps", 100)
     assert again.status == 0 and again.err == first.err and "within the noise" in again.out
+
+
+def test_the_last_player_is_the_main_agents_final_snapshot_in_a_league_of_several(workplace):
+    base = TINY | {"learners.raider": {"role": "league_exploiter", "updates": 1}}
+    matrix = Matrix(base=base, variants={"league": {}}, seeds=(0, 1), games=2, judged="last")
+    run_ablation("runs", matrix, workers=1)
+    season = SeasonFolder("runs/league/seed-0")
+    mains = [season.checkpoint(name) for name in season.players() if name.startswith("main")]
+    assert list(season.players())[-1].startswith("raider") and mains[-1].info["steps"] > 0
+    assert mains[-1].sha256 in (season.path / "ablation.json").read_text()
 
 
 def test_a_mistake_in_the_last_variant_is_named_before_anything_is_trained(command, workplace):
