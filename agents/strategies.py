@@ -145,8 +145,12 @@ _WAVES = Strategy(
     wait=Action.DEFEND,
 )
 
-SPARRING = {"waves": _WAVES, "hoard": replace(_WAVES, attack_at=26000)}
+SPARRING = {
+    "waves": _WAVES,
+    "hoard": replace(_WAVES, attack_at=26000),
+    "fort": replace(_WAVES, attack_at=NEVER),
+}
 """Stand-ins for OpenRA's own bots, which the simulator lacks. Like them, they build a little of everything.
 
-Their flamethrowers and APCs punish a mass of riflemen, and `hoard` punishes waiting to be attacked.
+Their flamethrowers and APCs punish a mass of riflemen, and `fort` punishes waiting to be attacked.
 """

@@ -14,7 +14,7 @@ from openra_league.envs.results import Outcome
 GAMES = 6
 
 
-def results_against(opponent, names=(*STRATEGIES, *SPARRING)):
+def results_against(opponent, names=tuple(STRATEGIES)):
     config, rng = EnvConfig(maps=("generated-1", "generated-2")), np.random.default_rng(0)
     fixtures = [
         Fixture(config.draw_game(rng), (BOTS[name], BOTS[opponent]))
@@ -30,7 +30,7 @@ def results_against(opponent, names=(*STRATEGIES, *SPARRING)):
 
 @pytest.fixture(scope="module")
 def games():
-    return results_against("balanced", STRATEGIES)
+    return results_against("balanced")
 
 
 def test_every_fighting_bot_finishes_off_an_idle_player():
@@ -55,8 +55,10 @@ def test_each_bot_leads_in_what_it_is_named_for(games):
     assert leader(Action.HARASS) == "harass"
 
 
-def test_the_sparring_bots_field_every_arm_and_hoard_attacks_later():
+def test_the_sparring_bots_field_every_arm_and_attack_soon_late_or_never():
     games = results_against("idle", SPARRING)
     counts = np.sum([game.actions[0] for game in games["hoard"]], axis=0)
     assert counts[Action.TRAIN_E1 : Action.EXPAND].all()
     assert max(game.ticks for game in games["waves"]) < min(game.ticks for game in games["hoard"])
+    assert {game.outcomes[0] for game in games["waves"] + games["hoard"]} == {Outcome.WIN}
+    assert not any(game.actions[0][Action.ATTACK_BASE] for game in games["fort"])

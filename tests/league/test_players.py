@@ -57,6 +57,10 @@ def test_the_champion_is_small_and_beats_a_scripted_bot(command):
     assert command("match", "champion", "bot:balanced", "--games", 10, "--json").json["wins"] >= 8
 
 
+def test_the_champion_attacks_an_opponent_that_never_shows_itself(command):
+    assert command("match", "champion", "bot:idle", "--games", 20, "--json").json["wins"] == 20
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
