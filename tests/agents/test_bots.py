@@ -17,15 +17,11 @@ GAMES = 6
 def results_against(opponent, names=tuple(STRATEGIES)):
     config, rng = EnvConfig(maps=("generated-1", "generated-2")), np.random.default_rng(0)
     fixtures = [
-        Fixture(config.draw_game(rng), (BOTS[name], BOTS[opponent]))
-        for name in names
-        for _ in range(GAMES)
+        Fixture(config.draw_game(rng), (BOTS[name], BOTS[opponent])) for name in names for _ in range(GAMES)
     ]
     with BatchEnv(config, len(fixtures)) as env:
         results = dict(play(env, fixtures))
-    return {
-        name: [results[row * GAMES + game] for game in range(GAMES)] for row, name in enumerate(names)
-    }
+    return {name: [results[row * GAMES + game] for game in range(GAMES)] for row, name in enumerate(names)}
 
 
 @pytest.fixture(scope="module")
