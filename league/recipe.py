@@ -40,13 +40,15 @@ def _known_goal(text: str) -> str:
     return text
 
 
-def _lobby_handicap(percent: int) -> int:
-    check_handicap(percent)
-    return percent
+def _lobby_handicaps(percents: tuple[int, ...]) -> tuple[int, ...]:
+    if not percents:
+        raise ValueError("give at least one; [0] means no handicap")
+    for percent in percents:
+        check_handicap(percent)
+    return percents
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-Handicap = Annotated[int, AfterValidator(_lobby_handicap)]
 GoalText = Annotated[str, BeforeValidator(_goal_text), AfterValidator(_known_goal)]
 
 
@@ -60,7 +62,7 @@ class LearnerSettings(Settings):
 
 class LeagueSettings(Settings):
     opponents: Names = ()
-    handicaps: Annotated[tuple[Handicap, ...], BeforeValidator(_listed)] = Field((0,), min_length=1)
+    handicaps: Annotated[tuple[int, ...], BeforeValidator(_listed), AfterValidator(_lobby_handicaps)] = (0,)
     scripted_share: float = Field(0.4, ge=0, le=1)
     self_play_share: float = Field(0.3, ge=0, le=1)
     forgotten_share: float = Field(0.1, ge=0, le=1)
