@@ -7,6 +7,7 @@ from openra_league.envs import red_alert_v0
 
 with gymnasium.make(red_alert_v0.ID, opponent=BOTS["rush"]) as env:
     observation, info = env.reset(seed=1)
+    env.action_space.seed(1)
     while "outcome" not in info:
         action = env.action_space.sample(observation["action_mask"])
         observation, reward, terminated, truncated, info = env.step(action)
@@ -14,6 +15,8 @@ with gymnasium.make(red_alert_v0.ID, opponent=BOTS["rush"]) as env:
 
 turns = red_alert_v0.env()
 turns.reset(seed=1)
+for number, agent in enumerate(turns.possible_agents):
+    turns.action_space(agent).seed(number)
 for agent in turns.agent_iter():
     observation, reward, terminated, truncated, info = turns.last()
     if terminated or truncated:

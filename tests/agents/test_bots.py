@@ -51,10 +51,10 @@ def test_each_bot_leads_in_what_it_is_named_for(games):
     assert leader(Action.HARASS) == "harass"
 
 
-def test_the_sparring_bots_field_every_arm_and_attack_soon_late_or_never():
+def test_the_sparring_bots_field_every_arm_and_attack_one_later_than_the_other():
     games = results_against("idle", SPARRING)
     counts = np.sum([game.actions[0] for game in games["hoard"]], axis=0)
     assert counts[Action.TRAIN_E1 : Action.EXPAND].all()
-    assert max(game.ticks for game in games["waves"]) < min(game.ticks for game in games["hoard"])
+    waves, hoard, fort = (sorted(game.ticks for game in games[name]) for name in ("waves", "hoard", "fort"))
+    assert waves[-1] < hoard[0] and hoard[-1] < fort[0]
     assert {game.outcomes[0] for game in games["waves"] + games["hoard"]} == {Outcome.WIN}
-    assert not any(game.actions[0][Action.ATTACK_BASE] for game in games["fort"])
