@@ -71,6 +71,14 @@ def test_a_bad_recipe_is_explained(tmp_path, text, message):
         from_text(tmp_path, text)
 
 
+def test_a_list_is_called_too_short_only_when_it_is(tmp_path):
+    with pytest.raises(InputError, match="econmy") as misspelt:
+        from_text(tmp_path, "[learners.a]\ngoals = ['econmy']")
+    assert "at least" not in str(misspelt.value)
+    with pytest.raises(InputError, match="at least 1 item"):
+        from_text(tmp_path, "[learners.a]\ngoals = []")
+
+
 def test_one_handicap_needs_no_list(tmp_path):
     assert from_text(tmp_path, "[league]\nhandicaps = 25").league.handicaps == (25,)
 
