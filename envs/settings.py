@@ -19,18 +19,11 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            causes = _causes(error.errors())
-            raise InputError("\n".join(_explain(cls, detail) for detail in causes)) from None
+            raise InputError("\n".join(_explain(cls, detail) for detail in error.errors())) from None
 
     def digest(self) -> str:
         """A hash of the values."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
-
-
-def _causes(details: list[ErrorDetails]) -> list[ErrorDetails]:
-    """Pydantic also calls a list too short when it has rejected its items, which would mislead."""
-    parents = {detail["loc"][:-1] for detail in details}
-    return [detail for detail in details if detail["type"] != "too_short" or detail["loc"] not in parents]
 
 
 def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:

@@ -40,6 +40,12 @@ def _known_goal(text: str) -> str:
     return text
 
 
+def _some_goals(goals: tuple[str, ...]) -> tuple[str, ...]:
+    if not goals:
+        raise ValueError('give at least one; ["none"] means no goal')
+    return goals
+
+
 def _lobby_handicaps(percents: tuple[int, ...]) -> tuple[int, ...]:
     if not percents:
         raise ValueError("give at least one; [0] means no handicap")
@@ -57,7 +63,7 @@ class LearnerSettings(Settings):
     init: str = ""
     target: str = ""
     updates: int = Field(16, ge=1, le=10_000)
-    goals: Annotated[tuple[GoalText, ...], BeforeValidator(_listed)] = Field(("none",), min_length=1)
+    goals: Annotated[tuple[GoalText, ...], BeforeValidator(_listed), AfterValidator(_some_goals)] = ("none",)
 
 
 class LeagueSettings(Settings):

@@ -71,11 +71,11 @@ def test_a_bad_recipe_is_explained(tmp_path, text, message):
         from_text(tmp_path, text)
 
 
-def test_a_list_is_called_too_short_only_when_it_is(tmp_path):
+def test_goals_are_called_too_few_only_when_they_are(tmp_path):
     with pytest.raises(InputError, match="econmy") as misspelt:
         from_text(tmp_path, "[learners.a]\ngoals = ['econmy']")
     assert "at least" not in str(misspelt.value)
-    with pytest.raises(InputError, match="at least 1 item"):
+    with pytest.raises(InputError, match="give at least one"):
         from_text(tmp_path, "[learners.a]\ngoals = []")
 
 
