@@ -29,7 +29,7 @@ SCORES_FORMAT = 1
 
 
 class Matrix(Settings):
-    """docs/seasons.md explains each key. The first variant is the one that the others are compared with."""
+    """docs/seasons.md explains each key."""
 
     recipe: str = "default"
     base: dict[str, Any] = Field(default_factory=dict)
@@ -39,6 +39,7 @@ class Matrix(Settings):
     games: int = Field(100, ge=2)
     judged: Literal["best", "last"] = "best"
     exploited: tuple[str, ...] = ()
+    against: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _names_fit(self) -> Self:
@@ -51,7 +52,14 @@ class Matrix(Settings):
                 )
         for name in set(self.exploited) - set(self.variants):
             raise unknown("variant in `exploited`", name, self.variants)
+        for name in {*self.against, *self.against.values()} - set(self.variants):
+            raise unknown("variant in `against`", name, self.variants)
         return self
+
+    def baseline_of(self, variant: str) -> str | None:
+        """The variant that this one is compared with, unless that is itself."""
+        baseline = self.against.get(variant, next(iter(self.variants)))
+        return None if baseline == variant else baseline
 
     def recipe_of(self, variant: str, seed: int) -> Recipe:
         try:

@@ -30,17 +30,23 @@ def ablate(
         matrix = matrix.model_copy(update={"base": base | {"steps": steps}})
     with redirect_stdout(sys.stderr):  # a user's Policy may print
         results = run_ablation(out, matrix, workers, note)
-    first, engine = results[0], matrix.recipe_of(results[0].variant, 0).env.engine
-    verdicts = ["", *(each.compared_with(first) for each in results[1:])]
+    engine = matrix.recipe_of(results[0].variant, 0).env.engine
+    named = {each.variant: each for each in results}
+    baselines = [matrix.baseline_of(name) for name in named]
+    verdicts = [
+        each.compared_with(named[baseline]) if baseline else ""
+        for each, baseline in zip(results, baselines, strict=True)
+    ]
     if as_json:
         variants = [
             asdict(each)
             | {
                 "score": over_seeds(each.scores)[0],
                 "interval": over_seeds(each.scores)[1:],
+                "against": baseline,
                 "verdict": verdict,
             }
-            for each, verdict in zip(results, verdicts, strict=True)
+            for each, baseline, verdict in zip(results, baselines, verdicts, strict=True)
         ]
         print_json({"engine": engine, "seeds": matrix.seeds, "panel": matrix.panel, "variants": variants})
         return
@@ -49,13 +55,13 @@ def ablate(
         return "{:.3f} ({:.2f} to {:.2f})".format(*over_seeds(scores)) if scores else ""
 
     rows = [
-        (each.variant, cell(each.scores), verdict, cell(each.exploiter))
-        for each, verdict in zip(results, verdicts, strict=True)
+        (each.variant, cell(each.scores), baseline or "", verdict, cell(each.exploiter))
+        for each, baseline, verdict in zip(results, baselines, verdicts, strict=True)
     ]
     Grid(
-        ("variant", "score (95% interval)", f"against {first.variant}", "exploiter's score"),
+        ("variant", "score (95% interval)", "against", "verdict", "exploiter's score"),
         rows,
-        left=(0, 2),
+        left=(0, 2, 3),
     ).print()
     say(
         f"{matrix.games} games against each of the panel on {ENGINE_TITLES[engine]}; "

@@ -54,6 +54,28 @@ def test_a_mistake_in_the_last_variant_is_named_before_anything_is_trained(comma
     assert not (workplace / "runs").exists()
 
 
+def test_a_variant_is_compared_with_the_first_unless_it_names_another(command, workplace, monkeypatch):
+    gaps = {"first": 0, "small": 0.3, "large": 0.3, "worse": 0}
+    results = [Strength(name, (0.5 + gap, 0.55 + gap, 0.6 + gap), ()) for name, gap in gaps.items()]
+    monkeypatch.setattr(ablation, "run_ablation", lambda *args: results)
+    variants = "[variants]\n" + "".join(f"{name} = {{}}\n" for name in gaps)
+    (workplace / "matrix.toml").write_text(variants + '[against]\nlarge = "small"\nworse = "small"\n')
+    rows = command("ablate", "matrix.toml", "--out", "runs", "--json").json["variants"]
+    assert [(row["against"], row["verdict"]) for row in rows] == [
+        (None, ""),
+        ("first", "stronger"),
+        ("small", "within the noise"),
+        ("small", "weaker"),
+    ]
+
+
+@pytest.mark.parametrize("line", ['cold = "plian"', 'plian = "cold"'])
+def test_a_misspelt_variant_in_a_comparison_is_named(command, workplace, line):
+    (workplace / "matrix.toml").write_text(f"{MATRIX}[against]\n{line}\n")
+    run = command("ablate", "matrix.toml", "--out", "runs")
+    assert run.status == 2 and "`against`" in run.err and "'plian'" in run.err
+
+
 def test_differences_are_judged_against_the_spread_between_seeds():
     usual, close, far = (Strength("", (0.5 + gap, 0.55 + gap, 0.6 + gap), ()) for gap in (0, 0.05, 0.3))
     assert [each.compared_with(usual) for each in (close, far)] == ["within the noise", "stronger"]
