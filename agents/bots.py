@@ -1,15 +1,12 @@
 """The scripted bots, as Policies."""
 
-from pathlib import Path
-
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bridge.kernels import source_hash
-from ..envs.features import FEATURE_RECORD, UNITS
 from ..envs.policy import Observations, Policy, sample
-from .strategies import SPARRING, STRATEGIES, Strategy
-from .tactics import compile_plan, decide
+from ..envs.v0.features import FEATURE_RECORD, UNITS
+from .scripted.strategies import SPARRING, STRATEGIES, Strategy
+from .scripted.tactics import compile_plan, decide
 
 
 class Idle:
@@ -49,8 +46,5 @@ BOTS: dict[str, Policy] = {
     "random": Random(),
     **{name: Scripted(strategy) for name, strategy in (STRATEGIES | SPARRING).items()},
 }
-
-
-def bots_version() -> str:
-    """A hash of the code that decides how the bots play."""
-    return source_hash(Path(__file__))
+BOTS_VERSION = 1
+"""Raise it whenever a bot could play differently. The recorded games notice if it was not."""

@@ -8,14 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..bridge.arrays import Array
 from ..bridge.errors import InputError
-from ..bridge.kernels import Array
 from ..bridge.units import NAMES
-from ..envs.actions import ACTION_NAMES
-from ..envs.features import ENTITY_FEATURES, FEATURE_NAMES, FEATURES, UNITS
+from ..envs.entities import ENTITY_FEATURES
 from ..envs.goals import Goal
-from .architecture import Architecture
-from .inference import NetworkPolicy
+from ..envs.v0.actions import ACTION_NAMES
+from ..envs.v0.features import FEATURE_NAMES, FEATURES, UNITS
+from .networks.architecture import Architecture
+from .networks.inference import NetworkPolicy
 from .storage import checksum, pack, read_bytes, unpack, write_atomically
 
 __all__ = ["CHECKPOINT_FORMAT", "SUFFIX", "Checkpoint"]

@@ -11,8 +11,8 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from ..bridge.arrays import Array
 from ..bridge.errors import InputError
-from ..bridge.kernels import Array
 
 _KEY = "openra_league"
 """All metadata sits under one key: safetensors orders several at random, and equal files should be equal."""

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from openra_league.evaluation.adaptive import FOCUS, choose_pairs, round_size
-from openra_league.evaluation.intervals import elo_score, estimate
-from openra_league.evaluation.ratings import rate
-from openra_league.evaluation.scores import Scores
-from openra_league.evaluation.skill import MARGIN, MU, NOISE, SIGMA, Floats
-from openra_league.evaluation.sprt import PAIR_SCORES, Sprt
+from openra_league.evaluation.matches.intervals import elo_score, estimate
+from openra_league.evaluation.matches.sprt import PAIR_SCORES, Sprt
+from openra_league.evaluation.ratings.adaptive import FOCUS, choose_pairs, round_size
+from openra_league.evaluation.ratings.leaderboard import rate
+from openra_league.evaluation.ratings.scores import Scores
+from openra_league.evaluation.ratings.skill import MARGIN, MU, NOISE, SIGMA, Floats
 
 KINDS = {
     "even": (0, 0, 0),

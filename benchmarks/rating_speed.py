@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from openra_league.bridge.cache import cache_dir
-from openra_league.evaluation.skill import MARGIN, MU, NOISE, SIGMA
+from openra_league.evaluation.ratings.skill import MARGIN, MU, NOISE, SIGMA
 from openra_league.league.players import checkpoints_in
 
 CHECKPOINTS = 50

@@ -11,7 +11,7 @@ from pathlib import Path
 from openra_league.envs.config import EnvConfig
 from openra_league.evaluation import Match, Player
 from openra_league.league import Observer, load_recipe, open_compute, run_season
-from openra_league.league.status import Status
+from openra_league.league.season.status import Status
 
 GAMES = 1500
 RECIPE = {

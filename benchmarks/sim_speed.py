@@ -18,11 +18,11 @@ from openra_league.agents.bots import BOTS
 from openra_league.bridge.engine import EngineName, Game, Placement, Seat
 from openra_league.bridge.maps import TUNING_MAPS, Terrain, generated_maps
 from openra_league.bridge.units import Faction, Kind
-from openra_league.envs.actions import Action
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
-from openra_league.evaluation.executor import SIM_SLOTS
+from openra_league.envs.v0.actions import Action
+from openra_league.evaluation.matches.executor import SIM_SLOTS
 
 SLOTS = SIM_SLOTS
 GENERATED = generated_maps(0, 6)

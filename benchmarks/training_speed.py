@@ -18,14 +18,14 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 from openra_league.agents.bots import BOTS
-from openra_league.agents.network import squash
+from openra_league.agents.networks.network import squash
 from openra_league.envs import red_alert_v0
-from openra_league.envs.features import FEATURES
-from openra_league.envs.sb3 import MaskableVecEnv, SB3Policy
+from openra_league.envs.adapters.sb3 import MaskableVecEnv, SB3Policy
+from openra_league.envs.v0.features import FEATURES
 from openra_league.evaluation import Match, Player
 from openra_league.league import Observer, SeasonFolder, load_player, load_recipe, run_season
 from openra_league.league.recipe import Recipe
-from openra_league.league.status import Status
+from openra_league.league.season.status import Status
 
 CORES = 2
 TARGET, TEST_GAMES = 0.70, 200

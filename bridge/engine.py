@@ -6,8 +6,8 @@ from typing import Literal, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError
-from .kernels import Array
+from .arrays import Array
+from .errors import InputError, unknown
 from .maps import GameMap
 from .units import Faction, Kind
 
@@ -38,10 +38,17 @@ def check_handicap(percent: int) -> None:
 @dataclass(frozen=True)
 class Seat:
     faction: Faction
+    """Its name, such as `"soviet"`, is taken too."""
     handicap: int = 0
     """OpenRA's lobby handicap, in percent."""
     stock_bot: str | None = None
     """One of STOCK_BOTS: the engine plays this seat and ignores its orders."""
+
+    def __init__(self, faction: Faction | str, handicap: int = 0, stock_bot: str | None = None) -> None:
+        factions = {key: each for each in Faction for key in (each, each.name.lower())}
+        if (found := factions.get(faction.lower() if isinstance(faction, str) else faction)) is None:
+            raise unknown("faction", str(faction), (each.name.lower() for each in Faction))
+        vars(self).update(faction=found, handicap=handicap, stock_bot=stock_bot)
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,7 @@ class Engine(Protocol):
 
     @property
     def build(self) -> str:
-        """A hash that changes whenever the same game could take another course."""
+        """Its declared version, such as `sim-1`, which rises whenever a game could take another course."""
 
     def load_map(self, name: str) -> GameMap:
         """The map of that name, cached. Raises InputError if there is none."""

@@ -5,16 +5,11 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
-from numpy.typing import NDArray
 
 from .cache import cache_dir
-
-Record: TypeAlias = Any
-"""One element of a structured array. Kernels read its fields as attributes; plain Python indexes by name."""
-Array: TypeAlias = NDArray[Any]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)

@@ -90,7 +90,3 @@ BUILDS = np.array([[row["faction"] in ("both", side.name.lower()) for row in ROW
 """[faction, kind]: whether that faction can ever produce that kind."""
 FIGHTS = (ROLE >= Role.INFANTRY) & ~np.isin(np.arange(KINDS), (Kind.HARVESTER, Kind.MCV))
 """Whether a kind belongs to the army."""
-
-
-def kind_named(name: str) -> Kind:
-    return Kind(NAMES.index(name))

@@ -7,17 +7,17 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..bridge.arrays import Array
 from ..bridge.engine import Game
 from ..bridge.errors import InputError
-from ..bridge.kernels import Array
-from .actions import ACTIONS
 from .batch import BatchEnv, Goals
 from .policy import Observations, Policy
 from .results import GameResult
+from .spec import Spec, spec_of
 
 _T = TypeVar("_T")
-_Seating = tuple[Array, list[tuple[Policy, slice]]]
-"""The rows that Policies hold, sorted by Policy, and each one's part of them."""
+_Seating = tuple[Spec, Array, list[tuple[Policy, slice]]]
+"""The rows that a Spec's Policies hold, sorted by Policy, and each one's part of them."""
 
 
 def by_seat(seat: int, own: _T, other: _T) -> tuple[_T, _T]:
@@ -31,9 +31,11 @@ class Fixture:
 
     game: Game
     policies: tuple[Policy | None, Policy | None]
-    """None for a seat that a stock bot plays, or whose actions the caller writes."""
+    """None for a seat that a stock bot plays, or whose actions the caller writes, in the env's own Spec."""
     goals: Goals = (None, None)
     """None leaves a Policy its own `goal`."""
+    luck: int = 0
+    """As in `BatchEnv.start`."""
 
 
 class Arena:
@@ -48,7 +50,7 @@ class Arena:
         self.memory = np.zeros((2 * env.slots, 0), np.float32)
         """[row, the largest `memory_size` so far]."""
         self._policies: list[Policy | None] = [None] * (2 * env.slots)
-        self._seating: _Seating | None = None
+        self._seating: list[_Seating] | None = None
 
     def start(self, slot: int, fixture: Fixture) -> None:
         for row, policy in enumerate(fixture.policies, 2 * slot):
@@ -63,27 +65,37 @@ class Arena:
             getattr(policy, "goal", None) if goal is None else goal
             for goal, policy in zip(fixture.goals, fixture.policies, strict=True)
         )
-        self.env.start(slot, fixture.game, (first, second))
+        own, other = (None if policy is None else spec_of(policy) for policy in fixture.policies)
+        self.env.start(slot, fixture.game, (first, second), (own, other), fixture.luck)
         self.actions[slot], self._seating = 0, None
 
-    def observations(self, rows: Array) -> Observations:
-        """A copy of what those rows see now, without memory."""
-        env, seats = self.env, 2 * self.env.slots
+    def observations(self, rows: Array, spec: Spec | None = None) -> Observations:
+        """A copy of what those rows see now, without memory. They play `spec`, or else the env's own."""
+        env, seats, spec = self.env, 2 * self.env.slots, spec or self.env.spec
+        arrays = env.arrays(spec)
         return Observations(
-            env.observation.reshape(seats, -1).take(rows, axis=0),
-            env.action_mask.reshape(seats, -1).take(rows, axis=0),
+            arrays.observation.reshape(seats, -1).take(rows, axis=0),
+            arrays.action_mask.reshape(seats, -1).take(rows, axis=0),
             env.random.reshape(seats, -1).take(rows, axis=0),
             np.empty((len(rows), 0), np.float32),
             env.entities.reshape(seats, *env.entities.shape[2:])[rows] if env.config.entities else None,
+            spec,
         )
 
     def step(self) -> list[int]:
         """Let the Policies write their part of `actions`, and step. Returns the slots that finished."""
         if self._seating is None:
             self._seating = self._seat()
-        rows, parts = self._seating
+        for seating in self._seating:
+            self._ask(*seating)
+        finished = self.env.step(self.actions)
+        for slot in finished:
+            self._policies[2 * slot] = self._policies[2 * slot + 1] = self._seating = None
+        return finished
+
+    def _ask(self, spec: Spec, rows: Array, parts: list[tuple[Policy, slice]]) -> None:
         # One copy serves all, since a ranking seats many Policies with a few rows each.
-        seen, chosen = self.observations(rows), np.empty(len(rows), np.int64)
+        seen, chosen = self.observations(rows, spec), np.empty(len(rows), np.int64)
         for policy, part in parts:
             size = _memory_size(policy)
             batch = Observations(
@@ -92,30 +104,27 @@ class Arena:
                 seen.random[part],
                 self.memory[rows[part], :size] if size else seen.memory[part],
                 None if seen.entities is None else seen.entities[part],
+                spec,
             )
             chosen[part] = _integers(policy, np.asarray(policy.act(batch)), len(batch))
             if size:
                 self.memory[rows[part], :size] = batch.memory
-        if parts and _outside(chosen):
+        if _outside(chosen, spec):
             for policy, part in parts:
-                checked_actions(policy, chosen[part], len(chosen[part]))
+                checked_actions(policy, chosen[part], len(chosen[part]), spec)
         self.actions.put(rows, chosen)
-        finished = self.env.step(self.actions)
-        for slot in finished:
-            self._policies[2 * slot] = self._policies[2 * slot + 1] = self._seating = None
-        return finished
 
-    def _seat(self) -> _Seating:
+    def _seat(self) -> list[_Seating]:
         groups: dict[int, tuple[Policy, list[int]]] = {}
         for row, policy in enumerate(self._policies):
             if policy is not None:
                 groups.setdefault(id(policy), (policy, []))[1].append(row)
-        rows: list[int] = []
-        parts = []
+        specs: dict[Spec, tuple[list[int], list[tuple[Policy, slice]]]] = {}
         for policy, held in groups.values():
+            rows, parts = specs.setdefault(self.env.spec_at(*divmod(held[0], 2)), ([], []))
             parts.append((policy, slice(len(rows), len(rows) + len(held))))
             rows += held
-        return np.array(rows, np.int64), parts
+        return [(spec, np.array(rows, np.int64), parts) for spec, (rows, parts) in specs.items()]
 
 
 Watcher = Callable[[int, int, Arena], None]
@@ -154,11 +163,11 @@ def _memory_size(policy: Policy | None) -> int:
     return int(getattr(policy, "memory_size", 0))
 
 
-def checked_actions(policy: Policy, actions: Array, rows: int) -> Array:
-    if _outside(_integers(policy, actions, rows)):
+def checked_actions(policy: Policy, actions: Array, rows: int, spec: Spec) -> Array:
+    if _outside(_integers(policy, actions, rows), spec):
         name = type(policy).__name__
         raise InputError(
-            f"{name}.act returned an action outside the space, which runs from 0 to {ACTIONS - 1}"
+            f"{name}.act returned an action outside the space, which runs from 0 to {len(spec.actions) - 1}"
         )
     return actions
 
@@ -172,5 +181,5 @@ def _integers(policy: Policy, actions: Array, rows: int) -> Array:
     return actions
 
 
-def _outside(actions: Array) -> bool:
-    return bool(actions.min() < 0 or actions.max() >= ACTIONS)
+def _outside(actions: Array, spec: Spec) -> bool:
+    return bool(actions.min() < 0 or actions.max() >= len(spec.actions))

@@ -1,75 +1,107 @@
 """The batched env: many games stepped at once, in preallocated arrays."""
 
 import hashlib
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Hashable
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..bridge.arrays import Array, raw
 from ..bridge.engine import Divisible, Engine, Game
 from ..bridge.errors import InputError
-from ..bridge.kernels import Array, source_hash
 from ..bridge.threads import Threads
-from . import turn
-from .actions import ACTION_NAMES, ACTIONS
+from .bookkeeping import BOOK, count_actions, read_frames
+from .commander.geography import GEOGRAPHY, survey_map
 from .config import EnvConfig
-from .features import ENTITY_FEATURES, ENTITY_RECORD, FEATURE_NAMES, FEATURE_RECORD, FEATURES, MAX_ENTITIES
-from .geography import GEOGRAPHY, survey_map
+from .entities import ENTITY_FEATURES, ENTITY_RECORD, MAX_ENTITIES
 from .goals import Goal
 from .measures import measures
 from .policy import RANDOM_NUMBERS
 from .results import GameResult, Outcome
-from .rewards import COMPONENTS, POTENTIALS, shaping_reward
+from .rewards.reward import Reward, Standing
+from .rewards.shaping import COMPONENTS, POTENTIALS, shaping_reward
+from .spec import DEFAULT_SPEC, SeatArrays, Spec, find_spec
 
 Goals = tuple[Goal | None, Goal | None]
 
 
-def commander_version() -> str:
-    """A hash of the code between the engine and a Policy: commander, masks and observations."""
-    return source_hash(Path(turn.__file__))
+class _Seats:
+    """One Spec's share of an env."""
+
+    def __init__(self, spec: Spec, arrays: SeatArrays) -> None:
+        self.spec, self.arrays, self.commander = spec, arrays, spec.commander(arrays)
+        self.counts = np.zeros(arrays.action_mask.shape, np.int32)
+        self.seated = np.zeros(arrays.held.shape, np.bool_)
 
 
 class BatchEnv:
-    """Plays one game in each of `slots`, on `workers` threads.
+    """Plays one game in each of `slots`, on `workers` threads. For automatic resets, see `VectorEnv`.
 
-    Nothing resets by itself: a finished game's last observation stays in place, and its slot is skipped,
-    until `start` is called for it. Arrays are indexed [slot] or [slot, seat], and are overwritten in place.
+    A finished game's last observation stays in place, and its slot is skipped, until `start` is called for
+    it. The arrays below are overwritten in place. A `reward` takes the place of `config.shaping`'s weights.
     """
 
-    def __init__(self, config: EnvConfig, slots: int, workers: int = 1, engine: Engine | None = None) -> None:
+    observation: Array
+    """[slot, seat, feature], for the seats that play `spec`. `arrays` gives those of another Spec."""
+    action_mask: Array
+    """[slot, seat, action], likewise."""
+    entities: Array
+    """[slot, seat, actor, entity feature]. It has no actors unless `config.entities`."""
+    random: Array
+    """[slot, seat, 4], for Policies."""
+    potentials: Array
+    """[slot, seat, the built-in potentials], unweighted."""
+    reward: Array
+    """[slot, seat], of the last step."""
+    running: Array
+    """[slot]: it holds a game that has not ended."""
+    terminated: Array
+    """[slot]: a side was destroyed."""
+    truncated: Array
+    """[slot]: the time limit was reached, or the game failed."""
+    shaping_scale: float = 1.0
+    """Multiplies the shaping reward; lower it to anneal."""
+
+    def __init__(
+        self,
+        config: EnvConfig,
+        slots: int,
+        workers: int = 1,
+        engine: Engine | None = None,
+        spec: Spec | str = DEFAULT_SPEC,
+        reward: Reward | None = None,
+    ) -> None:
         if slots < 1 or workers < 1:
             raise InputError(f"an env needs at least one slot and one worker, not {slots} and {workers}")
-        self.config, self.slots = config, slots
+        self.config, self.slots, self.spec = config, slots, find_spec(spec)
         self.engine = config.open_engine(slots, workers) if engine is None else engine
-        self.observation = np.zeros((slots, 2, FEATURES), np.float32)
-        self.action_mask = np.zeros((slots, 2, ACTIONS), np.bool_)
         self.entities = np.zeros((slots, 2, MAX_ENTITIES * config.entities, len(ENTITY_FEATURES)), np.float32)
         self.random = np.zeros((slots, 2, RANDOM_NUMBERS), np.float32)
         self.potentials = np.zeros((slots, 2, len(COMPONENTS)), np.float32)
-        """Unweighted, in the order of COMPONENTS."""
         self.reward = np.zeros((slots, 2), np.float32)
-        self.shaping_scale = 1.0
-        """Multiplies the shaping reward; lower it to anneal."""
-        self.running = np.zeros(slots, np.bool_)
-        self.terminated = np.zeros(slots, np.bool_)
-        self.truncated = np.zeros(slots, np.bool_)
-        """The time limit was reached, or the game failed."""
+        self.running, self.terminated, self.truncated = (np.zeros(slots, np.bool_) for _ in range(3))
         self._games: dict[int, Game] = {}
         self._errors: dict[int, str] = {}
-        self._players = np.zeros((slots, 2), turn.PLAYER)
-        self._geographies = np.zeros((slots, 2), GEOGRAPHY)
-        self._weights = config.shaping.weights()
+        self._books, self._geographies = np.zeros((slots, 2), BOOK), np.zeros((slots, 2), GEOGRAPHY)
+        self._actions = np.zeros((slots, 2), np.int64)
+        self._by_spec: dict[Hashable, _Seats] = {}
+        own = self._seats_of(self.spec)
+        self.observation, self.action_mask = own.arrays.observation, own.arrays.action_mask
+        self._seated = [(own, own)] * slots
+        self._action_counts = np.full((slots, 2), len(self.spec.actions), np.uint64)
+        self._reward = reward or (config.shaping if config.shaping.weights().any() else None)
+        self._standing = Standing(self.spec, own.arrays, self.potentials)
+        self._potential: Array | None = None
         self._divisible = self.engine if workers > 1 and isinstance(self.engine, Divisible) else None
         self._threads = Threads(workers if self._divisible else 1)
         frames = self.engine.frames
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
-        self._inputs = (self._players, self._geographies, frames)
-        self._outputs: tuple[Any, ...] = (
-            config.max_ticks,
-            self.observation.view(FEATURE_RECORD)[..., 0],
-            self.observation,
-            self.action_mask,
+        self._bookkeeping = (
+            self.running,
+            self._books,
+            self._geographies,
+            frames,
             self.random,
             self.potentials.view(POTENTIALS)[..., 0],
             self.entities.view(ENTITY_RECORD)[..., 0],
@@ -77,44 +109,80 @@ class BatchEnv:
 
     def fingerprint(self) -> dict[str, str]:
         """Two envs with the same fingerprint take the same actions, show the same features and play alike."""
-        spaces = " ".join((*ACTION_NAMES, *FEATURE_NAMES, *ENTITY_FEATURES))
         return {
             "config": self.config.digest(),
-            "spaces": hashlib.sha256(spaces.encode()).hexdigest()[:16],
-            "commander": commander_version(),
+            "spaces": self.spec.spaces,
+            "commander": self.spec.label,
             "engine": self.engine.build,
         }
 
-    def start(self, slot: int, game: Game, goals: Goals = (None, None)) -> None:
-        """Begin a game, in place of whatever the slot held, and write its first observations."""
-        _bytes(self._geographies[slot])[:] = _bytes(survey_map(self.engine.load_map(game.map)))
+    def arrays(self, spec: Spec | str) -> SeatArrays:
+        """Holds the `observation` and `action_mask` of the seats that play `spec`."""
+        return self._seats_of(find_spec(spec)).arrays
+
+    def spec_at(self, slot: int, seat: int) -> Spec:
+        return self._seated[slot][seat].spec
+
+    def potential(self) -> Array:
+        """[slot, seat]: Φ now, which is 0 without shaping."""
+        if self._reward is None:
+            return np.zeros_like(self.reward)
+        if self._potential is None:
+            potential = np.array(self._reward.potential(self._standing), np.float32)
+            if potential.shape != self.reward.shape or not np.isfinite(potential).all():
+                raise InputError(
+                    f"{type(self._reward).__name__} must give a finite potential for each [slot, seat]"
+                )
+            self._potential = potential
+        return self._potential
+
+    def start(
+        self,
+        slot: int,
+        game: Game,
+        goals: Goals = (None, None),
+        specs: tuple[Spec | str | None, Spec | str | None] = (None, None),
+        luck: int = 0,
+    ) -> None:
+        """Begin a game, in place of whatever the slot held, and write its first observations.
+
+        A seat plays the env's own Spec unless `specs` gives another. `luck` varies `random` and nothing else.
+        """
+        game_map = self.engine.load_map(game.map)
+        first, second = (self._seats_of(find_spec(spec or self.spec)) for spec in specs)
+        raw(self._geographies[slot])[:] = raw(survey_map(game_map))
         self.engine.start(slot, game)
-        players = self._players[slot]
-        _bytes(players).reshape(2, -1)[:] = _bytes(turn.NEW_PLAYER.reshape(1))
-        players["seed"] = (2 * game.seed, 2 * game.seed + 1)
-        players["stock_bot"] = [seat.stock_bot is not None for seat in game.seats]
-        for seat, goal in enumerate(goals):
+        books = self._books[slot]
+        raw(books)[:] = 0
+        books["seed"] = [(2 * game.seed + seat + 0x9E3779B1 * luck) % 2**32 for seat in range(2)]
+        books["stock_bot"] = [seat.stock_bot is not None for seat in game.seats]
+        for seats in self._seated[slot]:
+            seats.seated[slot] = seats.arrays.held[slot] = False
+        for seat, (goal, seats) in enumerate(zip(goals, (first, second), strict=True)):
             if goal is not None:
-                players["goal"][seat] = goal.targets()
-        self._games[slot] = game
+                books["goal"][seat] = goal.targets()
+            seats.seated[slot, seat] = seats.arrays.held[slot, seat] = True
+            seats.counts[slot, seat], self._action_counts[slot, seat] = 0, len(seats.spec.actions)
+            seats.commander.start(slot, seat, game_map)
+        self._games[slot], self._seated[slot], self._potential = game, (first, second), None
         self._errors.pop(slot, None)
         self.running[slot], self.terminated[slot], self.truncated[slot] = True, False, False
-        turn.observe(slot, slot + 1, self.running, *self._inputs, *self._outputs)
+        self._observe(slot, slot + 1)
 
     def step(self, actions: ArrayLike) -> list[int]:
         """Play one action per [slot, seat] in every running game. Returns the slots whose game has now ended.
 
         A masked action does nothing and is counted. A stock bot's seat ignores its action.
         """
-        active, chosen = self.running, self._checked(actions)
-        before = self.potentials @ self._weights if self._weights.any() else None
-        failures = self._advance(chosen)
-        self.reward[:] = 0
+        active, self._actions[:] = self.running, self._checked(actions)
+        before = None if self._reward is None else self.potential()
+        failures = self._advance()
+        self.reward[:], self._potential = 0, None
 
         ended = active & (self._lost[:, 0] | self._lost[:, 1])
         out_of_time = active & ~ended & (self._ticks > self.config.max_ticks - self.config.decision_ticks)
         if before is not None:
-            shaping, after = self.config.shaping, self.potentials @ self._weights
+            shaping, after = self.config.shaping, self.potential()
             gain = shaping_reward(before, after, ended & (not shaping.keep_at_end), shaping.discount)
             self.reward += self.shaping_scale * gain * active[:, None]
         finished = np.flatnonzero(ended | out_of_time)
@@ -130,28 +198,24 @@ class BatchEnv:
         """The result of the game that has ended in a slot."""
         if self.running[slot] or slot not in self._games:
             raise InputError(f"no game has ended in slot {slot}")
-        players, frames, lost = self._players[slot], self.engine.frames[slot], self._lost[slot]
+        books, frames, lost = self._books[slot], self.engine.frames[slot], self._lost[slot]
         if slot in self._errors:
             outcome = Outcome.FAILED
         elif not self.terminated[slot]:
             outcome = Outcome.TIMEOUT
         else:
             outcome = Outcome.DRAW if lost.all() else Outcome.LOSS if lost[0] else Outcome.WIN
-        tallies = players["tally"]
-        first, second = (
-            measures(tallies[seat], frames[seat], int(player["survey"]["assets"]), player["goal"].any())
-            for seat, player in enumerate(players)
-        )
-        actions = tallies["actions"].tolist()
+        first, second = self._seated[slot]
         return GameResult(
             engine=self.config.engine,
             game=self._games[slot],
             outcomes=(outcome, outcome.opposite()),
             ticks=int(self._ticks[slot]),
-            digest=hashlib.sha256(tallies["digest"].astype("<u8").tobytes()).hexdigest()[:16],
-            measures=(first, second),
-            actions=(tuple(actions[0]), tuple(actions[1])),
+            digest=hashlib.sha256(books["tally"]["digest"].astype("<u8").tobytes()).hexdigest()[:16],
+            measures=(measures(books[0], frames[0]), measures(books[1], frames[1])),
+            actions=(tuple(first.counts[slot, 0].tolist()), tuple(second.counts[slot, 1].tolist())),
             error=self._errors.get(slot),
+            action_names=(first.spec.actions, second.spec.actions),
         )
 
     def close(self) -> None:
@@ -164,27 +228,60 @@ class BatchEnv:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _advance(self, actions: Array) -> dict[int, str]:
+    def _seats_of(self, spec: Spec) -> _Seats:
+        if spec.identity not in self._by_spec:
+            arrays = SeatArrays(
+                held=np.zeros((self.slots, 2), np.bool_),
+                frames=self.engine.frames,
+                geographies=self._geographies,
+                books=self._books,
+                actions=self._actions,
+                orders=self.engine.orders,
+                observation=np.zeros((self.slots, 2, len(spec.features)), np.float32),
+                action_mask=np.zeros((self.slots, 2, len(spec.actions)), np.bool_),
+                max_ticks=self.config.max_ticks,
+            )
+            self._by_spec[spec.identity] = _Seats(spec, arrays)
+        return self._by_spec[spec.identity]
+
+    def _advance(self) -> dict[int, str]:
         """Orders in, ticks played and observations out. Returns the failed slots, with their causes."""
         active, divisible = self.running, self._divisible
-        ordering = (active, *self._inputs, actions, self.action_mask, self.engine.orders)
-        observing: tuple[Any, ...] = (active, *self._inputs, *self._outputs)
+        self._hold()
         if divisible:
             # A thread takes its games through all three parts, so that threads meet only once a step.
             def advance(first: int, last: int) -> None:
-                turn.give_orders(first, last, *ordering)
+                self._give_orders(first, last)
                 divisible.step_slots(first, last, active)
-                turn.observe(first, last, *observing)
+                self._observe(first, last)
 
             # Slots fill from the front, and an empty tail would leave one thread with most of the games.
             self._threads.run(advance, int(np.flatnonzero(active).max(initial=0)) + 1)
             return {}
-        turn.give_orders(0, self.slots, *ordering)
-        failures = self.engine.step(active)
-        for slot, cause in failures.items():
-            self._errors[slot], self.truncated[slot], active[slot] = cause, True, False
-        turn.observe(0, self.slots, *observing)
+        self._give_orders(0, self.slots)
+        if failures := self.engine.step(active):
+            for slot, cause in failures.items():
+                self._errors[slot], self.truncated[slot], active[slot] = cause, True, False
+            self._hold()
+        self._observe(0, self.slots)
         return failures
+
+    def _hold(self) -> None:
+        for seats in self._by_spec.values():
+            np.logical_and(seats.seated, self.running[:, None], out=seats.arrays.held)
+
+    def _give_orders(self, first: int, last: int) -> None:
+        for seats in self._by_spec.values():
+            arrays = seats.arrays
+            count_actions(
+                first, last, arrays.held, self._books, arrays.action_mask, self._actions, seats.counts
+            )
+            seats.commander.give_orders(first, last)
+
+    def _observe(self, first: int, last: int) -> None:
+        read_frames(first, last, *self._bookkeeping)
+        for seats in self._by_spec.values():
+            seats.commander.observe(first, last)
 
     def _checked(self, actions: ArrayLike) -> Array:
         chosen = np.asarray(actions)
@@ -192,14 +289,9 @@ class BatchEnv:
             raise InputError(
                 f"actions must be integers of shape ({self.slots}, 2), not {chosen.dtype} {chosen.shape}"
             )
-        if chosen.min() < 0 or chosen.max() >= ACTIONS:
-            wrong = chosen[(chosen < 0) | (chosen >= ACTIONS)][0]
-            raise InputError(
-                f"action {wrong} is outside the action space, which runs from 0 to {ACTIONS - 1}"
-            )
-        return np.ascontiguousarray(chosen, np.int64)
-
-
-def _bytes(records: Array) -> Array:
-    """numpy copies records field by field, which is a hundred times slower than copying their bytes."""
-    return records.view(np.uint8)
+        if (
+            outside := chosen.astype(np.uint64) >= self._action_counts
+        ).any():  # as unsigned, so are negatives
+            wrong, count = chosen[outside][0], self._action_counts[outside][0]
+            raise InputError(f"action {wrong} is outside the action space, which runs from 0 to {count - 1}")
+        return chosen

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from ..bridge.engine import Engine, EngineName, Game, Rules, Seat
 from ..bridge.maps import TUNING_MAPS, generated_maps, map_name
 from ..bridge.units import Faction
-from .rewards import Shaping
+from .rewards.shaping import Shaping
 from .settings import Settings
 
 DEFAULT_MAPS = {"sim": generated_maps(0, 100), "openra": TUNING_MAPS}

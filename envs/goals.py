@@ -5,8 +5,9 @@ import re
 import numpy as np
 from pydantic import Field
 
+from ..bridge.arrays import Array, Record
 from ..bridge.errors import InputError, unknown
-from ..bridge.kernels import Array, Record, helper
+from ..bridge.kernels import helper
 from ..bridge.units import Kind, Role
 from .settings import Settings
 

@@ -1,11 +1,14 @@
 """Measures of how a player played, which no reward setting can change."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
+from ..bridge.arrays import Array, Record
 from ..bridge.engine import TICKS_PER_SECOND
-from ..bridge.kernels import Record, helper
+from ..bridge.kernels import helper
 from ..bridge.units import QUEUES, Kind
-from .actions import ACTIONS
 
 MEASURES = {
     "income": "credits harvested a minute",
@@ -42,7 +45,6 @@ TALLY = np.dtype(
         ("goal_completion", "f4"),
         ("goal_tick", "i4"),
         ("digest", "u8"),
-        ("actions", "i4", (ACTIONS,)),
     ],
     align=True,
 )
@@ -83,30 +85,52 @@ def count_step(tally: Record, frame: Record, survey: Record, goal_completion: fl
     tally.digest = scramble(tally.digest ^ state)
 
 
-def measures(tally: Record, frame: Record, assets: int, has_goal: bool) -> dict[str, float | None]:
-    """MEASURES at the end of a game."""
-    sums = dict(zip(TALLY.names or (), tally.tolist(), strict=True))
-    totals = dict(zip(frame["totals"].dtype.names, frame["totals"].tolist(), strict=True))
-    steps, orders = sums["steps"], totals["accepted"] + totals["rejected"]
-    traded = totals["killed"] + totals["lost"]
-    return {
-        "income": totals["earned"] * 60 * TICKS_PER_SECOND / max(int(frame["tick"]), 1),
-        "gross_assets": sums["first_assets"] + totals["produced"],
-        "net_assets": assets,
-        "army_value": sums["army_value"] / steps,
-        "harvesters": sums["harvesters"] / steps,
-        "killed": totals["killed"],
-        "lost": totals["lost"],
-        "trade_efficiency": totals["killed"] / traded if traded else None,
-        "queue_use": sums["busy_queues"] / (QUEUES * steps),
-        "idle_cash": sums["cash"] / steps,
-        "low_power": sums["low_power"] / steps,
-        **{f"orders_{fate}": totals[fate] / orders if orders else None for fate in _FATES},
-        "masked_actions": sums["masked"],
-        "frame_overflows": sums["overflows"],
-        "goal_completion": sums["goal_completion"] if has_goal else None,
-        "time_to_goal": sums["goal_tick"] if sums["goal_completion"] >= 1 else None,
+def measures(book: Record, frame: Record) -> dict[str, float | None]:
+    """One seat's MEASURES at the end of a game."""
+    figures = dict(zip(TALLY.names or (), book["tally"].tolist(), strict=True))
+    figures |= zip(frame["totals"].dtype.names, frame["totals"].tolist(), strict=True)
+    figures |= {"tick": int(frame["tick"]), "assets": int(book["survey"]["assets"])}
+    values = {name: formula(figures) for name, formula in _FORMULAS.items()}
+    return values | {
+        "goal_completion": figures["goal_completion"] if book["goal"].any() else None,
+        "time_to_goal": figures["goal_tick"] if figures["goal_completion"] >= 1 else None,
     }
 
 
-_FATES = ("accepted", "executed", "rejected")
+def measure_so_far(name: str, books: Array, frames: Array) -> Array:
+    """One of MEASURES for many seats, as if their games ended now. It is 0 where it has no value yet."""
+    parts = (books["tally"], frames["totals"])
+    figures = {field: part[field] for part in parts for field in part.dtype.names or ()}
+    figures |= {"tick": frames["tick"], "assets": books["survey"]["assets"]}
+    return np.array(_FORMULAS[name](figures), np.float32)
+
+
+def _ratio(part: Any, whole: Any) -> Any:
+    if isinstance(whole, int):
+        return part / whole if whole else None
+    return part / np.maximum(whole, 1)
+
+
+def _orders(fate: str) -> Callable[[dict[str, Any]], Any]:
+    return lambda of: _ratio(of[fate], of["accepted"] + of["rejected"])
+
+
+# Each takes one seat's numbers, or arrays of many seats'.
+_FORMULAS: dict[str, Callable[[dict[str, Any]], Any]] = {
+    "income": lambda of: _ratio(of["earned"] * 60.0 * TICKS_PER_SECOND, of["tick"] + (of["tick"] == 0)),
+    "gross_assets": lambda of: of["first_assets"] + of["produced"],
+    "net_assets": lambda of: of["assets"],
+    "army_value": lambda of: _ratio(of["army_value"], of["steps"]),
+    "harvesters": lambda of: _ratio(of["harvesters"], of["steps"]),
+    "killed": lambda of: of["killed"],
+    "lost": lambda of: of["lost"],
+    "trade_efficiency": lambda of: _ratio(of["killed"], of["killed"] + of["lost"]),
+    "queue_use": lambda of: _ratio(of["busy_queues"], QUEUES * of["steps"]),
+    "idle_cash": lambda of: _ratio(of["cash"], of["steps"]),
+    "low_power": lambda of: _ratio(of["low_power"], of["steps"]),
+    **{f"orders_{fate}": _orders(fate) for fate in ("accepted", "executed", "rejected")},
+    "masked_actions": lambda of: of["masked"],
+    "frame_overflows": lambda of: of["overflows"],
+    "goal_completion": lambda of: of["goal_completion"],
+    "time_to_goal": lambda of: of["goal_tick"],
+}

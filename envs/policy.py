@@ -6,11 +6,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..bridge.errors import unknown
-from .features import FEATURE_NAMES, UNITS
+from .spec import DEFAULT_SPEC, Spec, find_spec
 
 RANDOM_NUMBERS = 4
-_COLUMNS = {name: column for column, name in enumerate(FEATURE_NAMES)}
 
 
 @dataclass(frozen=True)
@@ -18,25 +16,23 @@ class Observations:
     """One row for each game in which a Policy is to move. Rows come in no fixed order or number."""
 
     observation: NDArray[np.float32]
-    """[rows, features], as in FEATURE_NAMES."""
+    """[rows, features], as the Spec lists them."""
     action_mask: NDArray[np.bool_]
-    """[rows, actions]. `noop` is always legal."""
+    """[rows, actions]. The first, `noop`, is always legal."""
     random: NDArray[np.float32]
     """[rows, 4], uniform in [0, 1), drawn from the game's seed, the seat and the step."""
     memory: NDArray[np.float32]
     """[rows, the Policy's `memory_size`]. Zero when a game starts; what `act` writes is there next step."""
     entities: NDArray[np.float32] | None = None
     """[rows, MAX_ENTITIES, ENTITY_FEATURES], if the env is configured with `entities`."""
+    spec: Spec | str = DEFAULT_SPEC
 
     def __len__(self) -> int:
         return len(self.observation)
 
     def feature(self, name: str) -> NDArray[np.float32]:
         """A named feature of every row, in its natural unit: credits, ticks or a count."""
-        if name not in _COLUMNS:
-            raise unknown("feature", name, FEATURE_NAMES)
-        values: NDArray[np.float32] = self.observation[:, _COLUMNS[name]] * UNITS[_COLUMNS[name]]
-        return values
+        return find_spec(self.spec).feature(self.observation, name)
 
 
 @runtime_checkable
@@ -44,15 +40,16 @@ class Policy(Protocol):
     """Chooses macro actions for a batch of games.
 
     Keep per-game state in `memory` and take chance from `random`: then one object can play any number of
-    games at once, and a seed gives the same game however they are batched. Three attributes are optional:
+    games at once, and a seed gives the same game however they are batched. Four attributes are optional:
 
+    - `spec: str | Spec`, which it sees and plays by (default `"v0"`);
     - `memory_size: int`, the floats of memory that it wants per game (default 0);
     - `needs_entities: bool` (default False);
     - `goal: Goal | None`, which it plays with unless told otherwise (default None).
     """
 
     def act(self, batch: Observations) -> ArrayLike:
-        """One Action for each row."""
+        """One action for each row."""
 
 
 def sample(

@@ -6,8 +6,8 @@ import gymnasium
 import pettingzoo
 from pettingzoo.utils.conversions import parallel_to_aec
 
-from .parallel import RedAlertEnv
-from .single_agent import SingleAgentEnv
+from .adapters.parallel import RedAlertEnv
+from .adapters.single_agent import SingleAgentEnv
 
 __all__ = ["env", "gym_env", "parallel_env"]
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..bridge.arrays import Array
 from ..bridge.frame import BLOCK
-from ..bridge.kernels import Array
 from ..bridge.maps import MAX_SIDE, GameMap
 from ..bridge.units import ROLE, ROWS, Kind, Role
 

@@ -1,9 +1,11 @@
 """How a game ended."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from ..bridge.engine import EngineName, Game
+from .v0.actions import ACTION_NAMES
 
 
 class Outcome(StrEnum):
@@ -36,6 +38,8 @@ class GameResult:
     measures: tuple[dict[str, float | None], dict[str, float | None]]
     """As in MEASURES."""
     actions: tuple[tuple[int, ...], tuple[int, ...]]
-    """How often each Action was carried out."""
+    """How often each action was carried out."""
     error: str | None = None
     """Why a game failed."""
+    action_names: tuple[Sequence[str], Sequence[str]] = (ACTION_NAMES, ACTION_NAMES)
+    """Those of each seat's Spec."""

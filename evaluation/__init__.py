@@ -1,13 +1,13 @@
 """Playing games and judging them: matches, statistics, ratings and replays."""
 
-from .executor import Executor, LocalExecutor
-from .export import export_games
+from ..agents.player import Player
 from .game_log import GameLog
-from .match import Match
-from .player import Player
-from .ratings import Leaderboard, Rating, rate
-from .scores import Scores
-from .tables import read_results
+from .matches.executor import Executor, LocalExecutor
+from .matches.export import export_games
+from .matches.match import Match
+from .ratings.leaderboard import Leaderboard, Rating, rate
+from .ratings.scores import Scores
+from .results.tables import read_results
 
 __all__ = [
     "Executor",

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from ..agents.storage import DamagedFileError
 from ..bridge.errors import InputError
-from ..envs.actions import ACTION_NAMES
 from ..envs.config import EnvConfig
 from ..envs.results import Outcome
-from .executor import Pairing, Played
-from .scores import Scores
+from .matches.executor import Pairing, Played
+from .migrations import declared_key
+from .ratings.scores import Scores
 
 FORMAT = 1
 Purpose = Literal["training", "evaluation"]
@@ -136,14 +137,18 @@ class GameLog:
             engine,
         )
         games = ((a, b, score) for a, b, outcome in rows if (score := _SCORES[outcome]) is not None)
-        return Scores.of(games, engine=engine)
+        scores = Scores.of(games, engine=engine)
+        return scores.renamed({key: declared_key(key) for key in scores.names}) if by == "key" else scores
 
     def meetings(self) -> Counter[tuple[str, str]]:
         """How many evaluation games, failed ones too, each two keys have had in the first and second seat."""
         rows = self._query(
             f"SELECT a.key, b.key, count(*) FROM {_JOINED} WHERE purpose = 'evaluation' GROUP BY 1, 2"
         )
-        return Counter({(first, second): count for first, second, count in rows})
+        meetings = Counter[tuple[str, str]]()
+        for first, second, count in rows:
+            meetings[declared_key(first), declared_key(second)] += count
+        return meetings
 
     def close(self) -> None:
         self._db.close()
@@ -162,11 +167,11 @@ class GameLog:
                     for statement in (*_SCHEMA.split(";"), *marks):
                         self._db.execute(statement)
         if self._query("PRAGMA application_id")[0][0] != _APPLICATION:
-            raise InputError(f"{self.path} is not a game log, or is damaged")
+            raise DamagedFileError(f"{self.path} is not a game log, or is damaged")
         if (version := self._query("PRAGMA user_version")[0][0]) > FORMAT:
             raise InputError(f"{self.path} has game log format {version}; upgrade openra-league to read it")
         if self._query("PRAGMA quick_check(1)") != [("ok",)]:
-            raise InputError(f"{self.path} is damaged")
+            raise DamagedFileError(f"{self.path} is damaged")
 
     def _row(self, played: Played, purpose: Purpose, config: EnvConfig) -> tuple[object, ...]:
         result, game = played.result, played.result.game
@@ -177,8 +182,8 @@ class GameLog:
         details: tuple[str | None, ...] = (None, None)
         if purpose == "evaluation":
             actions = [
-                {name: count for name, count in zip(ACTION_NAMES, counts, strict=True) if count}
-                for counts in result.actions
+                {name: count for name, count in zip(names, counts, strict=True) if count}
+                for names, counts in zip(result.action_names, result.actions, strict=True)
             ]
             details = (_json(result.measures), _json(actions))
         facts = (result.outcomes[0].value, result.ticks, result.digest, result.error)
@@ -202,7 +207,7 @@ class GameLog:
             yield
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-                raise InputError(f"{self.path} is not a game log, or is damaged") from None
+                raise DamagedFileError(f"{self.path} is not a game log, or is damaged") from None
             raise OSError(f"cannot use {self.path}: {error}") from error
 
 

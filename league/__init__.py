@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .ablation import load_matrix, run_ablation
-    from .compute import open_compute
+    from .backends import open_compute
     from .folder import SeasonFolder
     from .players import load_player
-    from .ranking import Ranking
     from .recipe_file import load_recipe
     from .report import write_report
-    from .season import run_season
-    from .status import Observer
+    from .season.run import run_season
+    from .season.status import Observer
+    from .studies.ablation import load_matrix, run_ablation
+    from .studies.ranking import Ranking
 
 __all__ = [
     "Observer",
@@ -27,15 +27,15 @@ __all__ = [
     "write_report",
 ]
 _MODULES = {
-    "Observer": "status",
-    "Ranking": "ranking",
+    "Observer": "season.status",
+    "Ranking": "studies.ranking",
     "SeasonFolder": "folder",
-    "load_matrix": "ablation",
+    "load_matrix": "studies.ablation",
     "load_player": "players",
     "load_recipe": "recipe_file",
-    "open_compute": "compute",
-    "run_ablation": "ablation",
-    "run_season": "season",
+    "open_compute": "backends",
+    "run_ablation": "studies.ablation",
+    "run_season": "season.run",
     "write_report": "report",
 }
 """Each name is imported on first use, so that `--help` is quick."""

@@ -1,23 +1,19 @@
 """Turning a name such as `bot:rush`, `DIR@NAME` or `py:module:name` into a Player."""
 
-import hashlib
-import importlib
 import os
-import sys
-import traceback
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ..agents.bots import BOTS
 from ..agents.checkpoint import SUFFIX, Checkpoint
+from ..agents.player import Player, spec_mark
 from ..bridge.engine import STOCK_BOTS
 from ..bridge.errors import InputError, unknown
+from ..envs import plugins
 from ..envs.policy import Policy
 from ..evaluation.game_log import GameLog
-from ..evaluation.player import Player
-from ..evaluation.ratings import rate
-from ..evaluation.scores import Scores
+from ..evaluation.ratings.leaderboard import rate
+from ..evaluation.ratings.scores import Scores
 from .folder import SeasonFolder, is_season
 
 __all__ = ["best_player", "checkpoint_player", "load_player", "season_scores"]
@@ -36,7 +32,7 @@ def load_player(name: str | os.PathLike[str], greedy: bool = False) -> Player:
         case "openra", ":":
             return Player.stock(rest.lower())
         case "py", ":":
-            return _python_player(rest)
+            return _python_player(plugins.PREFIX + rest)
         case "champion", "":
             return checkpoint_player(Checkpoint.load(CHAMPION), "champion", greedy)
     path = Path(text).expanduser()
@@ -94,34 +90,16 @@ def _member(folder: Path, name: str, greedy: bool) -> Player:
     return checkpoint_player(Checkpoint.load(files[name]), f"{folder}@{name}", greedy)
 
 
-def _python_player(spec: str) -> Player:
+def _python_player(name: str) -> Player:
     """`name` is a Policy, or a class or function that makes one without arguments."""
-    module_name, _, attribute = spec.rpartition(":")
-    module_name = module_name.removesuffix(".py").replace("/", ".").lstrip(".")
-    if not module_name or not attribute:
-        raise InputError(f"cannot read 'py:{spec}'; write py:module:name, such as py:my_bot:MyBot")
-    # An installed command, unlike `python -m`, does not look in the current folder.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.insert(0, str(Path.cwd()))
-    importlib.invalidate_caches()
+    found = plugins.load(name)
     try:
-        module = importlib.import_module(module_name)
-        found: Any = getattr(module, attribute, None)
         if isinstance(found, type) or (callable(found) and not isinstance(found, Policy)):
             found = found()
     except Exception as error:
-        raise InputError(f"cannot load py:{spec}: {_describe(error)}") from error
-    if not hasattr(module, attribute):
-        raise unknown(f"name in {module_name}", attribute, [name for name in vars(module) if name[0] != "_"])
-    player = Player(f"py:{spec}", found)
+        raise InputError(f"cannot load {name}: {plugins.describe(error)}") from error
+    player = Player(name, found)
     # The source alone is no key: a Policy may load its weights from anywhere.
-    if (version := getattr(found, "version", None)) is None or module.__file__ is None:
+    if (version := getattr(found, "version", None)) is None or not (source := plugins.source_digest(name)):
         return player
-    source = hashlib.sha256(Path(module.__file__).read_bytes()).hexdigest()[:16]
-    return replace(player, key=f"{player.name}:{source}:{version}")
-
-
-def _describe(error: Exception) -> str:
-    last = traceback.extract_tb(error.__traceback__)[-1]
-    inside = last.filename != __file__ and not last.filename.startswith("<")
-    return f"{type(error).__name__}: {error}" + f" ({last.filename}, line {last.lineno})" * inside
+    return replace(player, key=f"{name}:{source}:{version}{spec_mark(player.spec)}")

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from ..agents.architecture import Architecture
-from ..agents.hyperparameters import CloningSettings, Device, PPOSettings
-from ..agents.rollout import SELF
+from ..agents.algorithms.settings import CloningSettings, Device, PPOSettings
+from ..agents.networks.architecture import Architecture
+from ..agents.rollouts.rollout import SELF
 from ..bridge.engine import check_handicap
 from ..bridge.maps import generated_maps
 from ..envs.config import EnvConfig

@@ -10,12 +10,12 @@ import pytest
 from seasons import TINY
 
 from openra_league import league
-from openra_league.envs.actions import ACTION_NAMES
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.v0.actions import ACTION_NAMES
 from openra_league.evaluation import Player
-from openra_league.evaluation.terms import Terms
+from openra_league.evaluation.matches.terms import Terms
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

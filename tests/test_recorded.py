@@ -10,7 +10,7 @@ from recorded import RECORDED, finish_season, play_games
 
 @pytest.mark.parametrize("engine", ["sim", pytest.param("openra", marks=pytest.mark.openra)])
 def test_games_go_as_recorded(engine):
-    assert play_games(engine) == json.loads((RECORDED / f"{engine}.json").read_text())["games"]
+    assert play_games(engine) == json.loads((RECORDED / f"{engine}.json").read_text())
 
 
 def test_a_half_finished_season_ends_on_the_recorded_weights(tmp_path):

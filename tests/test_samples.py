@@ -43,6 +43,20 @@ def test_a_season_of_format_1_resumes(season):
     assert [each.round for each in season.rounds()] == [0, 1, 2, 3]
 
 
+def test_games_that_the_first_release_kept_still_count(workplace):
+    shutil.copytree(SAMPLES / "rankings-1", workplace / "cache" / "rankings")
+    names = ["champion", "bot:rush", "bot:tanks"]
+    assert Ranking(names, max_ticks=20_000).play(0).leaderboard().games == 12
+    assert Ranking(names, max_ticks=20_000).play(2).leaderboard().games == 14
+    assert Ranking(names, max_ticks=20_000).play(0).leaderboard().games == 14
+    assert Ranking(names, max_ticks=10_000).play(0).leaderboard().games == 0
+
+
+def test_the_first_releases_hashes_stand_for_version_1(workplace):
+    season = shutil.copytree(SAMPLES / "season-1-half", workplace / "season")
+    assert not [note for note in Ranking([season]).play(0).notes if "version" in note]
+
+
 def test_a_recipe_and_a_matrix_of_format_1_load():
     recipe, matrix = load_recipe(SAMPLES / "recipe-1.toml"), load_matrix(SAMPLES / "matrix-1.toml")
     assert (recipe.steps, recipe.network.hidden, recipe.learners["main"].goals) == (500, (4,), ("economy",))

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from openra_league.bridge.errors import InputError
-from openra_league.evaluation.executor import default_workers
+from openra_league.evaluation.matches.executor import default_workers
 
 from . import build_orders, duels, round_robin
 

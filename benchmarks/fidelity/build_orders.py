@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from openra_league.bridge.arrays import Array
 from openra_league.bridge.engine import TICKS_PER_SECOND, EngineName, Game
-from openra_league.bridge.kernels import Array
 from openra_league.bridge.maps import TUNING_MAPS
-from openra_league.envs.actions import Action
-from openra_league.envs.batch import BatchEnv, commander_version
+from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.v0.actions import Action
+from openra_league.envs.v0.spec import SPEC
 
 from .record import in_order, kept
 
@@ -71,7 +72,7 @@ def study() -> tuple[Array, Array]:
     """Prints the comparison, and returns [build order, map and seat, measure] on OpenRA and simulated."""
     trials = [(build_order, name) for build_order in BUILD_ORDERS.values() for name in TUNING_MAPS]
     both = (
-        kept("build-orders", commander_version(), trials, partial(play, "openra")),
+        kept("build-orders", SPEC.label, trials, partial(play, "openra")),
         in_order(play("sim", trials)),
     )
     real, sim = (np.reshape(each, (len(BUILD_ORDERS), -1, 1 + len(MARKS))) for each in both)

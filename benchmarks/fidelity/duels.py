@@ -9,8 +9,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import binomtest
 
+from openra_league.bridge.arrays import Array
 from openra_league.bridge.engine import Engine, EngineName, Game, Placement
-from openra_league.bridge.kernels import Array
 from openra_league.bridge.maps import TUNING_MAPS, Terrain
 from openra_league.bridge.openra.catalog import load_map
 from openra_league.bridge.orders import Verb

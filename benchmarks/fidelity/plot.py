@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from openra_league.bridge.kernels import Array
+from openra_league.bridge.arrays import Array
 
 
 def save_plot(panels: Mapping[str, tuple[Array, Array]], path: Path) -> None:

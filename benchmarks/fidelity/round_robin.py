@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from scipy.stats import spearmanr
 
-from openra_league.agents.bots import bots_version
-from openra_league.agents.strategies import STRATEGIES
+from openra_league.agents.bots import BOTS_VERSION
+from openra_league.agents.player import Player
+from openra_league.agents.scripted.strategies import STRATEGIES
+from openra_league.bridge.arrays import Array
 from openra_league.bridge.engine import EngineName
-from openra_league.bridge.kernels import Array
 from openra_league.bridge.maps import TUNING_MAPS
-from openra_league.envs.batch import commander_version
 from openra_league.envs.config import EnvConfig
-from openra_league.evaluation.executor import LocalExecutor
-from openra_league.evaluation.player import Player
-from openra_league.evaluation.terms import Terms
+from openra_league.envs.v0.spec import SPEC
+from openra_league.evaluation.matches.executor import LocalExecutor
+from openra_league.evaluation.matches.terms import Terms
 
 from .record import in_order, kept
 
@@ -45,7 +45,7 @@ def play(engine: EngineName, workers: int, meetings: Sequence[Meeting]) -> Itera
 def results(games: int, workers: int) -> tuple[list[Any], list[Any]]:
     """On OpenRA and on the simulator: the first game of every pair, then the second, and so on."""
     meetings = [(a, b, number) for number in range(games) for a, b in PAIRS]
-    version = commander_version() + bots_version()
+    version = f"{SPEC.label} {BOTS_VERSION}"
     real = kept("round-robin", version, meetings, partial(play, "openra", workers))
     return real, in_order(play("sim", workers, meetings))
 

@@ -30,7 +30,7 @@ _RUNTIME_SETTINGS = {
 
 @cache
 def build_hash(install: Install) -> str:
-    """Changes with the install, the host and the layout: with all that decides the course of a game."""
+    """Changes with the install, the host and the layout: with all that is compiled."""
     texts = [content_hash(install), layout_source(), *(path.read_text(encoding="utf-8") for path in _SOURCES)]
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
 

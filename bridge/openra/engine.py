@@ -16,14 +16,16 @@ from ..maps import GameMap
 from ..orders import MAX_ORDERS, ORDERS
 from ..units import NAMES, ROSTER
 from .catalog import read_catalog
-from .compiler import build_hash
-from .install import find_install
+from .install import content_hash, find_install
 from .layout import REPLY, SEATS, SECONDS
 from .process import Worker, host_config, openra_launch
 from .slot import Slot
 from .worker import Message
 
 __all__ = ["OpenRAEngine"]
+
+VERSION = 1
+"""Of the host. Raise it whenever a game on the same install could take another course."""
 
 
 class OpenRAEngine:
@@ -40,7 +42,7 @@ class OpenRAEngine:
         install = find_install()
         launch, config = openra_launch(install), host_config(rules, all_traits)
         self._catalog = read_catalog(install)
-        self._build = build_hash(install)
+        self._build = f"openra-{VERSION}+{content_hash(install)[:12]}"
         self._slots = [Slot(lambda: Worker(launch, config)) for _ in range(slots)]
         self._workers = workers
         self._threads = ThreadPoolExecutor(workers, "openra")

@@ -1,6 +1,7 @@
 """Actors coming into the game and leaving it."""
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..units import Kind, Role
 from .bitsets import plane_put
 from .calibration import BUILD_UP_TICKS

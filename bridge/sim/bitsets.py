@@ -3,7 +3,8 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from ..kernels import Array, helper
+from ..arrays import Array
+from ..kernels import helper
 from ..maps import MAX_SIDE
 from .state import TILE_MARGIN
 

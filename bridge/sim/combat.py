@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..units import Kind, Role
 from .bitsets import DISCS, tiles_have
 from .calibration import OVERRUN_TICKS, REVIEW_TICKS

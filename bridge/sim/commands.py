@@ -1,6 +1,7 @@
 """Checking a player's orders and carrying them out. Each function returns whether its order was valid."""
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..orders import MAX_ORDERS, Verb
 from ..units import ROSTER, Kind, Role
 from .actors import add_building, assign, find_actor

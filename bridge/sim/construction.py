@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..maps import MAX_SIDE, Terrain
 from ..units import Kind, Role
 from .figures import ADJACENT, BUILD_RADIUS, UNITS

@@ -2,7 +2,8 @@
 
 import math
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..units import Role
 from .actors import remove
 from .figures import PRONE_DAMAGE, PRONE_TICKS, RANKS, UNITS

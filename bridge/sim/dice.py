@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 
 
 @helper

@@ -2,24 +2,26 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import raw
 from ..engine import Game, Placement, Rules, check_handicap
 from ..errors import InputError
 from ..frame import FRAME
-from ..kernels import source_hash
 from ..maps import GENERATED, GameMap, map_name
 from ..orders import ORDERS
 from ..units import NAMES, ROSTER, Kind
 from .game import place_actor, step_games
 from .generator import generate_map
-from .setup import Ground, prepare, raw, set_up
+from .setup import Ground, prepare, set_up
 from .state import WORLD
 
 __all__ = ["SavedGame", "SimEngine"]
+
+VERSION = 1
+"""Raise it whenever a game could take another course. The recorded games notice if it was not."""
 
 
 @lru_cache(maxsize=512)
@@ -59,7 +61,7 @@ class SimEngine:
 
     @property
     def build(self) -> str:
-        return source_hash(Path(__file__))
+        return f"sim-{VERSION}"
 
     def load_map(self, name: str) -> GameMap:
         return _ground(map_name(name)).map

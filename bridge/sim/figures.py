@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels import Array
+from ..arrays import Array
 from ..maps import Terrain
 from ..units import COST, NAMES, POWER, ROLE, ROSTER, ROWS, SIGHT, Kind, Role
 from .weapons import ARMOURS, CELL, UNARMED, WEAPON_NAMES, WEAPONS

@@ -2,8 +2,9 @@
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from ..arrays import Record
 from ..frame import BLOCK
-from ..kernels import Record, helper
+from ..kernels import helper
 from ..maps import GEM_VALUE, ORE_VALUE
 from ..units import Kind, Role
 from .bitsets import add_disc, tiles_have

@@ -1,7 +1,8 @@
 """Writing a player's Frame."""
 
+from ..arrays import Record
 from ..frame import MAX_ACTORS, NO_KIND
-from ..kernels import Record, helper
+from ..kernels import helper
 from ..units import QUEUES, ROSTER, Role
 from .combat import is_alert, is_seen
 from .figures import UNITS

@@ -1,6 +1,7 @@
 """The kernels that start games and play them forward."""
 
-from ..kernels import Array, Record, helper, kernel
+from ..arrays import Array, Record
+from ..kernels import helper, kernel
 from ..units import Role
 from .actors import add_building, add_unit
 from .combat import is_alert

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels import Array
+from ..arrays import Array
 from ..maps import GENERATED, GameMap, Terrain
 from .figures import FULL_CELL
 

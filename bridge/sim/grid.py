@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..orders import PLACE_RADIUS
 from ..units import Role
 from .bitsets import tiles_put

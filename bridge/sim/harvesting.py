@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..maps import GEM_VALUE, ORE_VALUE
 from ..units import Kind
 from .actors import DOOR_X, DOOR_Y, NO_CELL, assign

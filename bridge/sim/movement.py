@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..units import Role
 from .calibration import CRUSH_CHANCE, PATIENCE, STALLS, WAIT_TICKS
 from .damage import kill

@@ -1,6 +1,7 @@
 """Ore on the ground: taken by harvesters, and seeded by mines."""
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..maps import Terrain
 from .bitsets import plane_put, tiles_put
 from .dice import roll

@@ -7,7 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from .state import ACTOR, FIRST_TICK, NODE, SIDE, TILE_MARGIN, TILES_ACROSS, WHEEL, WORLD
 
 _LINE = 64

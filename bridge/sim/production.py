@@ -1,6 +1,7 @@
 """Power, prerequisites, the four queues, which pay as they go, and repairs."""
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..units import BUILDS, QUEUES, ROSTER, Kind, Role
 from .actors import DOOR_X, DOOR_Y, add_unit
 from .figures import LOW_POWER_SLOWDOWN, MAX_NEEDS, REPAIR_PRICE, REPAIR_RATE, SPEED_UPS, UNITS

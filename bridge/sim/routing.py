@@ -1,6 +1,7 @@
 """Finding the way: floods over the open cells, 64 cells to a machine word, shared by units with one goal."""
 
-from ..kernels import Array, Record, helper
+from ..arrays import Array, Record
+from ..kernels import helper
 from ..maps import MAX_SIDE
 from .bitsets import FAR, nearest_member, plane_has, plane_put
 from .state import FIELDS

@@ -1,6 +1,7 @@
 """Who acts when. Actors and shots wait in one ring-shaped list per tick, and cost nothing until it comes."""
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from .state import FIRST_TICK, WHEEL
 
 

@@ -5,20 +5,15 @@ from functools import cache
 
 import numpy as np
 
+from ..arrays import Array, raw
 from ..engine import Game, Rules
 from ..errors import InputError
 from ..frame import BLOCK, BLOCKS
-from ..kernels import Array
 from ..maps import GEM_VALUE, MAX_SIDE, ORE_VALUE, GameMap, Terrain
 from ..units import ROLE, ROSTER, Role
 from .bitsets import pack_plane, pack_tiles
 from .calibration import INFANTRY_FIREPOWER
 from .state import ACTORS, CELL, MAX_MINES, MINE, NOBODY, SHOTS, SOLID, TILE_MARGIN, WORLD
-
-
-def raw(records: Array) -> Array:
-    """numpy copies records field by field, which is a hundred times slower than copying their bytes."""
-    return records.view(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """What an actor does when its turn comes."""
 
-from ..kernels import Record, helper
+from ..arrays import Record
+from ..kernels import helper
 from ..units import Kind, Role
 from .actors import add_building, remove
 from .bitsets import add_disc

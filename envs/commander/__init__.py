@@ -1,1 +1,1 @@
-"""Turns macro actions into orders, from one player's Frame and the static map alone."""
+"""What Specs share to turn actions into orders, from one player's Frame and the static map alone."""

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from ...bridge.kernels import Record, helper
+from ...bridge.arrays import Record
+from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import Kind, Role
-from ..geography import distance, ore_around
-from ..survey import NOBODY
 from .economy import count_near
-from .state import aim, order_item
+from .geography import distance, ore_around
+from .orders import aim, order_item
+from .survey import NOBODY
 
 YARD_REACH = 24.0
 """Cells. Refineries are built for fields this near to a yard."""

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from ...bridge.arrays import Record
 from ...bridge.frame import BLOCK
-from ...bridge.kernels import Record, helper
+from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import ROLE, Kind, Role
-from ..geography import FIELD_RADIUS, UNREACHABLE, along_to, distance, ore_around
-from ..survey import gap_squared
-from .state import NONE, aim, order_actor, send
+from .geography import FIELD_RADIUS, UNREACHABLE, along_to, distance, ore_around
+from .orders import NONE, aim, order_actor, send
+from .survey import gap_squared
 
 REFINERY_REACH = 14.0
 """Cells. A refinery or a yard this near to a field has claimed it."""

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from ...bridge.arrays import Record
 from ...bridge.frame import BLOCK
-from ...bridge.kernels import Record, helper
+from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import FIGHTS, Kind
-from ..geography import distance
 from .economy import reachable
-from .state import aim, order_actor, send
+from .geography import distance
+from .orders import aim, order_actor, send
 
 HUNTERS_A_STEP = 6
 

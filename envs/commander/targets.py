@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from ...bridge.kernels import Record, helper
+from ...bridge.arrays import Record
+from ...bridge.kernels import helper
 from ...bridge.units import FIGHTS, ROLE, Kind, Role
-from ..geography import UNREACHABLE
-from ..survey import NOBODY, gap_squared
-from .state import SHUNNED
+from .geography import UNREACHABLE
+from .survey import NOBODY, gap_squared
 
+SHUNNED = 8
+"""How many unreachable targets are remembered."""
 PATIENCE_TICKS = 1000
 """A target is shunned when no unit has come nearer to it, hurt it or fought on the way for this long."""
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from ...bridge.arrays import Array
 from ...bridge.engine import TICKS_PER_SECOND
 from ...bridge.frame import BLOCK, BLOCKS
-from ...bridge.kernels import Array
 from ...bridge.maps import GameMap
 from ...bridge.units import FIGHTS, NAMES, ROLE, SIGHT
-from ...envs.actions import ACTION_NAMES
 from ...envs.arena import Arena
 from ...envs.render import GEM_COLOUR, ORE_COLOUR, SEAT_COLOURS, SIZES, TERRAIN_COLOURS
 from ...envs.results import GameResult
+from ...envs.v0.actions import ACTION_NAMES
 
 FORMAT = 1
 SUBCELLS = 16

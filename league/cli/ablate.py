@@ -21,8 +21,8 @@ def ablate(
     workers: WorkersOption = None,
 ) -> None:
     """Train variants of a recipe over several seeds, and compare their scores against a fixed panel."""
-    from ...evaluation.ratings import ENGINE_TITLES
-    from ..ablation import load_matrix, over_seeds, run_ablation
+    from ...evaluation.ratings.leaderboard import ENGINE_TITLES
+    from ..studies.ablation import load_matrix, over_seeds, run_ablation
 
     matrix = load_matrix(config)
     if steps is not None:

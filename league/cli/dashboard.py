@@ -10,8 +10,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from ...evaluation.ratings import Leaderboard
-from ..status import Observer, Status
+from ...evaluation.ratings.leaderboard import Leaderboard
+from ..season.status import Observer, Status
 from .output import PLAIN_PROGRESS_SECONDS, leaderboard_grid, note, printable
 
 _LIVE_TOP, _PLAIN_TOP = 12, 3

@@ -15,14 +15,15 @@ from .options import (
     MaxTicksOption,
     RayOption,
     SeedOption,
+    TrustOption,
     WorkersOption,
     given,
 )
 from .output import Grid, note, print_json, progress, say
 
 if TYPE_CHECKING:
-    from ...evaluation.intervals import Estimate
-    from ...evaluation.match import Match
+    from ...evaluation.matches.intervals import Estimate
+    from ...evaluation.matches.match import Match
 
 SPRT_GAMES = 5000
 MOST_MAPS = 21
@@ -48,6 +49,7 @@ def match(
     seed: SeedOption = 0,
     workers: WorkersOption = None,
     ray: RayOption = None,
+    trust: TrustOption = None,
     max_ticks: MaxTicksOption = None,
     seat: Annotated[int | None, typer.Option(metavar="0|1", help="A's seat.", rich_help_panel=_FIXED)] = None,
     faction: Annotated[
@@ -75,8 +77,8 @@ def match(
 ) -> None:
     """Play A against B in pairs of games, and give A's score with a 95% interval."""
     from ...envs.config import EnvConfig
-    from ...evaluation.match import Match
-    from ..compute import open_compute
+    from ...evaluation.matches.match import Match
+    from ..backends import open_compute
     from ..players import load_player
 
     hypotheses = given(elo0=elo0, elo1=elo1)
@@ -118,15 +120,15 @@ def _standing(contest: "Match") -> str:
     if contest.terms.sprt:
         lower, upper = contest.terms.sprt.bounds
         return f"LLR {contest.terms.sprt.llr(contest.pair_counts):+.2f} in ({lower:+.2f}, {upper:+.2f})"
-    from ...evaluation.sprt import PAIR_SCORES
+    from ...evaluation.matches.sprt import PAIR_SCORES
 
     points = sum(count * score for count, score in zip(contest.pair_counts, PAIR_SCORES, strict=True))
     return f"score {points / pairs:.3f}" if (pairs := sum(contest.pair_counts)) else ""
 
 
 def _print(contest: "Match", replays: Path | None) -> None:
-    from ...evaluation.match import COUNTS
-    from ...evaluation.ratings import ENGINE_TITLES
+    from ...evaluation.matches.match import COUNTS
+    from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 
     terms, counts = contest.terms, contest.outcomes
     handicap = f" (handicap {terms.handicap}%)" * bool(terms.handicap)

@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -28,3 +30,22 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothin
 def given(**options: Any) -> dict[str, Any]:
     """The options that were set, so that the library's defaults hold for the rest."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _trust(names: list[str] | None) -> None:
+    for name in names or ():
+        from ...envs import plugins
+
+        with redirect_stdout(sys.stderr):  # a user's module may print
+            plugins.load(name)
+
+
+TrustOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--trust",
+        metavar="py:MODULE:NAME",
+        callback=_trust,
+        help="Let checkpoints run this code, which they need for a user's network or Spec.",
+    ),
+]

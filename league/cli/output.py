@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from ...evaluation.ratings import Leaderboard
+    from ...evaluation.ratings.leaderboard import Leaderboard
 
 PLAIN_PROGRESS_SECONDS = 10
 

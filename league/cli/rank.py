@@ -15,13 +15,14 @@ from .options import (
     MaxTicksOption,
     RayOption,
     SeedOption,
+    TrustOption,
     WorkersOption,
     given,
 )
 from .output import Grid, leaderboard_grid, note, print_json, progress, say
 
 if TYPE_CHECKING:
-    from ..ranking import Ranking
+    from ..studies.ranking import Ranking
 
 GAMES = 200
 SIGMA_GAMES = 100_000
@@ -52,11 +53,12 @@ def rank(
     seed: SeedOption = 0,
     workers: WorkersOption = None,
     ray: RayOption = None,
+    trust: TrustOption = None,
     max_ticks: MaxTicksOption = None,
 ) -> None:
     """Rate players by TrueSkill. Plays the games that tell most, and keeps them for next time."""
-    from ..compute import open_compute
-    from ..ranking import Ranking
+    from ..backends import open_compute
+    from ..studies.ranking import Ranking
 
     if sigma is not None and not sigma > 0:
         raise InputError(f"--sigma must be above 0, not {sigma:g}")
@@ -97,10 +99,12 @@ def _check_destination(csv: Path, targets: list[str]) -> None:
 
 
 def _print(ranking: "Ranking") -> None:
-    from ...evaluation.payoffs import payoffs, worst_opponents
+    from ...evaluation.ratings.nash import best_payoffs
+    from ...evaluation.ratings.payoffs import worst_opponents
 
     board = ranking.leaderboard()
-    matrix, worst = payoffs(ranking.scores, board), worst_opponents(ranking.scores)
+    (payoffs, nash), worst = best_payoffs(ranking.scores, board), worst_opponents(ranking.scores)
+    score, games = payoffs.matrix()
     grid = leaderboard_grid(board)
     against = [
         f"{worst[each.name].name} ({worst[each.name].score:.2f} in {worst[each.name].games})"
@@ -116,14 +120,14 @@ def _print(ranking: "Ranking") -> None:
 
     shown = range(min(len(board), MATRIX_PLAYERS))
     cells = [
-        [str(row + 1), matrix.names[row]]
-        + [f"{matrix.score[row, column]:.2f}" if matrix.games[row, column] else "-" for column in shown]
+        [str(row + 1), payoffs.names[row]]
+        + [f"{score[row, column]:.2f}" if games[row, column] else "-" for column in shown]
         for row in shown
     ]
     say("")
     Grid(["#", "score against", *(str(column + 1) for column in shown)], cells, left=(1,)).print()
     if len(board) > MATRIX_PLAYERS:
-        say(f"These are the best {MATRIX_PLAYERS}; --json gives the matrix of {len(matrix.names)}.")
-    mixture = sorted(zip(matrix.nash.tolist(), matrix.names, strict=True), key=lambda each: -each[0])
+        say(f"These are the best {MATRIX_PLAYERS}; --json gives the matrix of {len(payoffs.names)}.")
+    mixture = sorted(zip(nash.tolist(), payoffs.names, strict=True), key=lambda each: -each[0])
     say("")
     say("Nash mixture: " + ", ".join(f"{name} {weight:.1%}" for weight, name in mixture if weight >= 0.0005))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import EngineOption, RayOption, WorkersOption
+from .options import EngineOption, RayOption, TrustOption, WorkersOption
 from .output import print_leaderboard, say
 
 _TOP = 30
@@ -27,6 +27,7 @@ def season(
     seed: Annotated[int | None, typer.Option(help="Fixes all chance.", show_default="0")] = None,
     workers: WorkersOption = None,
     ray: RayOption = None,
+    trust: TrustOption = None,
     start_from: Annotated[
         str | None, typer.Option("--from", metavar="PLAYER", help="Start from a season or a checkpoint.")
     ] = None,
@@ -39,7 +40,7 @@ def season(
     from ..folder import SeasonFolder
     from ..players import best_player
     from ..recipe_file import load_recipe, parse_overrides
-    from ..season import run_season
+    from ..season.run import run_season
     from .dashboard import dashboard
 
     flags: dict[str, Any] = {"minutes": minutes, "steps": steps, "seed": seed, "start_from": start_from}

@@ -7,19 +7,19 @@ from uuid import uuid4
 
 import ray
 
-from ...agents.actor import Course, between_games
-from ...agents.actors import share_out
-from ...agents.rollout import Assignment, Opponent, Rollout
+from ...agents.rollouts.actor import ActorConfig, between_games
+from ...agents.rollouts.actors import share_out
+from ...agents.rollouts.rollout import Opponent, Rollout, RolloutRequest
 from ...bridge.errors import EngineError
-from .crew import ATTEMPTS, Crew, Hand, WorkerLost, ship_code
-from .worker import pilot_checksum
+from .worker import policy_checksum
+from .workers import ATTEMPTS, RemoteWorker, WorkerLost, WorkerPool, ship_code
 
 
 @dataclass
 class _Share:
     key: str
     envs: range
-    hand: Hand
+    worker: RemoteWorker
     numbers: list[int]
     """How many games each env had begun, when we last heard."""
     opening: Any = None
@@ -29,34 +29,34 @@ class _Share:
 class RayActors:
     """Each worker has a share of the envs. If it is lost, another takes them over and begins new games."""
 
-    def __init__(self, crew: Crew, course: Course, envs: int) -> None:
-        self._crew, self._course = crew, course
-        hands = crew.hands(course.config)
+    def __init__(self, pool: WorkerPool, setup: ActorConfig, envs: int) -> None:
+        self._pool, self._setup = pool, setup
+        workers = pool.workers(setup.config)
         self._shares = [
-            _Share(uuid4().hex, part, hand, [0] * len(part))
-            for part, hand in zip(share_out(envs, len(hands)), hands, strict=False)
+            _Share(uuid4().hex, part, worker, [0] * len(part))
+            for part, worker in zip(share_out(envs, len(workers)), workers, strict=False)
         ]
         for share in self._shares:
             self._open(share)
 
-    def collect(self, assignment: Assignment) -> Callable[[], Rollout]:
-        ship_code((*assignment.guides, *(each.policy for each in assignment.opponents)))
-        shipped, sent = ray.put(assignment), pilot_checksum(assignment)
-        calls = [share.hand.remote.collect.remote(share.key, shipped) for share in self._shares]
+    def collect(self, request: RolloutRequest) -> Callable[[], Rollout]:
+        ship_code((*request.references, *(each.policy for each in request.opponents)))
+        shipped, sent = ray.put(request), policy_checksum(request)
+        calls = [share.worker.remote.collect.remote(share.key, shipped) for share in self._shares]
 
         def wait() -> Rollout:
             parts = []
             for share, call in zip(self._shares, calls, strict=True):
                 rollout, share.numbers, played = self._result(share, call, "collect", shipped)
                 if played != sent:
-                    raise EngineError(f"{share.hand.name} played with other weights than it was sent")
+                    raise EngineError(f"{share.worker.name} played with other weights than it was sent")
                 parts.append(rollout)
             return Rollout.join(parts)
 
         return wait
 
     def state(self) -> list[dict[str, Any]]:
-        calls = [share.hand.remote.actor_state.remote(share.key) for share in self._shares]
+        calls = [share.worker.remote.actor_state.remote(share.key) for share in self._shares]
         return [
             state
             for share, call in zip(self._shares, calls, strict=True)
@@ -72,14 +72,14 @@ class RayActors:
 
     def close(self) -> None:
         for share in self._shares:
-            share.hand.remote.close_actor.remote(share.key)
+            share.worker.remote.close_actor.remote(share.key)
 
     def _open(
         self, share: _Share, states: Sequence[Mapping[str, Any]] = (), opponents: Mapping[str, Opponent] = {}
     ) -> None:
         states = states or between_games(share.numbers)
-        share.opening = share.hand.remote.open_actor.remote(
-            share.key, self._course, share.envs, states, opponents
+        share.opening = share.worker.remote.open_actor.remote(
+            share.key, self._setup, share.envs, states, opponents
         )
 
     def _result(self, share: _Share, call: Any, method: str, *arguments: object) -> Any:
@@ -87,11 +87,11 @@ class RayActors:
         for _ in range(ATTEMPTS):
             try:
                 if share.opening is not None:
-                    share.opening = self._crew.result(share.hand, share.opening)
-                return self._crew.result(share.hand, call)
+                    share.opening = self._pool.result(share.worker, share.opening)
+                return self._pool.result(share.worker, call)
             except WorkerLost:
-                held = [each.hand for each in self._shares]
-                share.hand = min(self._crew.hands(self._course.config), key=held.count)
+                held = [each.worker for each in self._shares]
+                share.worker = min(self._pool.workers(self._setup.config), key=held.count)
                 self._open(share)
-                call = getattr(share.hand.remote, method).remote(share.key, *arguments)
+                call = getattr(share.worker.remote, method).remote(share.key, *arguments)
         raise EngineError(f"{ATTEMPTS} workers were lost over the same games")

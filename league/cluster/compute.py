@@ -11,18 +11,18 @@ from urllib.parse import urlsplit
 import ray
 from ray.exceptions import RayError
 
-from ...agents.actor import Course
-from ...agents.architecture import Architecture
+from ...agents.networks.architecture import Architecture
+from ...agents.rollouts.actor import ActorConfig
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
 from ..compute import Result
 from ..recipe import Recipe
 from .actors import RayActors
-from .crew import Crew
 from .executor import RayExecutor
+from .workers import WorkerPool
 
 if TYPE_CHECKING:
-    from ...agents.ppo import PPO
+    from ...agents.algorithms.ppo import PPO
 
 _KNOCK_SECONDS = 10
 
@@ -39,15 +39,17 @@ class RayCompute:
             cpus = int(ray.cluster_resources().get("CPU", 0))
             if not cpus:
                 raise InputError(f"the cluster at {address} has no CPUs")
-            self._crew = stack.enter_context(closing(Crew(min(workers or cpus, cpus), note, num_cpus=1)))
-            self._crew.hands()
+            self._pool = stack.enter_context(
+                closing(WorkerPool(min(workers or cpus, cpus), note, num_cpus=1))
+            )
+            self._pool.workers()
             self._stack = stack.pop_all()
 
     def executor(self, config: EnvConfig) -> AbstractContextManager[RayExecutor]:
-        return nullcontext(RayExecutor(self._crew, config))
+        return nullcontext(RayExecutor(self._pool, config))
 
-    def actors(self, course: Course, envs: int) -> RayActors:
-        return RayActors(self._crew, course, envs)
+    def actors(self, setup: ActorConfig, envs: int) -> RayActors:
+        return RayActors(self._pool, setup, envs)
 
     def ppo(self, architecture: Architecture, recipe: Recipe) -> "PPO":
         from .learner import RayPPO  # imports torch
@@ -55,15 +57,15 @@ class RayCompute:
         # It reserves no CPU, as the games have them all. Learners share the GPUs evenly.
         gpus = ray.cluster_resources().get("GPU", 0) * (recipe.device != "cpu")
         per_gpu = -(-len(recipe.learners) // gpus) if gpus else 0
-        crew = Crew(1, self._note, num_cpus=0, num_gpus=per_gpu and int(100 / per_gpu) / 100)
-        return RayPPO(self._stack.enter_context(closing(crew)), architecture, recipe)
+        pool = WorkerPool(1, self._note, num_cpus=0, num_gpus=per_gpu and int(100 / per_gpu) / 100)
+        return RayPPO(self._stack.enter_context(closing(pool)), architecture, recipe)
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         threads = ThreadPoolExecutor(len(jobs), "learner")
         try:
             return list(threads.map(lambda job: job(), jobs))
         finally:
-            threads.shutdown(wait=False)  # after an error, the others end when the crew is closed
+            threads.shutdown(wait=False)  # after an error, the others end when the pool is closed
 
     def close(self) -> None:
         self._stack.close()

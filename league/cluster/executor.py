@@ -7,11 +7,11 @@ from typing import Any
 
 import ray
 
+from ...agents.player import Player
 from ...bridge.errors import EngineError
 from ...envs.config import EnvConfig
-from ...evaluation.executor import SIM_SLOTS, Pairing, Played, check_players
-from ...evaluation.player import Player
-from .crew import ATTEMPTS, Crew, Hand, WorkerLost, ship_code
+from ...evaluation.matches.executor import SIM_SLOTS, Pairing, Played, check_players
+from .workers import ATTEMPTS, RemoteWorker, WorkerLost, WorkerPool, ship_code
 
 
 @dataclass
@@ -24,7 +24,7 @@ class _Load:
     """By id, which stays unique while they are held here."""
     call: Any = None
 
-    def send(self, hand: Hand) -> None:
+    def send(self, worker: RemoteWorker) -> None:
         pairings = {index: self.games[index] for index in self.unsent}
         players = (player for pairing in pairings.values() for player in pairing.players)
         new = {id(player): player for player in players if id(player) not in self.players}
@@ -33,29 +33,29 @@ class _Load:
             (index, each.game, tuple(map(id, each.players)), each.goals, each.record)
             for index, each in pairings.items()
         ]
-        self.call, self.unsent = hand.remote.play.remote(new, tickets), []
+        self.call, self.unsent = worker.remote.play.remote(new, tickets), []
         self.players |= new
 
 
 class RayExecutor:
-    def __init__(self, crew: Crew, config: EnvConfig) -> None:
-        self._crew, self.config = crew, config
+    def __init__(self, pool: WorkerPool, config: EnvConfig) -> None:
+        self._pool, self.config = pool, config
         # A few more than a worker has slots, so that it never waits for us.
         self._room = SIM_SLOTS + SIM_SLOTS // 4 if config.engine == "sim" else 1
 
     def fingerprint(self) -> Mapping[str, str]:
-        self._crew.hands(self.config)
-        return self._crew.fingerprint(self.config)
+        self._pool.workers(self.config)
+        return self._pool.fingerprint(self.config)
 
     def play(self, pairings: Iterable[Pairing]) -> Generator[tuple[int, Played], None, None]:
         fresh, again = enumerate(pairings), deque[tuple[int, Pairing]]()
-        loads, losses = dict[Hand, _Load](), Counter[int]()
+        loads, losses = dict[RemoteWorker, _Load](), Counter[int]()
         while True:
-            for hand in self._crew.hands(self.config):
-                if hand not in loads:
-                    hand.remote.begin_games.remote(self.config)
-                    loads[hand] = _Load()
-            idle = {hand: load for hand, load in loads.items() if load.call is None}
+            for worker in self._pool.workers(self.config):
+                if worker not in loads:
+                    worker.remote.begin_games.remote(self.config)
+                    loads[worker] = _Load()
+            idle = {worker: load for worker, load in loads.items() if load.call is None}
             while (
                 idle
                 and len((load := min(idle.values(), key=lambda each: len(each.games))).games) < self._room
@@ -65,18 +65,18 @@ class RayExecutor:
                 check_players(entry[1].players, self.config)
                 load.games[entry[0]] = entry[1]
                 load.unsent.append(entry[0])
-            for hand, load in idle.items():
+            for worker, load in idle.items():
                 if load.games:
-                    load.send(hand)
-            busy = {load.call: hand for hand, load in loads.items() if load.call is not None}
+                    load.send(worker)
+            busy = {load.call: worker for worker, load in loads.items() if load.call is not None}
             if not busy:
                 return
-            hand = busy[ray.wait(list(busy))[0][0]]
-            load = loads[hand]
+            worker = busy[ray.wait(list(busy))[0][0]]
+            load = loads[worker]
             try:
-                finished, load.call = self._crew.result(hand, load.call), None
+                finished, load.call = self._pool.result(worker, load.call), None
             except WorkerLost:
-                again += loads.pop(hand).games.items()
+                again += loads.pop(worker).games.items()
                 losses.update(list(load.games))
                 if max(losses.values()) >= ATTEMPTS:
                     raise EngineError(f"{ATTEMPTS} workers were lost over the same games") from None

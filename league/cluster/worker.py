@@ -11,24 +11,24 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import ray
 
-from ...agents.actor import Actor, Course
-from ...agents.architecture import Architecture
-from ...agents.rollout import Assignment, Opponent, Rollout
+from ...agents.networks.architecture import Architecture
+from ...agents.player import Player
+from ...agents.rollouts.actor import Actor, ActorConfig
+from ...agents.rollouts.rollout import Opponent, Rollout, RolloutRequest
 from ...agents.storage import checksum
+from ...bridge.arrays import Array
 from ...bridge.engine import Game
-from ...bridge.kernels import Array
 from ...envs.batch import BatchEnv, Goals
 from ...envs.config import EnvConfig
 from ...envs.results import GameResult
-from ...evaluation.executor import LocalExecutor, Pairing, Played
-from ...evaluation.player import Player
+from ...evaluation.matches.executor import LocalExecutor, Pairing, Played
 from ...evaluation.replays import Replay
 from ..compute import LocalCompute
 from ..recipe import Recipe
 from ..version import source_version
 
 if TYPE_CHECKING:
-    from ...agents.ppo import PPO
+    from ...agents.algorithms.ppo import PPO
 
 REPORT_SECONDS = 0.2
 """Finished games are handed back this often."""
@@ -42,8 +42,8 @@ def fingerprint_of(config: EnvConfig) -> dict[str, str]:
         return env.fingerprint()
 
 
-def pilot_checksum(assignment: Assignment) -> str:
-    return checksum(None, assignment.pilot.weights if assignment.pilot else None)
+def policy_checksum(request: RolloutRequest) -> str:
+    return checksum(None, request.policy.weights if request.policy else None)
 
 
 class _Inbox:
@@ -113,23 +113,23 @@ class Worker:
     def open_actor(
         self,
         key: str,
-        course: Course,
+        setup: ActorConfig,
         envs: range,
         states: Sequence[Mapping[str, Any]],
         opponents: Mapping[str, Opponent],
     ) -> None:
         self.close_actor(key)
-        self._actors[key] = Actor(course, envs), dict(opponents)
+        self._actors[key] = Actor(setup, envs), dict(opponents)
         self._actors[key][0].restore(states, opponents)
 
-    def collect(self, key: str, assignment: Assignment) -> tuple[Rollout, list[int], str]:
+    def collect(self, key: str, request: RolloutRequest) -> tuple[Rollout, list[int], str]:
         """Also returns how many games each env has begun, and a checksum of the weights that played."""
         actor, known = self._actors[key]
         # A Policy is asked once a step for all its games, but only if they share one object.
-        opponents = tuple(each if each.live else known.get(each.name, each) for each in assignment.opponents)
+        opponents = tuple(each if each.live else known.get(each.name, each) for each in request.opponents)
         self._actors[key] = actor, {each.name: each for each in opponents}
-        rollout = actor.collect(replace(assignment, opponents=opponents))
-        return rollout, actor.numbers, pilot_checksum(assignment)
+        rollout = actor.collect(replace(request, opponents=opponents))
+        return rollout, actor.numbers, policy_checksum(request)
 
     def actor_state(self, key: str) -> list[dict[str, Any]]:
         return self._actors[key][0].state()
@@ -148,7 +148,7 @@ class Worker:
         rng: np.random.Generator,
     ) -> tuple[dict[str, float], tuple[Arrays, Arrays]]:
         """One update, always of the same learner. `learned` is its weights and its optimiser's state."""
-        from ...agents.batches import torch_threads  # imports torch
+        from ...agents.algorithms.batches import torch_threads  # imports torch
 
         with torch_threads(recipe.threads):
             ppo = self._ppo = self._ppo or LocalCompute().ppo(architecture, recipe)

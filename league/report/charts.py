@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...evaluation.skill import Floats
+from ...evaluation.ratings.skill import Floats
 from .markup import Markup, tag
 
 COLOURS = 10

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from ...agents.storage import write_atomically
 from ...bridge.errors import InputError
-from ...evaluation.payoffs import payoffs
-from ...evaluation.ratings import ENGINE_TITLES, Leaderboard, rate
+from ...evaluation.ratings.leaderboard import ENGINE_TITLES, Leaderboard, rate
+from ...evaluation.ratings.nash import best_payoffs
 from ...evaluation.replays import read_page
 from ..folder import Round, SeasonFolder
 from ..players import best_player, season_scores
@@ -48,10 +48,10 @@ def _sections(season: SeasonFolder) -> Iterator[Markup]:
 
     yield _summary(season, board, best, rounds)
     if board.games:
-        matrix = payoffs(scores, board)
-        yield standings.leaderboard(board, scores, matrix, learned)
+        payoffs, nash = best_payoffs(scores, board)
+        yield standings.leaderboard(board, scores, dict(zip(payoffs.names, nash, strict=True)), learned)
         yield training.ratings(season, board)
-        yield standings.heat_map(matrix, learned)
+        yield standings.heat_map(payoffs, nash, learned)
     else:
         yield section("Leaderboard", "No evaluation game has been played yet.")
     if rounds:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ...agents.player import Player
 from ...bridge.errors import InputError
-from ...evaluation.executor import Executor
-from ...evaluation.pairs import play_in_order, seat_players
-from ...evaluation.player import Player
-from ...evaluation.ratings import ANCHOR, rate
+from ...evaluation.matches.executor import Executor
+from ...evaluation.matches.pairs import play_in_order, seat_players
+from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ...evaluation.replays import write_page
 from ..folder import SeasonFolder
 from ..players import best_player, checkpoint_player, checkpoints_in, load_player, season_scores

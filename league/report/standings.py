@@ -1,20 +1,23 @@
 """The report's leaderboard and payoff heat map."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from ...evaluation.payoffs import Payoffs, worst_opponents
-from ...evaluation.ratings import Leaderboard, Rating
-from ...evaluation.scores import Scores
+from ...evaluation.ratings.leaderboard import Leaderboard, Rating
+from ...evaluation.ratings.payoffs import Payoffs, worst_opponents
+from ...evaluation.ratings.scores import Scores
+from ...evaluation.ratings.skill import Floats
 from .markup import Markup, section, table, tag
 
 OPEN_ROWS = 20
 HEAT_PLAYERS = 24
 
 
-def leaderboard(board: Leaderboard, scores: Scores, matrix: Payoffs, learned: Collection[str]) -> Markup:
-    worst, nash = worst_opponents(scores), dict(zip(matrix.names, matrix.nash, strict=True))
+def leaderboard(
+    board: Leaderboard, scores: Scores, nash: Mapping[str, float], learned: Collection[str]
+) -> Markup:
+    worst = worst_opponents(scores)
     low, high = (
         min(each.mu - 2 * each.sigma for each in board),
         max(each.mu + 2 * each.sigma for each in board),
@@ -44,11 +47,12 @@ def leaderboard(board: Leaderboard, scores: Scores, matrix: Payoffs, learned: Co
     return section("Leaderboard", f"{board.caption()} Learned players are in colour.", tables)
 
 
-def heat_map(matrix: Payoffs, learned: Collection[str]) -> Markup:
-    shown = _to_show(matrix, learned)
+def heat_map(payoffs: Payoffs, nash: Floats, learned: Collection[str]) -> Markup:
+    names, (means, counts) = payoffs.names, payoffs.matrix()
+    shown = _to_show(names, nash, learned)
 
     def cell(row: int, column: int) -> Markup:
-        score, games = matrix.score[row, column], matrix.games[row, column]
+        score, games = means[row, column], counts[row, column]
         if not games:
             return tag("td", class_="self" if row == column else None)
         return tag(
@@ -56,13 +60,13 @@ def heat_map(matrix: Payoffs, learned: Collection[str]) -> Markup:
             f"{score:.2f}".removeprefix("0") if score < 0.995 else "1",
             class_="ahead" if score >= 0.5 else "behind",
             style=f"--lead:{abs(2 * score - 1):.0%}",
-            title=f"{matrix.names[row]} against {matrix.names[column]}: {score:.2f} in {games} games",
+            title=f"{names[row]} against {names[column]}: {score:.2f} in {games} games",
         )
 
     rows = (
         tag(
             "tr",
-            tag("th", f"{matrix.names[row]}  ", tag("b", str(row + 1))),
+            tag("th", f"{names[row]}  ", tag("b", str(row + 1))),
             (cell(row, each) for each in shown),
         )
         for row in shown
@@ -71,7 +75,7 @@ def heat_map(matrix: Payoffs, learned: Collection[str]) -> Markup:
         "Each row's score against each column, which is numbered as on the leaderboard. Orange above the "
         "diagonal is an upset, or part of a cycle. Players that never met leave a blank."
     )
-    if len(shown) < len(matrix.names):
+    if len(shown) < len(names):
         explanation += (
             f" {len(shown)} players are shown: the Nash mixture's, the bots, and a spread of the rest."
         )
@@ -80,10 +84,10 @@ def heat_map(matrix: Payoffs, learned: Collection[str]) -> Markup:
     )
 
 
-def _to_show(matrix: Payoffs, learned: Collection[str]) -> list[int]:
-    mixed = [int(each) for each in np.argsort(-matrix.nash) if matrix.nash[each] >= 0.05]
-    others = [index for index, name in enumerate(matrix.names) if name not in learned]
+def _to_show(names: Sequence[str], nash: Floats, learned: Collection[str]) -> list[int]:
+    mixed = [int(each) for each in np.argsort(-nash) if nash[each] >= 0.05]
+    others = [index for index, name in enumerate(names) if name not in learned]
     first = list(dict.fromkeys([0, *mixed, *others]))[:HEAT_PLAYERS]
-    rest = [index for index in range(len(matrix.names)) if index not in first]
+    rest = [index for index in range(len(names)) if index not in first]
     spread = np.linspace(0, len(rest) - 1, min(HEAT_PLAYERS - len(first), len(rest))).round().astype(int)
     return sorted([*first, *(rest[index] for index in spread)])

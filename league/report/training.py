@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from ...bridge.errors import InputError
-from ...evaluation.ratings import Leaderboard, Rating
+from ...evaluation.ratings.leaderboard import Leaderboard, Rating
 from ..folder import Round, SeasonFolder
 from .charts import COLOURS, WIDE, Series, area_chart, line_chart
 from .markup import Markup, section, tag

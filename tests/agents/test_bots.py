@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from openra_league.agents.bots import BOTS
-from openra_league.agents.strategies import SPARRING, STRATEGIES
-from openra_league.envs.actions import Action
+from openra_league.agents.scripted.strategies import SPARRING, STRATEGIES
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.results import Outcome
+from openra_league.envs.v0.actions import Action
 
 GAMES = 6
 

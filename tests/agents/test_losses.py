@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from openra_league.agents.losses import (
+from openra_league.agents.algorithms.objectives import (
     advantages,
     clipped_loss,
     divergence,

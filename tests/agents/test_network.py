@@ -6,8 +6,8 @@ import pytest
 import torch
 from networks import ENCODERS, network_of, observations, opinionated, rows_of
 
-from openra_league.agents.losses import log_probabilities
-from openra_league.agents.network import choose_device, squash
+from openra_league.agents.algorithms.objectives import log_probabilities
+from openra_league.agents.networks.network import choose_device, squash
 from openra_league.bridge.errors import InputError
 
 

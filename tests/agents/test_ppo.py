@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from networks import ENCODERS, network_of, observations, one_step_games, opinionated, rows_of
 
-from openra_league.agents.architecture import Architecture
-from openra_league.agents.batches import Batch, torch_threads
+from openra_league.agents.algorithms.batches import Batch, torch_threads
+from openra_league.agents.algorithms.cloning import agreement, clone, held_out
+from openra_league.agents.algorithms.ppo import PPO
+from openra_league.agents.algorithms.settings import CloningSettings, PPOSettings
 from openra_league.agents.checkpoint import Checkpoint
-from openra_league.agents.cloning import agreement, clone, held_out
-from openra_league.agents.hyperparameters import CloningSettings, PPOSettings
-from openra_league.agents.network import Network
-from openra_league.agents.ppo import PPO
+from openra_league.agents.networks.architecture import Architecture
+from openra_league.agents.networks.network import Network
 from openra_league.bridge.errors import EngineError
-from openra_league.envs.actions import ACTIONS
+from openra_league.envs.v0.actions import ACTIONS
 
 RNG = np.random.default_rng
 
@@ -38,8 +38,8 @@ def all_legal(rows, seed=0):
     return replace(observations(rows, seed), action_mask=np.ones((rows, ACTIONS), bool))
 
 
-def update(ppo, batch, reward=lambda actions: actions == 3, guides=()):
-    return ppo.update(one_step_games(policy_of(ppo.network), batch, reward, guides), 0, RNG(0))
+def update(ppo, batch, reward=lambda actions: actions == 3, references=()):
+    return ppo.update(one_step_games(policy_of(ppo.network), batch, reward, references), 0, RNG(0))
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
@@ -53,12 +53,12 @@ def test_ppo_learns_the_action_that_pays(encoder):
 def test_steps_without_a_choice_leave_the_policy_loss_alone():
     batch = observations(200)
     batch.action_mask[100:, 1:] = False
-    guide = opinionated().policy().probabilities(batch)
+    reference = opinionated().policy().probabilities(batch)
     settings = {"epochs": 1, "minibatch": 1000, "kl_to_teacher": 1}
     mixed = update(
-        learner(**settings), batch, lambda actions: actions + 50.0 * (np.arange(200) >= 100), [guide]
+        learner(**settings), batch, lambda actions: actions + 50.0 * (np.arange(200) >= 100), [reference]
     )
-    pure = update(learner(**settings), rows_of(batch, slice(100)), lambda actions: actions, [guide[:100]])
+    pure = update(learner(**settings), rows_of(batch, slice(100)), lambda actions: actions, [reference[:100]])
     for name in ("loss/policy", "policy/entropy", "loss/kl_to_teacher"):
         assert mixed[name] == pytest.approx(pure[name], abs=1e-5)
     assert mixed["loss/value"] > 2 * pure["loss/value"] and mixed["policy/decision_steps"] == 0.5
@@ -94,8 +94,11 @@ def test_per_env_normalisation_ignores_what_a_whole_env_shares():
 
 
 def test_each_kl_term_pulls_towards_its_own_guide_under_its_own_name():
-    ppo, guides = learner(kl_to_teacher=30, kl_to_initial=10), np.eye(ACTIONS)[np.full((2, 256), [[5], [7]])]
-    history = [update(ppo, all_legal(256, seed), guides=guides) for seed in range(15)]
+    ppo, references = (
+        learner(kl_to_teacher=30, kl_to_initial=10),
+        np.eye(ACTIONS)[np.full((2, 256), [[5], [7]])],
+    )
+    history = [update(ppo, all_legal(256, seed), references=references) for seed in range(15)]
     chances = policy_of(ppo.network).probabilities(all_legal(50, 99)).mean(axis=0)
     assert chances[[5, 7]] == pytest.approx([0.75, 0.25], abs=0.12)
     assert (

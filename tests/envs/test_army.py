@@ -2,8 +2,8 @@ import pytest
 
 from openra_league.bridge.engine import Placement
 from openra_league.bridge.units import Kind
-from openra_league.envs.actions import Action
 from openra_league.envs.results import Outcome
+from openra_league.envs.v0.actions import Action
 
 TANKS = [Kind.HEAVY_TANK] * 6
 

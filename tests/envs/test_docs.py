@@ -2,10 +2,10 @@ import re
 from pathlib import Path
 
 from openra_league.agents.bots import BOTS
-from openra_league.envs.actions import ACTION_NAMES
-from openra_league.envs.features import TABLE
-from openra_league.envs.rewards import COMPONENTS
-from openra_league.envs.seating import ParallelConfig
+from openra_league.envs.adapters.seating import ParallelConfig
+from openra_league.envs.rewards.shaping import COMPONENTS
+from openra_league.envs.v0.actions import ACTION_NAMES
+from openra_league.envs.v0.features import TABLE
 
 PAGE = (Path(__file__).parents[2] / "docs" / "env.md").read_text(encoding="utf-8")
 

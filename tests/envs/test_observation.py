@@ -2,9 +2,9 @@ import numpy as np
 
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.units import Kind
-from openra_league.envs.actions import Action
-from openra_league.envs.features import ENTITY_FEATURES
+from openra_league.envs.entities import ENTITY_FEATURES
 from openra_league.envs.goals import Goal
+from openra_league.envs.v0.actions import Action
 
 
 def views(stage, enemy, steps):

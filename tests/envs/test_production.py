@@ -3,7 +3,7 @@ import pytest
 
 from openra_league.bridge.frame import NO_KIND
 from openra_league.bridge.units import BUILDS, NAMES, Faction, Kind
-from openra_league.envs.actions import PRODUCT, Action
+from openra_league.envs.v0.actions import PRODUCT, Action
 
 
 def make(stage, *actions):

@@ -11,8 +11,8 @@ from staging import ENGINES
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.errors import InputError
 from openra_league.envs import red_alert_v0
-from openra_league.envs.actions import ACTIONS, Action
 from openra_league.envs.render import SEAT_COLOURS
+from openra_league.envs.v0.actions import ACTIONS, Action
 
 
 def random_actions(env, observations, rng):

@@ -6,9 +6,9 @@ from openra_league.agents.bots import BOTS
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.orders import Verb
 from openra_league.bridge.units import Kind
-from openra_league.envs.actions import Action
 from openra_league.envs.goals import GOALS, Goal, parse_goal
-from openra_league.envs.rewards import COMPONENTS, Shaping
+from openra_league.envs.rewards.shaping import COMPONENTS, Shaping
+from openra_league.envs.v0.actions import Action
 
 EVERYTHING = dict.fromkeys(COMPONENTS, 1.0)
 GOAL = (GOALS["balanced"], None)

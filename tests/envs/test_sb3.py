@@ -3,7 +3,7 @@ import pytest
 import supersuit
 
 from openra_league.envs import red_alert_v0
-from openra_league.envs.sb3 import MaskableVecEnv
+from openra_league.envs.adapters.sb3 import MaskableVecEnv
 
 
 @pytest.mark.parametrize("cpus", [0, 2])

@@ -1,8 +1,8 @@
 import numpy as np
 import rating_accuracy as simulation
 
-from openra_league.evaluation.adaptive import choose_pairs
-from openra_league.evaluation.scores import Scores
+from openra_league.evaluation.ratings.adaptive import choose_pairs
+from openra_league.evaluation.ratings.scores import Scores
 
 
 def even(a, b, pairs=20):

@@ -10,7 +10,7 @@ from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
 from openra_league.envs.results import Outcome
 from openra_league.evaluation.game_log import FORMAT, GameLog
-from openra_league.evaluation.pairs import pair
+from openra_league.evaluation.matches.pairs import pair
 
 
 def pairings(seed=0):

@@ -3,14 +3,14 @@ from collections import Counter
 import pytest
 from simulated import Dice, skilled
 
+from openra_league.agents.player import Player
 from openra_league.bridge.errors import EngineError, InputError
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.goals import GOALS
 from openra_league.envs.results import Outcome
-from openra_league.evaluation.executor import LocalExecutor
-from openra_league.evaluation.match import Match
-from openra_league.evaluation.pairs import play_in_order
-from openra_league.evaluation.player import Player
+from openra_league.evaluation.matches.executor import LocalExecutor
+from openra_league.evaluation.matches.match import Match
+from openra_league.evaluation.matches.pairs import play_in_order
 
 A, B = skilled("a", 4), skilled("b")
 

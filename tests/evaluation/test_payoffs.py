@@ -1,17 +1,18 @@
 import numpy as np
 import pytest
 
-from openra_league.evaluation.payoffs import Opponent, nash_mixture, payoffs, worst_opponents
-from openra_league.evaluation.ratings import rate
-from openra_league.evaluation.scores import Scores
+from openra_league.evaluation.ratings.leaderboard import rate
+from openra_league.evaluation.ratings.nash import best_payoffs, nash_mixture
+from openra_league.evaluation.ratings.payoffs import Matchup, worst_opponents
+from openra_league.evaluation.ratings.scores import Scores
 
 CYCLE = [("rock", "scissors", 1), ("scissors", "paper", 1), ("paper", "rock", 1)] * 20
 
 
 def mixture(games, names=()):
     scores = Scores.of(games, names)
-    matrix = payoffs(scores, rate(scores))
-    return dict(zip(matrix.names, matrix.nash, strict=True))
+    payoffs, nash = best_payoffs(scores, rate(scores))
+    return dict(zip(payoffs.names, nash, strict=True))
 
 
 def test_a_cycle_is_mixed_evenly_and_a_loser_or_stranger_is_left_out():
@@ -38,14 +39,13 @@ def test_players_that_never_met_are_judged_by_their_ratings():
 
 def test_the_matrix_holds_each_rows_score_and_no_guess():
     scores = Scores.of([("a", "b", 1), ("b", "a", 0.5), ("b", "c", 1), ("c", "b", 0)])
-    matrix = payoffs(scores, rate(scores))
-    order = np.ix_(*[np.argsort(matrix.names)] * 2)
-    np.testing.assert_equal(
-        matrix.score[order], [[np.nan, 0.75, np.nan], [0.25, np.nan, 1], [np.nan, 0, np.nan]]
-    )
-    assert matrix.games[order].tolist() == [[0, 2, 0], [2, 0, 2], [0, 2, 0]]
+    payoffs, _ = best_payoffs(scores, rate(scores))
+    score, games = payoffs.matrix()
+    order = np.ix_(*[np.argsort(payoffs.names)] * 2)
+    np.testing.assert_equal(score[order], [[np.nan, 0.75, np.nan], [0.25, np.nan, 1], [np.nan, 0, np.nan]])
+    assert games[order].tolist() == [[0, 2, 0], [2, 0, 2], [0, 2, 0]]
 
 
 def test_the_worst_opponent_is_the_one_with_the_most_evidence():
     games = [("a", "once", 0)] + [("a", "often", 0)] * 18 + [("often", "a", 0)] * 2
-    assert worst_opponents(Scores.of(games))["a"] == Opponent("often", 0.1, 20)
+    assert worst_opponents(Scores.of(games))["a"] == Matchup("often", 0.1, 20)

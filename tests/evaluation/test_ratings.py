@@ -3,9 +3,9 @@ import pytest
 import trueskill
 
 from openra_league.bridge.errors import InputError
-from openra_league.evaluation.ratings import rate
-from openra_league.evaluation.scores import Scores
-from openra_league.evaluation.skill import MODEL
+from openra_league.evaluation.ratings.leaderboard import rate
+from openra_league.evaluation.ratings.scores import Scores
+from openra_league.evaluation.ratings.skill import MODEL
 
 
 def figures(games):

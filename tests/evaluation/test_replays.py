@@ -9,10 +9,10 @@ from staging import ENGINES, MAPS
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
-from openra_league.envs.actions import Action
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.v0.actions import Action
 from openra_league.evaluation.replays import Recorder, Replay, read_page, write_page
 
 NAMES = ('</script><img src=x onerror="document.title=1">', "$title & <b>ünï</b> <!--")

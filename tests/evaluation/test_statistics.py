@@ -6,8 +6,8 @@ import rating_accuracy as simulation
 from scipy.stats import binomtest
 
 from openra_league.bridge.errors import InputError
-from openra_league.evaluation.intervals import elo, elo_score, estimate
-from openra_league.evaluation.sprt import Sprt
+from openra_league.evaluation.matches.intervals import elo, elo_score, estimate
+from openra_league.evaluation.matches.sprt import Sprt
 
 
 @pytest.mark.parametrize("kind", simulation.KINDS)

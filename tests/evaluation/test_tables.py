@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from openra_league.bridge.errors import InputError
-from openra_league.evaluation import tables
+from openra_league.evaluation.results import tables
 
 PLAIN = "player_a,player_b,result\nZoë,Bo,1\nBo,Cy,0.5\nCy,Zoë,0\n"
 GAMES = [("Zoë", "Bo", 1), ("Bo", "Cy", 0.5), ("Cy", "Zoë", 0)]

@@ -3,8 +3,9 @@ import json
 import pytest
 from seasons import TINY
 
-from openra_league.league import SeasonFolder, ablation, load_matrix
-from openra_league.league.ablation import Matrix, Strength, over_seeds, run_ablation
+from openra_league.league import SeasonFolder, load_matrix
+from openra_league.league.studies import ablation
+from openra_league.league.studies.ablation import Matrix, Strength, over_seeds, run_ablation
 
 BASE = "".join(f"{key} = {json.dumps(value)}\n" for key, value in TINY.items())
 MATRIX = f"""seeds = [3, 4]

@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from openra_league.league.matchmaking import Field, lineup, mixture, priorities, snapshot_due
-from openra_league.league.payoffs import Payoffs
+from openra_league.league.matchmaking.payoffs import Payoffs
+from openra_league.league.matchmaking.prioritised import Field, lineup, mixture, priorities, snapshot_due
 from openra_league.league.recipe import LeagueSettings
 
 SETTINGS = LeagueSettings(

@@ -6,9 +6,9 @@ from simulated import Dice, skilled
 
 from openra_league.bridge.errors import EngineError, InputError
 from openra_league.envs.results import Outcome
-from openra_league.evaluation.ratings import rate
+from openra_league.evaluation.ratings.leaderboard import rate
 from openra_league.league.players import season_scores
-from openra_league.league.ranking import Ranking
+from openra_league.league.studies.ranking import Ranking
 
 pytestmark = pytest.mark.usefixtures("workplace")
 FIELD = [skilled("weak", -8), skilled("strong", 8), skilled("middling", 0)]

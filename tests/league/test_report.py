@@ -4,11 +4,11 @@ from seasons_on_paper import SKILLS, write_season
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.color import Color
 
-from openra_league.evaluation.executor import LocalExecutor
-from openra_league.evaluation.ratings import rate
-from openra_league.league.entrants import season_config
+from openra_league.evaluation.matches.executor import LocalExecutor
+from openra_league.evaluation.ratings.leaderboard import rate
 from openra_league.league.players import season_scores
 from openra_league.league.report import finish_season, write_report
+from openra_league.league.studies.entrants import season_config
 
 HOSTILE = "py:<img src=x onerror=\"document.title='run'\"></svg>&amp;"
 

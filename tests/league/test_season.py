@@ -12,8 +12,8 @@ from openra_league.bridge.errors import InputError
 from openra_league.envs.goals import GOALS
 from openra_league.league.cli.main import main
 from openra_league.league.players import best_player
-from openra_league.league.season import run_season
-from openra_league.league.state import load_state
+from openra_league.league.season.run import run_season
+from openra_league.league.season.state import load_state
 
 
 @pytest.fixture(scope="module")

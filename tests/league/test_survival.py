@@ -16,9 +16,9 @@ from seasons import LEAGUE, Notes, outcome, play_tiny
 
 from openra_league.bridge.errors import InputError
 from openra_league.league.folder import SeasonFolder
-from openra_league.league.season import run_season
-from openra_league.league.state import load_state
-from openra_league.league.status import Observer
+from openra_league.league.season.run import run_season
+from openra_league.league.season.state import load_state
+from openra_league.league.season.status import Observer
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has loaded torch")
 

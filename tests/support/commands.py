@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from openra_league.league import ranking
 from openra_league.league.cli.main import main
+from openra_league.league.studies import kept_games
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Run:
 def workplace(tmp_path, monkeypatch):
     """An empty current folder, with its own kept games and its own `py:` modules."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(ranking, "cache_dir", lambda: tmp_path / "cache")
+    monkeypatch.setattr(kept_games, "cache_dir", lambda: tmp_path / "cache")
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     yield tmp_path

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from openra_league.agents.architecture import Architecture
 from openra_league.agents.checkpoint import Checkpoint
-from openra_league.agents.network import Network
-from openra_league.agents.rollout import Rollout
+from openra_league.agents.networks.architecture import Architecture
+from openra_league.agents.networks.network import Network
+from openra_league.agents.rollouts.rollout import Rollout
 from openra_league.bridge.units import KINDS
-from openra_league.envs.actions import ACTIONS
 from openra_league.envs.features import ENTITY_FEATURES, FEATURES
 from openra_league.envs.policy import RANDOM_NUMBERS, Observations
+from openra_league.envs.v0.actions import ACTIONS
 
 ENCODERS = ("mlp", "mean", "deepsets", "attention", "transformer")
 
@@ -50,10 +50,10 @@ def observations(rows, seed=0):
 
 
 def rows_of(batch, rows):
-    return Observations(*(array[rows] for array in vars(batch).values()))
+    return replace(batch, **{name: part[rows] for name, part in vars(batch).items() if name != "spec"})
 
 
-def one_step_games(policy, batch, reward, guides=(), **fields):
+def one_step_games(policy, batch, reward, references=(), **fields):
     """A rollout of games that end after one step, and pay `reward(actions)`."""
     actions, chances = policy.decide(batch)
     rows = np.arange(len(batch))
@@ -63,7 +63,7 @@ def one_step_games(policy, batch, reward, guides=(), **fields):
         action_mask=batch.action_mask,
         action=actions,
         probability=chances[rows, actions],
-        guidance=np.array(guides, np.float32).reshape(len(guides), len(batch), ACTIONS).swapaxes(0, 1),
+        advice=np.array(references, np.float32).reshape(len(references), len(batch), ACTIONS).swapaxes(0, 1),
         reward=reward(actions).astype(np.float32),
         terminated=np.ones(len(batch), bool),
         truncated=np.zeros(len(batch), bool),

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import safetensors.numpy
 
+from openra_league.agents.bots import BOTS_VERSION
 from openra_league.bridge.engine import Game, Seat
 from openra_league.bridge.units import Faction
 from openra_league.envs.arena import Fixture, play
@@ -53,7 +54,7 @@ _ARRAYS = ("observation", "action_mask", "entities", "random", "potentials", "re
 
 
 def play_games(engine):
-    """For each meeting: how it ended, and a hash of each array that the env showed at every step."""
+    """The declared versions, and for each meeting how it ended and a hash of all that each seat saw."""
     fixtures = []
     for number, (*names, map_name) in enumerate(MEETINGS[engine]):
         players = [load_player(name) for name in names]
@@ -72,7 +73,8 @@ def play_games(engine):
     config = EnvConfig(engine=engine, entities=True, shaping=shaping, max_ticks=_MAX_TICKS[engine])
     with BatchEnv(config, len(fixtures)) as env:
         results = dict(play(env, fixtures, watch))
-    return {
+        versions = [env.engine.build.partition("+")[0], env.spec.label, f"bots-{BOTS_VERSION}"]
+    games = {
         " ".join(meeting): {
             "outcome": results[index].outcomes[0].value,
             "ticks": results[index].ticks,
@@ -82,6 +84,7 @@ def play_games(engine):
         }
         for index, meeting in enumerate(MEETINGS[engine])
     }
+    return {"versions": versions, "games": games}
 
 
 _MAX_TICKS = {"sim": 45_000, "openra": 10_000}
@@ -106,7 +109,7 @@ def record(what):
                 finish_season(Path(scratch, "season")), RECORDED / "season.safetensors"
             )
     else:
-        (RECORDED / f"{what}.json").write_text(json.dumps({"games": play_games(what)}, indent=1) + "\n")
+        (RECORDED / f"{what}.json").write_text(json.dumps(play_games(what), indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from contextlib import closing
 
 from openra_league.league.folder import SeasonFolder
 from openra_league.league.recipe_file import load_recipe
-from openra_league.league.season import run_season
-from openra_league.league.status import Observer
+from openra_league.league.season.run import run_season
+from openra_league.league.season.status import Observer
 
 TINY = {
     "steps": 500,

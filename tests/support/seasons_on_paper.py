@@ -7,13 +7,13 @@ from itertools import combinations
 import numpy as np
 from simulated import Dice, decide, skilled
 
-from openra_league.agents.architecture import Architecture
 from openra_league.agents.checkpoint import Checkpoint
+from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.storage import seal
-from openra_league.envs.actions import ACTIONS
-from openra_league.envs.features import FEATURES
+from openra_league.envs.v0.actions import ACTIONS
+from openra_league.envs.v0.features import FEATURES
 from openra_league.evaluation.game_log import GameLog
-from openra_league.evaluation.pairs import pair
+from openra_league.evaluation.matches.pairs import pair
 from openra_league.league.folder import SEASON_FORMAT, Round, SeasonFolder
 
 SKILLS = {"main-000": -10, "main-001": 12, "main-002": 3, "bot:balanced": 0, "bot:rush": -5}

@@ -6,13 +6,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from openra_league.envs.actions import ACTIONS
+from openra_league.agents.player import Player
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.measures import MEASURES
 from openra_league.envs.results import GameResult, Outcome
-from openra_league.evaluation.executor import Played
-from openra_league.evaluation.player import Player
-from openra_league.evaluation.skill import NOISE
+from openra_league.envs.v0.actions import ACTIONS
+from openra_league.evaluation.matches.executor import Played
+from openra_league.evaluation.ratings.skill import NOISE
 
 
 def skilled(name, skill=0.0):

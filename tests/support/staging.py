@@ -6,11 +6,11 @@ import pytest
 from openra_league.bridge.engine import Game, Placement, Seat
 from openra_league.bridge.maps import Terrain
 from openra_league.bridge.units import FIGHTS, Faction
-from openra_league.envs.actions import Action
 from openra_league.envs.arena import Arena, Fixture
 from openra_league.envs.batch import BatchEnv
+from openra_league.envs.commander.geography import survey_map
 from openra_league.envs.config import EnvConfig
-from openra_league.envs.geography import survey_map
+from openra_league.envs.v0.actions import Action
 
 ENGINES = ["sim", pytest.param("openra", marks=pytest.mark.openra)]
 MAPS = {"sim": "generated-1", "openra": "singles"}

@@ -31,7 +31,7 @@ def open_engine(monkeypatch):
         "field.oramap", "Field", GameMap("field", cells, cells, cells > 0, (), ((1, 1), (6, 6)))
     )
     monkeypatch.setattr(module, "find_install", lambda: None)
-    monkeypatch.setattr(module, "build_hash", lambda install: "fake")
+    monkeypatch.setattr(module, "content_hash", lambda install: "fake")
     monkeypatch.setattr(module, "read_catalog", lambda install: Catalog({"field": field}, {}))
 
     def open_engine(slots=1, workers=1, **behaviour):

@@ -1,0 +1,66 @@
+"""The maths of PPO, as pure functions."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...bridge.arrays import Array
+
+_LOG_RATIO_LIMIT = 20.0
+
+
+def advantages(deltas: Array, last: Array, decay: float) -> Array:
+    """GAE: Aₜ = δₜ + γλ·Aₜ₊₁, with `decay` = γλ. All are [steps], of trajectories laid end to end.
+
+    `last` marks each trajectory's final step, beyond which nothing is summed.
+    """
+    sums, ahead = [], 0.0
+    for delta, cut in zip(deltas[::-1].tolist(), last[::-1].tolist(), strict=True):
+        ahead = delta if cut else delta + decay * ahead
+        sums.append(ahead)
+    return np.array(sums[::-1], deltas.dtype)
+
+
+def td_errors(
+    rewards: Array, values: Array, terminated: Array, truncated: Array, final_values: Array, gamma: float
+) -> Array:
+    """δₜ = rₜ + γ·V(sₜ₊₁) − V(sₜ). All are [steps], but for `final_values`: one per truncated step.
+
+    V(sₜ₊₁) is 0 after a real end, and the value of the final observation after a truncation.
+    """
+    following = np.roll(values, -1)
+    following[truncated] = final_values
+    following[terminated] = 0
+    errors: Array = rewards + gamma * following - values
+    return errors
+
+
+def normalise(values: Array, counted: Array, groups: Array) -> Array:
+    """Give the `counted` values mean 0 and standard deviation 1 within each group, and make the rest 0."""
+    sizes = np.maximum(np.bincount(groups, counted), 1)
+    centred = (values - (np.bincount(groups, values * counted) / sizes)[groups]) * counted
+    spread = np.sqrt(np.bincount(groups, centred**2) / sizes)
+    result: Array = (centred / (spread[groups] + 1e-8)).astype(values.dtype)
+    return result
+
+
+def log_probabilities(logits: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """log π and π over the legal actions, [batch, actions]. Both are 0 where masked."""
+    logs = torch.where(mask, logits, -torch.inf).log_softmax(dim=1)
+    logs = torch.where(mask, logs, 0.0)
+    return logs, logs.exp() * mask
+
+
+def clipped_loss(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
+    """−min(ρ·A, clip(ρ, 1 − ε, 1 + ε)·A) for each step, where ρ = π(a) / π_old(a)."""
+    ratio = log_ratio.clamp(max=_LOG_RATIO_LIMIT).exp()
+    return -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
+
+
+def entropy(logs: Tensor, probabilities: Tensor) -> Tensor:
+    return -(probabilities * logs).sum(dim=1)
+
+
+def divergence(guide: Tensor, logs: Tensor) -> Tensor:
+    """KL(guide ‖ π) for each step. It is finite for a scripted guide, which is sure of one action."""
+    return (torch.xlogy(guide, guide) - guide * logs).sum(dim=1)

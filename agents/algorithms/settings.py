@@ -1,0 +1,57 @@
+"""The settings of PPO and of behaviour cloning. docs/seasons.md explains each."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ...bridge.engine import EngineName
+from ...envs.settings import Settings
+
+Device = Literal["auto", "cpu", "cuda"]
+
+
+class PPOSettings(Settings):
+    envs: int = Field(256, ge=1, le=65_536)
+    horizon: int = Field(64, ge=1, le=65_536)
+    epochs: int = Field(2, ge=1, le=100)
+    minibatch: int = Field(1024, ge=1)
+    learning_rate: float = Field(5e-4, gt=0, le=1)
+    final_learning_rate: float = Field(0.1, ge=0, le=1)
+    """This and the other `final_` settings are shares of the first value, reached linearly at the end."""
+    encoder_learning_rate: float = Field(1.0, ge=0, le=1)
+    """A share of the learning rate. 0 freezes the encoder."""
+    gamma: float = Field(0.998, gt=0, le=1)
+    gae_lambda: float = Field(0.95, ge=0, le=1)
+    clip: float = Field(0.2, gt=0, le=1)
+    value_weight: float = Field(0.5, ge=0)
+    entropy_weight: float = Field(0.01, ge=0)
+    final_entropy_weight: float = Field(1.0, ge=0, le=1)
+    final_shaping: float = Field(1.0, ge=0, le=1)
+    kl_to_teacher: float = Field(0.0, ge=0)
+    kl_to_initial: float = Field(0.0, ge=0)
+    final_kl: float = Field(1.0, ge=0, le=1)
+    max_gradient_norm: float = Field(0.5, gt=0)
+    normalise_advantages: Literal["batch", "env"] = "batch"
+    timeouts: Literal["bootstrap", "draw"] = "bootstrap"
+    overlap: bool = True
+    """Play the next rollout during each update, with the weights from before it."""
+
+
+class CloningSettings(Settings):
+    teacher: str = ""
+    """A player's name. Also the target of `ppo.kl_to_teacher`."""
+    steps: int = Field(0, ge=0, le=20_000_000)
+    """0 means no warm start."""
+    engine: EngineName = "sim"
+    envs: int = Field(128, ge=1, le=65_536)
+    epochs: int = Field(3, ge=1, le=1000)
+    minibatch: int = Field(512, ge=1)
+    learning_rate: float = Field(3e-3, gt=0, le=1)
+    noise: float = Field(0.02, ge=0, le=1)
+    smoothing: float = Field(0.02, ge=0, lt=1)
+    held_out: float = Field(0.1, gt=0, le=0.5)
+
+
+def annealed(final: float, progress: float) -> float:
+    """1 at the start of a season and `final` at its end."""
+    return 1 + (final - 1) * min(progress, 1.0)

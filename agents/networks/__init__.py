@@ -1,0 +1,1 @@
+"""Networks: the modules that are trained, and frozen weights as Policies."""

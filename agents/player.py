@@ -1,0 +1,57 @@
+"""Whoever can take a seat: a Policy, or one of OpenRA's own bots."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from ..bridge.engine import STOCK_BOTS
+from ..bridge.errors import InputError, unknown
+from ..envs.policy import Policy
+from ..envs.spec import DEFAULT_SPEC, Spec, spec_of
+from .bots import BOTS, BOTS_VERSION
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    policy: Policy | None = field(default=None, compare=False, repr=False)
+    key: str | None = None
+    """Changes whenever the player could play differently. Rankings keep no games of a player without one."""
+    stock_bot: str | None = None
+    """One of STOCK_BOTS, in place of a Policy."""
+
+    def __post_init__(self) -> None:
+        if self.stock_bot is None and not isinstance(self.policy, Policy):
+            raise InputError(f"{self.name} is not a Policy: it has no act(batch) method")
+        try:
+            spec_of(self.policy)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from None
+
+    @classmethod
+    def bot(cls, name: str) -> Self:
+        """One of the scripted bots, such as `balanced`."""
+        if name not in BOTS:
+            raise unknown("bot", name, BOTS)
+        return cls(
+            f"bot:{name}", BOTS[name], key=f"bot:{name}:{BOTS_VERSION}{spec_mark(spec_of(BOTS[name]))}"
+        )
+
+    @classmethod
+    def stock(cls, name: str) -> Self:
+        """One of OpenRA's own bots, such as `normal`. The engine's build covers its version."""
+        if name not in STOCK_BOTS:
+            raise unknown("OpenRA bot", name, STOCK_BOTS)
+        return cls(f"openra:{name}", key=f"openra:{name}", stock_bot=name)
+
+    @property
+    def spec(self) -> Spec:
+        return spec_of(self.policy)
+
+    @property
+    def needs_entities(self) -> bool:
+        return bool(getattr(self.policy, "needs_entities", False))
+
+
+def spec_mark(spec: Spec) -> str:
+    """What a Spec adds to its players' keys. The default Spec's version is in every fingerprint already."""
+    return "" if spec.name == DEFAULT_SPEC else f":{spec.label}"

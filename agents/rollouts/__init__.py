@@ -1,0 +1,1 @@
+"""Playing a learner's games, and handing back what it did."""

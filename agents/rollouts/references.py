@@ -1,0 +1,49 @@
+"""Asking other Policies what they would do in the learner's place: teachers, and the initial policy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...bridge.arrays import Array
+from ...envs.arena import checked_actions
+from ...envs.policy import Observations, Policy
+from ...envs.spec import find_spec
+from ...envs.v0.actions import ACTIONS, Action
+from ..networks.inference import NetworkPolicy
+
+
+class References:
+    """Keeps the references' per-game memory, side by side, for each row of an arena."""
+
+    def __init__(self, rows: int) -> None:
+        self.memory = np.zeros((rows, 0), np.float32)
+
+    def advise(self, references: Sequence[Policy], batch: Observations, rows: Array) -> Array:
+        """[rows, references, actions]: probabilities under the batch's own mask.
+
+        A network gives its whole distribution. Any other Policy is sure of its action, and a masked action
+        counts as the `noop` that the game would make of it.
+        """
+        advice, start = np.zeros((len(rows), len(references), ACTIONS), np.float32), 0
+        for index, reference in enumerate(references):
+            if isinstance(reference, NetworkPolicy):
+                advice[:, index] = reference.probabilities(batch)
+                continue
+            end = start + int(getattr(reference, "memory_size", 0))
+            self._widen(end)
+            own, every = replace(batch, memory=self.memory[rows, start:end]), np.arange(len(rows))
+            actions = checked_actions(
+                reference, np.asarray(reference.act(own)), len(rows), find_spec(batch.spec)
+            )
+            advice[every, index, np.where(batch.action_mask[every, actions], actions, Action.NOOP)] = 1
+            self.memory[rows, start:end], start = own.memory, end
+        return advice
+
+    def restore(self, first_row: int, memory: Array) -> None:
+        self._widen(memory.shape[1])
+        self.memory[first_row : first_row + len(memory), : memory.shape[1]] = memory
+
+    def _widen(self, width: int) -> None:
+        if width > self.memory.shape[1]:
+            self.memory = np.pad(self.memory, ((0, 0), (0, width - self.memory.shape[1])))

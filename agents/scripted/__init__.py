@@ -1,0 +1,1 @@
+"""The scripted bots' strategies, and the rules that play them."""

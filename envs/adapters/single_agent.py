@@ -1,0 +1,52 @@
+"""The Gymnasium env: the parallel env with one seat taken."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from ...bridge.arrays import Array
+from ..policy import Policy
+from .parallel import RENDERING, Observation, RedAlertEnv
+from .seating import AGENTS
+
+_AGENT, _OPPONENT = AGENTS
+
+
+class SingleAgentEnv(gymnasium.Env[Observation, np.int64]):
+    """The agent is `player_0` in settings such as `factions`, and gets either spawn."""
+
+    metadata = RENDERING
+
+    def __init__(self, opponent: Policy | str, **settings: Any) -> None:
+        if isinstance(opponent, str):
+            settings["stock_bots"] = {_OPPONENT: opponent.removeprefix("openra:")}
+        else:
+            settings["policies"] = {_OPPONENT: opponent}
+        self._env = RedAlertEnv(**{"shuffle_seats": True, **settings})
+        self.observation_space: Any = self._env.observation_space(_AGENT)
+        self.action_space, self.render_mode = self._env.action_space(_AGENT), self._env.render_mode
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        observations, infos = self._env.reset(int(self.np_random.integers(2**63)))
+        self._mask = observations[_AGENT]["action_mask"]
+        return observations[_AGENT], infos[_AGENT]
+
+    def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        actions: dict[Any, Any] = {_AGENT: action}
+        observations, rewards, terminated, truncated, infos = self._env.step(actions)
+        self._mask = observations[_AGENT]["action_mask"]
+        return observations[_AGENT], rewards[_AGENT], terminated[_AGENT], truncated[_AGENT], infos[_AGENT]
+
+    def action_masks(self) -> Array:
+        """The legal actions, where sb3-contrib looks for them."""
+        return self._mask.astype(bool)
+
+    def render(self) -> Any:
+        return self._env.render()
+
+    def close(self) -> None:
+        self._env.close()

@@ -1,0 +1,70 @@
+"""What the env works out for every seat, whatever its Spec: the survey, the tally, potentials and chance."""
+
+import numpy as np
+
+from ..bridge.arrays import Array, Record
+from ..bridge.kernels import helper, kernel
+from .commander.survey import SURVEY, take_survey
+from .entities import write_entities
+from .goals import GOAL_PARTS, completion
+from .measures import TALLY, count_step, scramble
+from .rewards.shaping import write_potentials
+from .spec import NOOP
+
+BOOK = np.dtype(
+    [
+        ("seed", "u8"),
+        ("stock_bot", "?"),
+        ("goal", "i4", (len(GOAL_PARTS),)),
+        ("completion", "f8"),  # of the goal, now
+        ("tally", TALLY),
+        ("survey", SURVEY),
+    ],
+    align=True,
+)
+
+
+@kernel
+def count_actions(
+    first: int, last: int, held: Array, books: Array, masks: Array, actions: Array, counts: Array
+) -> None:
+    """A masked action becomes NOOP, in place."""
+    for slot in range(first, last):
+        for seat in range(2):
+            if held[slot, seat] and not books[slot, seat].stock_bot:
+                if not masks[slot, seat, actions[slot, seat]]:
+                    books[slot, seat].tally.masked += 1
+                    actions[slot, seat] = NOOP
+                counts[slot, seat, actions[slot, seat]] += 1
+
+
+@kernel
+def read_frames(
+    first: int,
+    last: int,
+    active: Array,
+    books: Array,
+    geographies: Array,
+    frames: Array,
+    random: Array,
+    potentials: Array,
+    entities: Array,
+) -> None:
+    for slot in range(first, last):
+        for seat in range(2 if active[slot] else 0):
+            book, frame, geography = books[slot, seat], frames[slot, seat], geographies[slot, seat]
+            take_survey(book.survey, frame, geography)
+            book.completion = goal = completion(book.goal, book.survey)
+            count_step(book.tally, frame, book.survey, goal)
+            write_potentials(potentials[slot, seat], frame, book.survey, book.tally.first_assets, goal)
+            _draw(random[slot, seat], book)
+            if entities.shape[2]:
+                write_entities(entities[slot, seat], frame, geography)
+
+
+@helper
+def _draw(random: Array, book: Record) -> None:
+    bits = scramble(book.seed << np.uint64(32) | np.uint64(book.tally.steps))
+    for index in range(len(random)):
+        bits = scramble(bits)
+        random[index] = (bits >> np.uint64(40)) / 2**24

@@ -1,0 +1,134 @@
+"""Users' own code, named as `py:module:name`."""
+
+import hashlib
+import importlib
+import importlib.util
+import sys
+import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..bridge.cache import cache_dir
+from ..bridge.errors import InputError, unknown
+
+PREFIX = "py:"
+_loaded: dict[str, Any] = {}
+_provided: dict[str, Any] = {}
+
+
+class MissingCodeError(InputError):
+    """A file needs code that is absent, or that the user has not named."""
+
+
+def is_plugin(name: str) -> bool:
+    return name.startswith(PREFIX)
+
+
+def load(name: str) -> Any:
+    """Import what the user has named. From then on, checkpoints that need it may import it too."""
+    if name in _provided:
+        return _provided[name]
+    module_name, attribute = split(name)
+    if module_name not in sys.modules:
+        _look_here()
+    try:
+        module = importlib.import_module(module_name)
+    except Exception as error:
+        raise InputError(f"cannot load {name}: {describe(error)}") from error
+    if not hasattr(module, attribute):
+        raise unknown(f"name in {module_name}", attribute, [each for each in vars(module) if each[0] != "_"])
+    if name not in _loaded and (mark := _mark(name)):
+        with suppress(OSError):  # then `--trust` is asked for
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+    _loaded[name] = getattr(module, attribute)
+    return _loaded[name]
+
+
+def load_for(source: object, name: str) -> Any:
+    """What a file asks for. Importing runs code, so the user must have named it, or imported it, before."""
+    module_name, _ = split(name)
+    if name not in _provided and module_name not in sys.modules:
+        _look_here()
+        if (mark := _mark(name)) is None:
+            raise MissingCodeError(
+                f"{source} needs {name}, and there is no module {module_name} here; "
+                f"put it in the current folder or install it, and add --trust {name}"
+            )
+        if not mark.exists():
+            raise MissingCodeError(
+                f"{source} needs {name}, which is not run until you name it; "
+                f"add --trust {name}, or in Python import {module_name} first"
+            )
+    try:
+        return load(name)
+    except InputError as error:
+        raise MissingCodeError(f"{source} needs {name}: {error}") from error
+
+
+def make(name: str, method: str, *arguments: object, **options: object) -> Any:
+    """An instance of the class `name`, or the object of that name. It must have `method`."""
+    found = load(name)
+    if not callable(getattr(found, method, None)):
+        raise InputError(f"{name} has no {method}() method")
+    if not isinstance(found, type):
+        if options:
+            raise InputError(f"{name} is not a class, so it takes no options such as {min(options)}")
+        return found
+    try:
+        return found(*arguments, **options)
+    except Exception as error:
+        raise InputError(f"cannot make {name}: {describe(error)}") from error
+
+
+def source_digest(name: str) -> str | None:
+    """A hash of the file that holds `name`, if it was loaded from one."""
+    file = getattr(sys.modules.get(split(name)[0]), "__file__", None)
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16] if file else None
+
+
+def loaded() -> dict[str, Any]:
+    """All that `load` has returned, by name."""
+    return dict(_loaded)
+
+
+def provide(objects: Mapping[str, Any]) -> None:
+    """Take up another process's `loaded()`, for a worker that cannot see the user's files."""
+    _provided.update(objects)
+
+
+def split(name: str) -> tuple[str, str]:
+    """The module, and the name in it."""
+    module_name, _, attribute = name.removeprefix(PREFIX).rpartition(":")
+    module_name = module_name.removesuffix(".py").replace("/", ".").lstrip(".")
+    if not module_name or not attribute:
+        raise InputError(f"cannot read {name!r}; write py:module:name, such as py:my_bot:MyBot")
+    return module_name, attribute
+
+
+def describe(error: BaseException) -> str:
+    """One line on an error in a user's code, with its place."""
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    outside = last.filename.startswith("<") or last.line is None or last.filename == __file__
+    return f"{type(error).__name__}: {error}" + f" ({last.filename}, line {last.lineno})" * (not outside)
+
+
+def _look_here() -> None:
+    """An installed command, unlike `python -m`, does not look in the current folder."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    importlib.invalidate_caches()
+
+
+def _mark(name: str) -> Path | None:
+    """The file that says that the user named this code, in this place. Finding it imports nothing."""
+    try:
+        found = importlib.util.find_spec(split(name)[0].partition(".")[0])
+    except ValueError:  # __main__
+        return None
+    if found is None:
+        return None
+    place = found.origin or list(found.submodule_search_locations or ())
+    return cache_dir() / "named" / hashlib.sha256(f"{split(name)} {place}".encode()).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Playing games between players, and the statistics of a match."""

@@ -1,0 +1,84 @@
+"""A player's games as observations, masks and actions, for imitation learning."""
+
+import io
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...agents.player import Player
+from ...agents.storage import write_atomically
+from ...bridge.arrays import Array
+from ...bridge.errors import EngineError, InputError
+from ...envs.arena import Arena, Fixture, play
+from ...envs.batch import BatchEnv
+from ...envs.config import EnvConfig
+from ...envs.spec import NOOP
+from .executor import SIM_SLOTS, check_players, default_workers
+from .terms import Terms
+
+EXPORT_FORMAT = 1
+
+
+def export_games(
+    player: Player,
+    opponents: Sequence[Player],
+    path: str | os.PathLike[str],
+    games: int = 100,
+    seed: int = 0,
+    config: EnvConfig | None = None,
+    workers: int | None = None,
+) -> None:
+    """Play pairs of games against each opponent in turn, and save the player's side as an `.npz` file.
+
+    docs/python.md lists its arrays.
+    """
+    target, terms = Path(path), Terms.parse({"games": games, "seed": seed})
+    config = config or EnvConfig(entities=any(each.needs_entities for each in (player, *opponents)))
+    check_players((player, *opponents), config)
+    if player.stock_bot:
+        raise InputError(f"{player.name} is played by the engine, and has no actions to export")
+    if not opponents:
+        raise InputError("an export needs at least one opponent")
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(f"cannot write {target}: an export needs a file in a folder that exists")
+    rivals = [opponents[index // 2 % len(opponents)] for index in range(games)]
+    pairings = [terms.pairing(index, player, rival, config) for index, rival in enumerate(rivals)]
+    fixtures = [Fixture(each.game, (each.players[0].policy, each.players[1].policy)) for each in pairings]
+    seen = ("observation", "action_mask", *["entities"] * config.entities)
+    rows: list[dict[str, list[Array]]] = [defaultdict(list) for _ in fixtures]
+
+    def watch(index: int, slot: int, arena: Arena) -> None:
+        row, seat = rows[index], terms.seat_of(index)
+        if row:  # a masked action is saved as the noop that the game made of it
+            action = arena.actions[slot, seat]
+            row["action"].append(np.array(action if row["action_mask"][-1][action] else NOOP, np.int64))
+        for name in seen if arena.env.running[slot] else ():
+            row[name].append(getattr(arena.env, name)[slot, seat].copy())
+
+    workers = default_workers() if workers is None else workers
+    with BatchEnv(
+        config, min(games, SIM_SLOTS if config.engine == "sim" else workers), workers, spec=player.spec
+    ) as env:
+        results = [result for _, result in sorted(play(env, fixtures, watch), key=lambda each: each[0])]
+    if errors := [result.error for result in results if result.error]:
+        raise EngineError(f"{len(errors)} of {games} games failed, the first with: {errors[0]}")
+    arrays: dict[str, Any] = {
+        name: np.array([step for row in rows for step in row[name]]) for name in (*seen, "action")
+    }
+    arrays |= {
+        "game": np.repeat(np.arange(games), [len(row["action"]) for row in rows]),
+        "outcome": [result.outcomes[terms.seat_of(index)].value for index, result in enumerate(results)],
+        "opponent": [rival.name for rival in rivals],
+        "map": [result.game.map for result in results],
+        "seed": [result.game.seed for result in results],
+        "engine": config.engine,
+        "feature_names": list(player.spec.features),
+        "action_names": player.spec.actions,
+        "format": EXPORT_FORMAT,
+    }
+    np.savez_compressed(file := io.BytesIO(), **arrays)
+    write_atomically(target, file.getvalue())

@@ -1,0 +1,221 @@
+"""A match: pairs of games between two players, seen from A's side."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any, Self
+
+import numpy as np
+
+from ...agents.player import Player
+from ...bridge.errors import EngineError, InputError
+from ...envs.config import EnvConfig
+from ...envs.measures import MEASURES
+from ...envs.results import GameResult, Outcome
+from ..replays import write_page
+from .executor import Executor, LocalExecutor, Played, check_players
+from .intervals import Estimate, estimate
+from .sprt import PAIR_SCORES, Verdict
+from .terms import Terms
+
+COUNTS = dict(zip(("wins", "losses", "draws", "timeouts", "failed"), Outcome, strict=True))
+
+
+@dataclass(frozen=True)
+class MatchGame:
+    index: int
+    seat: int
+    """A's."""
+    result: GameResult
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.result.outcomes[self.seat]
+
+    @property
+    def factions(self) -> list[str]:
+        """By seat."""
+        return [seat.faction.name.lower() for seat in self.result.game.seats]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "index": self.index,
+            "seed": self.result.game.seed,
+            "map": self.result.game.map,
+            "seat": self.seat,
+            "factions": self.factions,
+            "outcome": self.outcome.value,
+            "ticks": self.result.ticks,
+            "digest": self.result.digest,
+            **({"error": self.result.error} if self.result.error else {}),
+        }
+
+
+class Match:
+    """`Match(a, b, games=200).play()` takes any of the Terms. If `play` is cut short, its games stay."""
+
+    def __init__(self, a: Player, b: Player, **terms: object) -> None:
+        self.a, self.b, self.terms = a, b, Terms.parse(terms)
+        self.config = EnvConfig(entities=a.needs_entities or b.needs_entities)
+        self.fingerprint: dict[str, str] = {}
+        self.verdict: Verdict | None = None
+        self.pair_counts = [0] * len(PAIR_SCORES)
+        """How many pairs had each of PAIR_SCORES, up to the first game that is still missing."""
+        self._games: dict[int, MatchGame] = {}
+        self._in_order = 0
+
+    def play(
+        self,
+        executor: Executor | None = None,
+        replays: Path | None = None,
+        progress: Callable[["Match"], None] | None = None,
+    ) -> Self:
+        """Play the games that are still missing: on the local simulator, unless given an executor."""
+        with ExitStack() as stack:
+            executor = executor or stack.enter_context(LocalExecutor(self.config))
+            check_players((self.a, self.b), executor.config)
+            if self._games and executor.fingerprint() != self.fingerprint:
+                raise InputError("a match cannot go on with another engine, config or version")
+            self.config, self.fingerprint = executor.config, dict(executor.fingerprint())
+            wanted = [] if self.verdict else [i for i in range(self.terms.games) if i not in self._games]
+            drawn = (self.terms.pairing(index, self.a, self.b, self.config) for index in wanted)
+            pairings = (replace(pairing, record=bool(replays)) for pairing in drawn)
+            if replays:
+                replays.mkdir(parents=True, exist_ok=True)
+            # A replay waits for its turn, since the SPRT may yet discard its game.
+            unsaved: dict[int, Played] = {}
+            stack.callback(lambda: _save(unsaved, self._games, replays))
+            for place, played in stack.enter_context(closing(executor.play(pairings))):
+                unsaved[wanted[place]] = played
+                self._add(wanted[place], played.result)
+                _save(unsaved, range(self._in_order), replays)
+                if progress:
+                    progress(self)
+                if self.verdict:
+                    break
+        if self.missing:
+            raise EngineError(
+                f"{self.missing} of {self.terms.games} games never came back from their workers"
+            )
+        return self
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    @property
+    def games(self) -> list[MatchGame]:
+        """In game order."""
+        return [self._games[index] for index in sorted(self._games)]
+
+    @property
+    def missing(self) -> int:
+        return 0 if self.verdict else self.terms.games - len(self._games)
+
+    @property
+    def outcomes(self) -> Counter[Outcome]:
+        return Counter(game.outcome for game in self._games.values())
+
+    @property
+    def complete(self) -> bool:
+        """Every game was played, and none failed."""
+        return not self.missing and not self.outcomes[Outcome.FAILED]
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """A's score and its interval; None before the first result."""
+        return _estimate(self.games)
+
+    def splits(self) -> dict[str, dict[str, Estimate]]:
+        """A's score by map, by A's faction and by A's seat."""
+        parts: dict[str, dict[str, list[MatchGame]]] = defaultdict(lambda: defaultdict(list))
+        for game in self.games:
+            parts["map"][game.result.game.map].append(game)
+            parts["faction"][game.factions[game.seat]].append(game)
+            parts["seat"][str(game.seat)].append(game)
+        return {
+            kind: {
+                name: score
+                for name in sorted(parts[kind])
+                if (score := _estimate(parts[kind][name])) is not None
+            }
+            for kind in ("map", "faction", "seat")
+        }
+
+    def measures(self, side: int) -> dict[str, float | None]:
+        """MEASURES and `game_ticks` for A (0) or B (1), each averaged over the games that give it."""
+        rows = [{"game_ticks": result.ticks, **result.measures[seat]} for result, seat in self._seats(side)]
+        columns = {name: [row[name] for row in rows] for name in ("game_ticks", *MEASURES)}
+        known = {name: [value for value in column if value is not None] for name, column in columns.items()}
+        return {name: fmean(values) if values else None for name, values in known.items()}
+
+    def action_mix(self, side: int) -> dict[str, float]:
+        """Each action's share of the steps of A (0) or B (1). Empty for OpenRA's own bots."""
+        player = (self.a, self.b)[side]
+        counts = np.sum([result.actions[seat] for result, seat in self._seats(side)], axis=0)
+        if player.stock_bot or not counts.any():
+            return {}
+        return dict(zip(player.spec.actions, (counts / counts.sum()).tolist(), strict=True))
+
+    def to_json(self) -> dict[str, Any]:
+        """What `match --json` prints."""
+        counts, total, sprt = self.outcomes, self.estimate, self.terms.sprt
+        return {
+            "a": self.a.name,
+            "b": self.b.name,
+            "engine": self.config.engine,
+            "complete": self.complete,
+            "games": len(self),
+            **{name: counts[outcome] for name, outcome in COUNTS.items()},
+            "missing": self.missing,
+            "score": total and total.score,
+            "interval": total and total.interval,
+            "elo": total and total.elo,
+            "elo_interval": total and [end if math.isfinite(end) else None for end in total.elo_interval],
+            "pairs": self.pair_counts,
+            "sprt": sprt
+            and {"verdict": self.verdict, "llr": sprt.llr(self.pair_counts), "bounds": sprt.bounds},
+            "splits": {
+                kind: {name: asdict(score) for name, score in split.items()}
+                for kind, split in self.splits().items()
+            },
+            "measures": {"a": self.measures(0), "b": self.measures(1)},
+            "action_mix": {"a": self.action_mix(0), "b": self.action_mix(1)},
+            "terms": self.terms.model_dump(mode="json"),
+            "config": self.config.model_dump(mode="json"),
+            "versions": self.fingerprint,
+            "results": [game.to_json() for game in self.games],
+        }
+
+    def _seats(self, side: int) -> Iterator[tuple[GameResult, int]]:
+        return ((game.result, game.seat ^ side) for game in self.games if game.outcome != Outcome.FAILED)
+
+    def _add(self, index: int, result: GameResult) -> None:
+        """The SPRT sees pairs in game order only, as short games end first and are no fair sample."""
+        self._games[index] = MatchGame(index, self.terms.seat_of(index), result)
+        while not self.verdict and {self._in_order, self._in_order + 1} <= self._games.keys():
+            first, second = (self._games[self._in_order + each].outcome.score for each in range(2))
+            self._in_order += 2
+            if first is not None and second is not None:
+                self.pair_counts[PAIR_SCORES.index((first + second) / 2)] += 1
+                self.verdict = self.terms.sprt.verdict(self.pair_counts) if self.terms.sprt else None
+        if self.verdict:
+            self._games = {index: self._games[index] for index in range(self._in_order)}
+
+
+def _estimate(games: Iterable[MatchGame]) -> Estimate | None:
+    pairs = defaultdict(list)
+    for game in games:
+        if game.outcome.score is not None:
+            pairs[game.index // 2].append(game.outcome.score)
+    return estimate(list(map(sum, pairs.values())), list(map(len, pairs.values()))) if pairs else None
+
+
+def _save(unsaved: dict[int, Played], indices: Container[int], folder: Path | None) -> None:
+    for index in [index for index in unsaved if index in indices]:
+        played = unsaved.pop(index)
+        if folder and played.replay:
+            write_page(played.replay, folder / f"game-{index + 1:04}-{played.result.digest[:8]}.html")

@@ -1,0 +1,1 @@
+"""From scores to ratings and payoffs."""

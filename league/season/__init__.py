@@ -1,0 +1,1 @@
+"""A season: its learners, its rounds and its state."""

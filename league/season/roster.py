@@ -1,0 +1,118 @@
+"""The players that a season's recipe names. Checkpoints among them are copied in, so that it stands alone."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ...agents.checkpoint import SUFFIX, Checkpoint
+from ...agents.networks.inference import NetworkPolicy
+from ...agents.player import Player
+from ...agents.rollouts.rollout import Opponent
+from ...bridge.errors import InputError
+from ...evaluation.matches.executor import check_players
+from ...evaluation.ratings.leaderboard import ANCHOR, rate
+from ..folder import SeasonFolder, is_season
+from ..players import checkpoint_player, load_player, season_scores
+from ..recipe import Recipe
+
+IMPORTED = "import."
+_LOADED = 32
+"""Players kept in memory."""
+
+
+@dataclass(frozen=True)
+class Roster:
+    """By the names that players have in the season."""
+
+    opponents: list[str]
+    panel: list[str]
+    """Whom snapshots are rated against."""
+    teacher: str
+    inits: dict[str, str]
+    """For each learner that starts from a checkpoint."""
+    entities: bool
+    """Somebody reads them."""
+
+
+def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
+    """Load everyone that a recipe names. Returns also the checkpoints to copy into the season, by name."""
+    imports: dict[str, Checkpoint] = {}
+    players: list[Player] = []
+    config = recipe.env.model_copy(update={"entities": True})
+
+    def enter(key: str, text: str) -> str:
+        try:
+            player = load_player(text)
+            check_players([player], config)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
+        players.append(player)
+        if not isinstance(policy := player.policy, NetworkPolicy):
+            return player.name
+        checkpoint = Checkpoint(policy.architecture, policy.weights, policy.goal, {"source": text})
+        same = [name for name, other in imports.items() if other.sha256 == checkpoint.sha256]
+        name = same[0] if same else _import_name(player.name, imports)
+        imports.setdefault(name, checkpoint)
+        return name
+
+    def enter_all(key: str, texts: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(enter(key, text) for text in texts))
+
+    inits = {}
+    for name, learner in recipe.learners.items():
+        key = f"learners.{name}.init" if learner.init else "start_from"
+        if source := learner.init or recipe.start_from:
+            inits[name] = enter(key, source)
+            if inits[name] not in imports:
+                raise InputError(f"{key}: {source} is not a network; to imitate it, make it cloning.teacher")
+    teacher = enter("cloning.teacher", recipe.cloning.teacher) if recipe.cloning.teacher else ""
+    if teacher and players[-1].stock_bot:
+        raise InputError(f"cloning.teacher: {teacher} is played by the engine, and has no actions to imitate")
+    opponents = enter_all("league.opponents", (*recipe.league.opponents, *_inherited(recipe)))
+    panel = enter_all("evaluation.opponents", recipe.evaluation.opponents) or opponents
+    entities = recipe.network.needs_entities or any(player.needs_entities for player in players)
+    return Roster(opponents, list(dict.fromkeys((ANCHOR, *panel))), teacher, inits, entities), imports
+
+
+class PlayerCache:
+    """Hands out a season's players by name, and keeps only the latest few in memory."""
+
+    def __init__(self, folder: SeasonFolder) -> None:
+        self._folder = folder
+        self.player = lru_cache(_LOADED)(self._load)
+
+    def opponent(self, name: str) -> Opponent:
+        player = self.player(name)
+        return Opponent(name, player.policy, player.stock_bot)
+
+    def _load(self, name: str) -> Player:
+        return (
+            load_player(name) if is_scripted(name) else checkpoint_player(self._folder.checkpoint(name), name)
+        )
+
+
+def is_scripted(name: str) -> bool:
+    """Whether a season's player is `bot:…`, `openra:…` or `py:…`, rather than one of its checkpoints."""
+    return ":" in name
+
+
+def _inherited(recipe: Recipe) -> list[str]:
+    """The best players of the season that this one starts from."""
+    path = Path(recipe.start_from).expanduser()
+    if not recipe.start_from or not is_season(path):
+        return []
+    season = SeasonFolder(path)
+    learned = season.players()
+    best = [player.name for player in rate(season_scores(season)) if player.name in learned]
+    return [f"{path}@{name}" for name in best[: recipe.league.inherited_players]]
+
+
+def _import_name(source: str, taken: Iterable[str]) -> str:
+    stem = re.sub(r"[^\w.-]+", ".", Path(source).name.removesuffix(SUFFIX)).strip(".")[-80:]
+    used, name, count = {each.lower() for each in taken}, IMPORTED + stem, 1
+    while name.lower() in used:
+        count += 1
+        name = f"{IMPORTED}{stem}.{count}"
+    return name

@@ -1,0 +1,1 @@
+"""Questions asked of many players or seasons: rankings and ablations."""

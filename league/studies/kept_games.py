@@ -1,0 +1,39 @@
+"""Where rankings keep their games: one log for each set of rules and versions, with players by their keys."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ...agents.storage import write_atomically
+from ...bridge.cache import cache_dir
+from ...bridge.errors import InputError
+from ...envs.config import EnvConfig
+from ...evaluation.game_log import GameLog
+from ...evaluation.migrations import declared_versions
+
+
+def kept_games(config: EnvConfig, fingerprint: Mapping[str, str]) -> Path:
+    """The log's path. One that the first release kept for the same games is copied there."""
+    folder = cache_dir() / "rankings"
+    path = folder / _name(config, fingerprint)
+    for old in () if path.exists() else folder.glob(f"{'[0-9a-f]' * 16}.sqlite"):
+        with suppress(InputError, OSError), GameLog(old) as log:
+            names = {_name(rules, declared_versions(then, fingerprint)) for rules, then in log.conditions()}
+            if names == {path.name}:
+                write_atomically(path, old.read_bytes())
+                break
+    return path
+
+
+def same_versions(stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
+    stored = declared_versions(stored, now)
+    return all(stored[part] == now[part] for part in ("engine", "commander"))
+
+
+def _name(config: EnvConfig, fingerprint: Mapping[str, str]) -> str:
+    # Entities and shaping move no game. Defaults are left out, so that a new setting renames no log.
+    rules = config.model_dump(mode="json", exclude={"entities", "shaping"}, exclude_defaults=True)
+    text = json.dumps([rules, fingerprint["engine"], fingerprint["commander"]], sort_keys=True)
+    return f"{config.engine}-{hashlib.sha256(text.encode()).hexdigest()[:16]}.sqlite"
