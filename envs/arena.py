@@ -11,9 +11,12 @@ from ..bridge.arrays import Array
 from ..bridge.engine import Game
 from ..bridge.errors import InputError
 from .batch import BatchEnv, Goals
+from .faults import PolicyError, ask
 from .policy import Observations, Policy
 from .results import GameResult
 from .spec import Spec, spec_of
+
+__all__ = ["Arena", "Fixture", "PolicyError", "Watcher", "ask", "by_seat", "play"]
 
 _T = TypeVar("_T")
 _Seating = tuple[Spec, Array, list[tuple[Policy, slice]]]
@@ -36,6 +39,8 @@ class Fixture:
     """None leaves a Policy its own `goal`."""
     luck: int = 0
     """As in `BatchEnv.start`."""
+    names: tuple[str | None, str | None] = (None, None)
+    """The players', for errors. None stands for the name of the Policy's class."""
 
 
 class Arena:
@@ -50,6 +55,7 @@ class Arena:
         self.memory = np.zeros((2 * env.slots, 0), np.float32)
         """[row, the largest `memory_size` so far]."""
         self._policies: list[Policy | None] = [None] * (2 * env.slots)
+        self._fixtures: dict[int, Fixture] = {}
         self._seating: list[_Seating] | None = None
 
     def start(self, slot: int, fixture: Fixture) -> None:
@@ -67,7 +73,11 @@ class Arena:
         )
         own, other = (None if policy is None else spec_of(policy) for policy in fixture.policies)
         self.env.start(slot, fixture.game, (first, second), (own, other), fixture.luck)
-        self.actions[slot], self._seating = 0, None
+        self.actions[slot], self._fixtures[slot], self._seating = 0, fixture, None
+
+    def game(self, row: int) -> Game:
+        """The game that a row is in, or was in last."""
+        return self._fixtures[row // 2].game
 
     def observations(self, rows: Array, spec: Spec | None = None) -> Observations:
         """A copy of what those rows see now, without memory. They play `spec`, or else the env's own."""
@@ -83,7 +93,10 @@ class Arena:
         )
 
     def step(self) -> list[int]:
-        """Let the Policies write their part of `actions`, and step. Returns the slots that finished."""
+        """Let the Policies write their part of `actions`, and step. Returns the slots that finished.
+
+        A Policy's fault is a PolicyError.
+        """
         if self._seating is None:
             self._seating = self._seat()
         for seating in self._seating:
@@ -94,25 +107,26 @@ class Arena:
         return finished
 
     def _ask(self, spec: Spec, rows: Array, parts: list[tuple[Policy, slice]]) -> None:
-        # One copy serves all, since a ranking seats many Policies with a few rows each.
+        # One gathering serves all, since a ranking seats many Policies with a few rows each.
         seen, chosen = self.observations(rows, spec), np.empty(len(rows), np.int64)
         for policy, part in parts:
-            size = _memory_size(policy)
+            size, held = _memory_size(policy), rows[part]
             batch = Observations(
                 seen.observation[part],
                 seen.action_mask[part],
                 seen.random[part],
-                self.memory[rows[part], :size] if size else seen.memory[part],
+                self.memory[held, :size] if size else seen.memory[part],
                 None if seen.entities is None else seen.entities[part],
                 spec,
             )
-            chosen[part] = _integers(policy, np.asarray(policy.act(batch)), len(batch))
+            chosen[part] = self._answer(policy, batch, held)
             if size:
-                self.memory[rows[part], :size] = batch.memory
-        if _outside(chosen, spec):
-            for policy, part in parts:
-                checked_actions(policy, chosen[part], len(chosen[part]), spec)
+                self.memory[held, :size] = batch.memory
         self.actions.put(rows, chosen)
+
+    def _answer(self, policy: Policy, batch: Observations, rows: Array) -> Array:
+        slot, seat = divmod(int(rows[0]), 2)
+        return ask(policy, batch, self._fixtures[slot].names[seat], lambda index: self.game(rows[index]))
 
     def _seat(self) -> list[_Seating]:
         groups: dict[int, tuple[Policy, list[int]]] = {}
@@ -161,25 +175,3 @@ def play(
 
 def _memory_size(policy: Policy | None) -> int:
     return int(getattr(policy, "memory_size", 0))
-
-
-def checked_actions(policy: Policy, actions: Array, rows: int, spec: Spec) -> Array:
-    if _outside(_integers(policy, actions, rows), spec):
-        name = type(policy).__name__
-        raise InputError(
-            f"{name}.act returned an action outside the space, which runs from 0 to {len(spec.actions) - 1}"
-        )
-    return actions
-
-
-def _integers(policy: Policy, actions: Array, rows: int) -> Array:
-    if actions.shape != (rows,) or actions.dtype.kind not in "iu":
-        name = type(policy).__name__
-        raise InputError(
-            f"{name}.act must return {rows} integers, not {actions.dtype} of shape {actions.shape}"
-        )
-    return actions
-
-
-def _outside(actions: Array, spec: Spec) -> bool:
-    return bool(actions.min() < 0 or actions.max() >= len(spec.actions))

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...bridge.arrays import Array
-from ...envs.arena import checked_actions
+from ...envs.arena import ask
 from ...envs.policy import Observations, Policy
-from ...envs.spec import find_spec
 from ...envs.v0.actions import ACTIONS, Action
 from ..networks.inference import NetworkPolicy
 
@@ -33,9 +32,7 @@ class References:
             end = start + int(getattr(reference, "memory_size", 0))
             self._widen(end)
             own, every = replace(batch, memory=self.memory[rows, start:end]), np.arange(len(rows))
-            actions = checked_actions(
-                reference, np.asarray(reference.act(own)), len(rows), find_spec(batch.spec)
-            )
+            actions = ask(reference, own)
             advice[every, index, np.where(batch.action_mask[every, actions], actions, Action.NOOP)] = 1
             self.memory[rows, start:end], start = own.memory, end
         return advice

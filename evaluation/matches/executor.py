@@ -34,6 +34,10 @@ class Pairing:
     def names(self) -> tuple[str, str]:
         return self.players[0].name, self.players[1].name
 
+    def fixture(self) -> arena.Fixture:
+        first, second = self.players
+        return arena.Fixture(self.game, (first.policy, second.policy), self.goals, names=self.names)
+
 
 @dataclass(frozen=True)
 class Played:
@@ -83,8 +87,7 @@ class LocalExecutor:
         def fixture(index: int, pairing: Pairing) -> arena.Fixture:
             check_players(pairing.players, self.config)
             playing[index] = pairing
-            first, second = pairing.players
-            return arena.Fixture(pairing.game, (first.policy, second.policy), pairing.goals)
+            return pairing.fixture()
 
         def watch(index: int, slot: int, ongoing: arena.Arena) -> None:
             if playing[index].record:

@@ -13,7 +13,7 @@ from ...agents.player import Player
 from ...agents.storage import write_atomically
 from ...bridge.arrays import Array
 from ...bridge.errors import EngineError, InputError
-from ...envs.arena import Arena, Fixture, play
+from ...envs.arena import Arena, play
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
 from ...envs.spec import NOOP
@@ -47,7 +47,7 @@ def export_games(
         raise InputError(f"cannot write {target}: an export needs a file in a folder that exists")
     rivals = [opponents[index // 2 % len(opponents)] for index in range(games)]
     pairings = [terms.pairing(index, player, rival, config) for index, rival in enumerate(rivals)]
-    fixtures = [Fixture(each.game, (each.players[0].policy, each.players[1].policy)) for each in pairings]
+    fixtures = [each.fixture() for each in pairings]
     seen = ("observation", "action_mask", *["entities"] * config.entities)
     rows: list[dict[str, list[Array]]] = [defaultdict(list) for _ in fixtures]
 

@@ -50,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         status = 1
     except (InputError, EngineError, OSError) as error:
         note(f"error: {error}")
-        status = 2 if isinstance(error, InputError) else 1
+        status = 1 if isinstance(error, EngineError | OSError) else 2
     if status == _INTERRUPTED:
         note("interrupted")
         status = 1

@@ -1,0 +1,122 @@
+"""Calling a Policy that may be anybody's, and saying what went wrong in it."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..bridge.arrays import Array
+from ..bridge.engine import Game
+from ..bridge.errors import EngineError, InputError
+from .policy import Observations, Policy
+from .spec import find_spec
+
+FaultKind = Literal["raised", "exited", "died", "overran", "illegal"]
+_LONGEST_CAUSE, _LONGEST_TRACEBACK = 500, 20_000
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What a Policy did in place of a move."""
+
+    kind: FaultKind
+    cause: str
+    """One line."""
+    traceback: str = ""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Fault":
+        """For an error that has been caught. The catcher's own frame is left out."""
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        report = traceback.TracebackException(type(error), error, frames)
+        cause = " ".join(f"{type(error).__name__}: {report}".split()).removesuffix(":")
+        kind: FaultKind = "exited" if isinstance(error, SystemExit) else "raised"
+        return cls(kind, cause[:_LONGEST_CAUSE], "".join(report.format()).rstrip()[-_LONGEST_TRACEBACK:])
+
+
+class PolicyError(EngineError):
+    """A Policy raised, exited or returned no action. The message has all that `details` has."""
+
+    def __init__(self, message: str, details: dict[str, str | int] | None = None) -> None:
+        super().__init__(message)
+        self.details = details or {}
+        """`player`, `kind`, `cause`, `traceback`, and the game's `map` and `seed` if known."""
+
+
+class _IllegalActionError(PolicyError, InputError):
+    """Callers have always been able to catch this one as an InputError."""
+
+
+def ask(
+    policy: Policy, batch: Observations, name: str | None = None, game_of: Callable[[int], Game] | None = None
+) -> Array:
+    """The Policy's actions, all within the batch's Spec. Any fault but Ctrl-C becomes a PolicyError.
+
+    The Policy sees a copy, so only `batch.memory` changes. `game_of` gives the game in a row of the batch.
+    """
+    if not isinstance(answer := attempt(policy, batch), Fault):
+        return answer
+    row, fault, among = 0, answer, len(batch)
+    for each in range(len(batch) if len(batch) > 1 and game_of else 0):
+        if isinstance(alone := attempt(policy, rows_of(batch, slice(each, each + 1))), Fault):
+            row, fault, among = each, alone, 1
+            break
+    name, game = name or type(policy).__name__, game_of(row) if game_of else None
+    place = f" on {game.map} with seed {game.seed}" if game else ""
+    place += f" or in one of {among - 1} other games" * bool(game and among > 1)
+    where: dict[str, str | int] = {"map": game.map, "seed": game.seed} if game else {}
+    kind = _IllegalActionError if fault.kind == "illegal" else PolicyError
+    raise kind(
+        f"{name} failed{place}: {fault.cause}\n{fault.traceback}".rstrip(),
+        {"player": name, **vars(fault), **where},
+    )
+
+
+def attempt(policy: Policy, batch: Observations) -> Array | Fault:
+    """One call of `act`, on a copy. `batch.memory` is written only if it went well."""
+    own = Observations(
+        batch.observation.copy(),
+        batch.action_mask.copy(),
+        batch.random.copy(),
+        batch.memory.copy(),
+        None if batch.entities is None else batch.entities.copy(),
+        batch.spec,
+    )
+    try:
+        returned = policy.act(own)
+        answer = _checked(returned, len(batch), len(find_spec(batch.spec).actions))
+        if isinstance(answer, str):
+            return Fault("illegal", f"{type(policy).__name__}.act {answer}"[:_LONGEST_CAUSE])
+        if own.memory.size:
+            batch.memory[:] = own.memory
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # SystemExit too, which would end the command as if all were well
+        return Fault.of(error)
+    return answer
+
+
+def rows_of(batch: Observations, part: slice) -> Observations:
+    """A view of some rows."""
+    entities = None if batch.entities is None else batch.entities[part]
+    arrays = batch.observation[part], batch.action_mask[part], batch.random[part], batch.memory[part]
+    return Observations(*arrays, entities, batch.spec)
+
+
+def _checked(returned: object, rows: int, count: int) -> Array | str:
+    """The actions, or what is wrong with them."""
+    try:
+        actions = np.asarray(returned)
+    except Exception as error:  # such as lists of unequal length, or a tensor on a GPU
+        return f"must return {rows} integers, and its {type(returned).__name__} is no array: {error}"
+    if isinstance(returned, list | tuple) and not {bool, np.bool_}.isdisjoint(map(type, returned)):
+        return f"must return {rows} integers, not True or False"
+    if actions.shape != (rows,) or actions.dtype.kind not in "iu":
+        found = f"{actions.dtype} of shape {actions.shape}" if actions.ndim else f"{returned!r:.60}"
+        return f"must return {rows} integers, not {found}"
+    if (unsigned := actions.astype(np.uint64)).max(initial=0) >= count:  # as unsigned, negatives are too
+        wrong = actions[unsigned >= count][0]
+        return f"returned {wrong}, which is outside the action space of 0 to {count - 1}"
+    return unsigned.view(np.int64)
