@@ -37,8 +37,6 @@ class Fixture:
     """None for a seat that a stock bot plays, or whose actions the caller writes, in the env's own Spec."""
     goals: Goals = (None, None)
     """None leaves a Policy its own `goal`."""
-    luck: int = 0
-    """As in `BatchEnv.start`."""
     names: tuple[str | None, str | None] = (None, None)
     """The players', for errors. None stands for the name of the Policy's class."""
 
@@ -72,7 +70,7 @@ class Arena:
             for goal, policy in zip(fixture.goals, fixture.policies, strict=True)
         )
         own, other = (None if policy is None else spec_of(policy) for policy in fixture.policies)
-        self.env.start(slot, fixture.game, (first, second), (own, other), fixture.luck)
+        self.env.start(slot, fixture.game, (first, second), (own, other))
         self.actions[slot], self._fixtures[slot], self._seating = 0, fixture, None
 
     def game(self, row: int) -> Game:

@@ -142,11 +142,10 @@ class BatchEnv:
         game: Game,
         goals: Goals = (None, None),
         specs: tuple[Spec | str | None, Spec | str | None] = (None, None),
-        luck: int = 0,
     ) -> None:
         """Begin a game, in place of whatever the slot held, and write its first observations.
 
-        A seat plays the env's own Spec unless `specs` gives another. `luck` varies `random` and nothing else.
+        A seat plays the env's own Spec unless `specs` gives another.
         """
         game_map = self.engine.load_map(game.map)
         first, second = (self._seats_of(find_spec(spec or self.spec)) for spec in specs)
@@ -154,7 +153,7 @@ class BatchEnv:
         self.engine.start(slot, game)
         books = self._books[slot]
         raw(books)[:] = 0
-        books["seed"] = [(2 * game.seed + seat + 0x9E3779B1 * luck) % 2**32 for seat in range(2)]
+        books["seed"] = (2 * game.seed, 2 * game.seed + 1)
         books["stock_bot"] = [seat.stock_bot is not None for seat in game.seats]
         for seats in self._seated[slot]:
             seats.seated[slot] = seats.arrays.held[slot] = False
