@@ -1,7 +1,7 @@
 """The base of every config object: frozen, strict about keys, and with errors written for people."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -19,11 +19,22 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            raise InputError("\n".join(_explain(cls, detail) for detail in error.errors())) from None
+            details = [detail for detail in error.errors() if not _short_of_bad_items(detail)]
+            raise InputError("\n".join(_explain(cls, detail) for detail in details)) from None
 
     def digest(self) -> str:
         """A hash of the values."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+
+
+def _short_of_bad_items(detail: ErrorDetails) -> bool:
+    """Pydantic counts only the valid items of a tuple, and so calls one with a bad item too short as well."""
+    given = detail["input"]
+    return (
+        detail["type"] == "too_short"
+        and isinstance(given, Sized)
+        and len(given) >= detail["ctx"]["min_length"]
+    )
 
 
 def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:

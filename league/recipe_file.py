@@ -1,25 +1,17 @@
-"""Reading recipes from TOML, laying them over the shipped defaults, and comparing them."""
+"""Laying recipes over the shipped defaults, and comparing them."""
 
-import codecs
 import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
-from ..bridge.errors import InputError, unknown
+from ..bridge.errors import InputError
 from .recipe import FREE_KEYS, Recipe
+from .toml_file import SHIPPED, find_toml, read_toml
 
 __all__ = ["load_recipe", "override"]
 
-SHIPPED = Path(__file__).parents[1] / "configs"
-TOML_FORMAT = 1
-"""A file may state it as `format`; one that does not has format 1."""
 _BUDGET = {"minutes", "steps"}
-
-
-def shipped_recipes(folder: Path = SHIPPED) -> list[str]:
-    return sorted(path.stem for path in folder.glob("*.toml"))
 
 
 def load_recipe(config: str | os.PathLike[str] = "default", overrides: Mapping[str, Any] = {}) -> Recipe:
@@ -66,41 +58,6 @@ def differences(old: Recipe, new: Recipe) -> list[str]:
         for key in before | after
         if before.get(key) != after.get(key)
     ]
-
-
-def find_toml(config: str, what: str, shipped: Path) -> Path:
-    """The file that `config` names, or the one of that name in the folder `shipped`."""
-    path, name = Path(config).expanduser(), config.lower().removesuffix(".toml")
-    if path.is_file():
-        return path
-    names = shipped_recipes(shipped)
-    if name in names and not path.suffix:
-        return shipped / f"{name}.toml"
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, not a {what}; to resume from it, use --out {path}")
-    if path.suffix or len(path.parts) > 1:
-        raise InputError(f"there is no file {path}; shipped with the package: {', '.join(names)}")
-    raise unknown(what, config, names)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # as older Windows editors save
-    try:
-        values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
-    if (version := values.pop("format", 1)) not in (TOML_FORMAT, str(TOML_FORMAT)):
-        raise InputError(
-            f"{path} has format = {version!r}, and this release reads {TOML_FORMAT}; upgrade openra-league"
-        )
-    return values
 
 
 def _nested(overrides: Mapping[str, Any]) -> dict[str, Any]:

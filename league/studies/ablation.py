@@ -22,8 +22,9 @@ from ...evaluation.matches.match import Match
 from ..folder import SeasonFolder
 from ..players import load_player
 from ..recipe import Recipe
-from ..recipe_file import SHIPPED, find_toml, load_recipe, override, read_toml
+from ..recipe_file import load_recipe, override
 from ..season.run import run_season
+from ..toml_file import SHIPPED, find_toml, read_toml
 
 SCORES_FORMAT = 1
 

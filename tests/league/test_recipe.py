@@ -7,7 +7,8 @@ from openra_league.bridge.errors import InputError
 from openra_league.envs.config import DEFAULT_MAPS
 from openra_league.envs.settings import Settings
 from openra_league.league.recipe import LearnerSettings, Recipe
-from openra_league.league.recipe_file import differences, load_recipe, parse_overrides, shipped_recipes
+from openra_league.league.recipe_file import differences, load_recipe, parse_overrides
+from openra_league.league.toml_file import shipped_recipes
 
 TEXT = '# café\nsteps = 5000\n[ppo]\nepochs = 7\n[league]\nopponents = "bot:rush"\n'
 

@@ -1,0 +1,54 @@
+"""Finding and reading the TOML files that hold recipes and matrices."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ..bridge.errors import InputError, unknown
+from ..bridge.text import read_text
+
+SHIPPED = Path(__file__).parents[1] / "configs"
+TOML_FORMAT = 1
+"""A file may state it as `format`; one that does not has format 1."""
+MAX_BYTES = 10_000_000
+_STRING_OR_ODD_SPACE = re.compile(
+    r'''(?P<kept>#.*|"""(?s:\\.|[^\\])*?"{3,5}|'{3}(?s:.)*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')'''
+    r"|[^\S\n\t ]|\u200b"
+)
+
+
+def shipped_recipes(folder: Path = SHIPPED) -> list[str]:
+    return sorted(path.stem for path in folder.glob("*.toml"))
+
+
+def find_toml(config: str, what: str, shipped: Path) -> Path:
+    """The file that `config` names, or the one of that name in the folder `shipped`."""
+    path, name = Path(config).expanduser(), config.lower().removesuffix(".toml")
+    if path.is_file():
+        return path
+    names = shipped_recipes(shipped)
+    if not config.strip():
+        raise InputError(f"the {what}'s name is empty; give a file, or one of {', '.join(names)}")
+    if name in names and not path.suffix:
+        return shipped / f"{name}.toml"
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a {what}; to resume from it, use --out {path}")
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(f"there is no file {path}; shipped with the package: {', '.join(names)}")
+    raise unknown(what, config, names)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    # A comment in some other code page does no harm.
+    text = read_text(path, MAX_BYTES, "save it as plain text in UTF-8", errors="replace")
+    try:
+        # Text pasted from a web page has no-break spaces, which TOML forbids and nobody can see.
+        values = tomllib.loads(_STRING_OR_ODD_SPACE.sub(lambda found: found["kept"] or " ", text))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    if (version := values.pop("format", 1)) not in (TOML_FORMAT, str(TOML_FORMAT)):
+        raise InputError(
+            f"{path} has format = {version!r}, and this release reads {TOML_FORMAT}; upgrade openra-league"
+        )
+    return values
