@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,13 +37,26 @@ def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)] or [0]
 
 
-def _roots() -> list[Path]:
-    named, program = os.environ.get("DOTNET_ROOT"), shutil.which("dotnet")
-    return [
-        *([Path(named)] if named else []),
-        *([Path(program).resolve().parent] if program else []),
-        *(Path(root).expanduser() for root in _USUAL_ROOTS),
-    ]
+def _roots() -> Iterator[Path]:
+    if named := os.environ.get("DOTNET_ROOT"):
+        yield Path(named)
+    if program := shutil.which("dotnet"):
+        yield Path(program).resolve().parent
+        yield from _reported_roots(program)
+    yield from (Path(root).expanduser() for root in _USUAL_ROOTS)
+
+
+def _reported_roots(program: str) -> list[Path]:
+    """The `dotnet` of Homebrew, Snap, Nix or asdf is a wrapper, which lies apart from what it runs."""
+    try:
+        listing = subprocess.run(
+            [program, "--list-sdks"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return []
+    # A line is like "8.0.408 [/usr/share/dotnet/sdk]".
+    folders = re.findall(r"^\d\S* \[(.+)\]\s*$", os.fsdecode(listing), re.MULTILINE)
+    return [Path(folder).parent for folder in dict.fromkeys(folders)]
 
 
 def find_sdk() -> Sdk:

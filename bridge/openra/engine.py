@@ -59,6 +59,7 @@ class OpenRAEngine:
         return self._catalog.find(name).map
 
     def start(self, slot: int, game: Game) -> None:
+        self._refuse_a_fork()
         description = json.dumps(self._describe(game)).encode()
         # Slots are usually started in turn, so the next ones can load OpenRA meanwhile.
         for ahead in self._slots[slot : slot + self._workers]:
@@ -67,6 +68,7 @@ class OpenRAEngine:
         self._store(slot, self._slots[slot].start(description))
 
     def step(self, active: NDArray[np.bool_]) -> dict[int, str]:
+        self._refuse_a_fork()
         slots = np.flatnonzero(active).tolist()
         run = map if min(len(slots), self._workers) <= 1 else self._threads.map
         causes = list(run(self._step, slots))
@@ -74,6 +76,7 @@ class OpenRAEngine:
 
     def census(self, slot: int) -> Counter[str]:
         """The actors and orders of the slot's game so far, counted by OpenRA's names for them."""
+        self._refuse_a_fork()
         return Counter(json.loads(self._slots[slot].worker().call(Message.CENSUS)))
 
     def pid(self, slot: int) -> int:
@@ -85,6 +88,12 @@ class OpenRAEngine:
         self._threads.shutdown(cancel_futures=True)
         for slot in self._slots:
             slot.close()
+
+    def _refuse_a_fork(self) -> None:
+        if any(slot.inherited for slot in self._slots):
+            raise InputError(
+                "these OpenRA games belong to the process that forked this one; make a new env here"
+            )
 
     def _step(self, slot: int) -> str | None:
         if not self._slots[slot].playing:

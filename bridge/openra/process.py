@@ -73,7 +73,7 @@ class Worker:
     """Starts loading at once; the first `call` waits for it. Once a call has raised, the process is gone."""
 
     def __init__(self, launch: Launch, config: dict[str, Any]) -> None:
-        self._patience = launch.patience
+        self._patience, self.parent = launch.patience, os.getpid()
         self._expected: dict[str, Any] | None = {
             "config": _config_hash(config),
             "layout": layout_hash(),

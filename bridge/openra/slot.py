@@ -1,5 +1,6 @@
 """One game in one worker, played again in a new worker if that one is lost."""
 
+import os
 from collections.abc import Callable
 
 from ..errors import EngineError
@@ -24,6 +25,11 @@ class Slot:
         if self._worker is None or not self._worker.close.alive:
             self._worker = self._spawn()
         return self._worker
+
+    @property
+    def inherited(self) -> bool:
+        """Its worker belongs to the process of which this one is a fork."""
+        return self._worker is not None and self._worker.parent != os.getpid()
 
     @property
     def playing(self) -> bool:

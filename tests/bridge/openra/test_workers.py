@@ -161,6 +161,29 @@ def test_a_daemonic_fork_has_workers_of_its_own_and_spares_its_parents(open_engi
 
 
 @linux
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_fork_cannot_play_its_parents_games(open_engine, workers):
+    def child():
+        for play in (lambda: step(engine, 7), lambda: engine.start(0, GAME), lambda: engine.census(0)):
+            with pytest.raises(InputError, match="forked"):
+                play()
+        engine.close()
+
+    engine = open_engine(2, workers)
+    for slot in range(2):
+        engine.start(slot, GAME)
+    step(engine)
+    pid, (tick, cash) = engine.pid(0), state(engine)
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(60)
+    assert process.exitcode == 0
+    assert step(engine) == {}
+    assert (engine.pid(0), state(engine)) == (pid, (2 * tick, cash))
+
+
+@linux
 def test_a_hung_worker_does_not_outlive_a_killed_parent(tmp_path):
     hanging, script = tmp_path / "hanging", tmp_path / "no_main_guard.py"
     script.write_text(f"""
