@@ -53,7 +53,7 @@ class Leaderboard:
 
     def caption(self) -> str:
         """Where the ratings come from, and how far they can be compared."""
-        where = f" on {ENGINE_TITLES[self.engine]}" if self.engine in ENGINE_TITLES else ""
+        where = f" on {ENGINE_TITLES.get(self.engine, self.engine)}" if self.engine else ""
         scale = f"anchored at μ = {MU:g} for {self.anchor}" if self.anchor else f"not anchored on {ANCHOR}"
         text = f"TrueSkill from {self.games:,} game{'s' * (self.games != 1)}{where}, {scale}."
         if self.groups > 1:

@@ -19,7 +19,7 @@ from ...evaluation.ratings.leaderboard import Leaderboard, rate
 from ...evaluation.ratings.nash import best_payoffs
 from ...evaluation.ratings.payoffs import worst_opponents
 from ...evaluation.ratings.scores import Scores
-from ...evaluation.results.tables import write_csv
+from ...evaluation.results.spreadsheet import write_csv
 from .entrants import Entrants, Target
 from .kept_games import kept_games, same_versions
 

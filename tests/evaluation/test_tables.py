@@ -4,6 +4,7 @@ import pytest
 
 from openra_league.bridge.errors import InputError
 from openra_league.evaluation.results import tables
+from openra_league.evaluation.results.spreadsheet import write_csv
 
 PLAIN = "player_a,player_b,result\nZoë,Bo,1\nBo,Cy,0.5\nCy,Zoë,0\n"
 GAMES = [("Zoë", "Bo", 1), ("Bo", "Cy", 0.5), ("Cy", "Zoë", 0)]
@@ -104,7 +105,7 @@ def test_an_engine_column_keeps_engines_apart(read):
 
 def test_exported_text_never_runs_as_a_formula_and_numbers_stay_numbers(tmp_path):
     names = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\tx", "a;=1", 'plain, "Zoë"', "runs/a@main-001"]
-    tables.write_csv(tmp_path / "out.csv", ["name", "mu"], [(name, -1.5) for name in names])
+    write_csv(tmp_path / "out.csv", ["name", "mu"], [(name, -1.5) for name in names])
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["name"] for row in rows] == [*(f"'{name}" for name in names[:6]), "a;'=1", *names[7:]]
