@@ -11,25 +11,26 @@ import numpy as np
 from ..bridge.arrays import Array
 from ..bridge.errors import InputError
 from ..bridge.units import NAMES
+from ..envs import plugins
 from ..envs.entities import ENTITY_FEATURES
 from ..envs.goals import Goal
-from ..envs.v0.actions import ACTION_NAMES
-from ..envs.v0.features import FEATURE_NAMES, FEATURES, UNITS
+from ..envs.spec import DEFAULT_SPEC, Spec, find_spec
 from .networks.architecture import Architecture
 from .networks.inference import NetworkPolicy
 from .storage import checksum, pack, read_bytes, unpack, write_atomically
 
 __all__ = ["CHECKPOINT_FORMAT", "SUFFIX", "Checkpoint"]
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 SUFFIX = ".safetensors"
 NEVER = -1e4
 """The logit of an action that did not exist when the network was trained."""
+_LAYOUT = ("actions", "features", "feature_units", "entity_features", "entity_kinds")
 
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    """A network, laid out for this release's features and actions."""
+    """A network, laid out for this release's features and actions. Reading one runs none of a user's code."""
 
     architecture: Architecture
     weights: Mapping[str, Array]
@@ -37,25 +38,41 @@ class Checkpoint:
     """The goal that it plays by default."""
     info: Mapping[str, Any] = field(default_factory=dict)
     """Where it comes from. A season records `name`, `learner`, `role`, `steps`, `engine` and more."""
+    spec: str = DEFAULT_SPEC
+    layout: Mapping[str, Any] | None = field(default=None, repr=False)
+    """The names that the weights stand for, as they were saved, if only a user's code can check them."""
+    source: str = field(default="the checkpoint", repr=False)
 
     def policy(self, greedy: bool = False) -> NetworkPolicy:
-        return NetworkPolicy(self.architecture, self.weights, self.goal, greedy)
+        """Raises InputError if it needs code that is missing, or that the user has not named."""
+        for name in self.needs:
+            plugins.load_for(self.source, name)
+        now = _layout(find_spec(self.spec)) if self.layout else {}
+        if changed := [part for part, names in (self.layout or {}).items() if list(names) != now[part]]:
+            what = changed[0].replace("_", " ")
+            raise InputError(f"{self.source} was trained on other {what} than {self.spec} has now")
+        return NetworkPolicy(self.architecture, self.weights, self.goal, greedy, self.spec)
+
+    @property
+    def needs(self) -> list[str]:
+        """The users' code that plays it."""
+        return list(filter(plugins.is_plugin, (self.spec, self.architecture.encoder)))
 
     @property
     def sha256(self) -> str:
-        """Of the weights and the goal: two checkpoints that share it play alike."""
-        return checksum(self.goal and self.goal.model_dump(), self.weights)
+        """Of the weights, the goal and what reads them: two checkpoints that share it play alike."""
+        content: Any = self.goal and self.goal.model_dump()
+        if self.needs or self.spec != DEFAULT_SPEC:
+            content = [content, self.spec, self.architecture.encoder, self.architecture.options]
+        return checksum(content, self.weights)
 
     def to_bytes(self) -> bytes:
         content = {
             "architecture": self.architecture.model_dump(),
+            "spec": self.spec,
             "goal": self.goal and self.goal.model_dump(),
             "info": dict(self.info),
-            "actions": ACTION_NAMES,
-            "features": FEATURE_NAMES,
-            "feature_units": UNITS.tolist(),
-            "entity_features": ENTITY_FEATURES,
-            "entity_kinds": NAMES,
+            **(self.layout or _layout(find_spec(self.spec))),
         }
         return pack("checkpoint", CHECKPOINT_FORMAT, content, self.weights)
 
@@ -65,16 +82,28 @@ class Checkpoint:
     @classmethod
     def from_bytes(cls, data: bytes, source: object = "the checkpoint") -> Self:
         content, weights = unpack(source, data, "checkpoint", CHECKPOINT_FORMAT)
-        architecture = Architecture.parse(content["architecture"])
-        _check_shapes(source, architecture, content, weights)
-        _lay_out(source, architecture, content, weights)
+        architecture, spec = Architecture.parse(content["architecture"]), content.get("spec", DEFAULT_SPEC)
+        if not all(np.isfinite(tensor).all() for tensor in weights.values()):
+            raise InputError(f"{source} holds weights that are not finite")
+        if architecture.built_in:
+            _check_shapes(source, architecture, content, weights)
+        layout = {part: content[part] for part in _LAYOUT}
+        if shipped := architecture.built_in and not plugins.is_plugin(spec):
+            _lay_out(source, architecture, content, weights)
         goal = None if content["goal"] is None else Goal.parse(content["goal"])
-        return cls(architecture, weights, goal, content["info"])
+        return cls(
+            architecture, weights, goal, content["info"], spec, None if shipped else layout, str(source)
+        )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Raises InputError if the file is damaged, is no checkpoint, or is from a newer release."""
         return cls.from_bytes(read_bytes(Path(path)), path)
+
+
+def _layout(spec: Spec) -> dict[str, list[Any]]:
+    parts = (spec.actions, spec.features, spec.units.tolist(), ENTITY_FEATURES, NAMES)
+    return dict(zip(_LAYOUT, map(list, parts), strict=True))
 
 
 def _check_shapes(
@@ -84,18 +113,23 @@ def _check_shapes(
     widths = (len(content["features"]) + architecture.summary_width, *architecture.hidden)
     layers = {f"layers.{index}": (width, widths[index]) for index, width in enumerate(architecture.hidden)}
     layers |= {"policy": (len(content["actions"]), widths[-1]), "value": (1, widths[-1])}
-    for layer, shape in layers.items():
-        for name, wanted in ((f"{layer}.weight", shape), (f"{layer}.bias", shape[:1])):
+    shapes = {f"{layer}.{{}}": shape for layer, shape in layers.items()}
+    if architecture.encoder == "gru":
+        shapes |= dict.fromkeys(("gru.{}_ih_l0", "gru.{}_hh_l0"), (3 * widths[-1], widths[-1]))
+    for layer, shape in shapes.items():
+        for name, wanted in ((layer.format("weight"), shape), (layer.format("bias"), shape[:1])):
             if name not in weights or weights[name].shape != wanted or weights[name].dtype != np.float32:
                 raise InputError(f"{source} does not fit its architecture: {name} must be float32 {wanted}")
-    if not all(np.isfinite(tensor).all() for tensor in weights.values()):
-        raise InputError(f"{source} holds weights that are not finite")
 
 
 def _lay_out(
     source: object, architecture: Architecture, content: Mapping[str, Any], weights: dict[str, Array]
 ) -> None:
     """Move weights to where their names now are. New features get no weight, and new actions no chance."""
+    try:
+        spec = find_spec(content.get("spec", DEFAULT_SPEC))
+    except InputError:
+        raise InputError(f"{source} plays the Spec {content['spec']}; upgrade openra-league") from None
 
     def moved(array: Array, what: str, now: Sequence[str], fill: float = 0.0) -> Array:
         places = {name: place for place, name in enumerate(now)}
@@ -109,12 +143,12 @@ def _lay_out(
         return result
 
     features, summary = np.split(weights["layers.0.weight"].T, [len(content["features"])])
-    units = moved(np.array(content["feature_units"]), "features", FEATURE_NAMES, 1.0)
+    units = moved(np.array(content["feature_units"]), "features", list(spec.features), 1.0)
     # The network reads the square root of each feature.
-    features = moved(features, "features", FEATURE_NAMES) * np.sqrt(UNITS / units).reshape(FEATURES, 1)
+    features = moved(features, "features", list(spec.features)) * np.sqrt(spec.units / units)[:, None]
     weights["layers.0.weight"] = np.ascontiguousarray(np.concatenate((features, summary)).T)
-    weights["policy.weight"] = moved(weights["policy.weight"], "actions", ACTION_NAMES)
-    weights["policy.bias"] = moved(weights["policy.bias"], "actions", ACTION_NAMES, NEVER)
+    weights["policy.weight"] = moved(weights["policy.weight"], "actions", spec.actions)
+    weights["policy.bias"] = moved(weights["policy.bias"], "actions", spec.actions, NEVER)
     if architecture.needs_entities:
         weights["entities.kinds"] = moved(weights["entities.kinds"], "entity_kinds", NAMES)
         weights["entities.traits"] = moved(weights["entities.traits"], "entity_features", ENTITY_FEATURES)

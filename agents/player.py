@@ -5,9 +5,11 @@ from typing import Self
 
 from ..bridge.engine import STOCK_BOTS
 from ..bridge.errors import InputError, unknown
+from ..envs import plugins
 from ..envs.policy import Policy
 from ..envs.spec import DEFAULT_SPEC, Spec, spec_of
 from .bots import BOTS, BOTS_VERSION
+from .checkpoint import Checkpoint
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,14 @@ class Player:
             raise unknown("bot", name, BOTS)
         return cls(
             f"bot:{name}", BOTS[name], key=f"bot:{name}:{BOTS_VERSION}{spec_mark(spec_of(BOTS[name]))}"
+        )
+
+    @classmethod
+    def network(cls, name: str, checkpoint: Checkpoint, greedy: bool = False) -> Self:
+        policy = checkpoint.policy(greedy)
+        sources = "".join(f":{plugins.source_digest(each)}" for each in checkpoint.needs)
+        return cls(
+            name, policy, checkpoint.sha256 + sources + spec_mark(spec_of(policy)) + ":greedy" * greedy
         )
 
     @classmethod

@@ -18,7 +18,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 from openra_league.agents.bots import BOTS
-from openra_league.agents.networks.network import squash
+from openra_league.agents.networks.built_in import squash
 from openra_league.envs import red_alert_v0
 from openra_league.envs.adapters.sb3 import MaskableVecEnv, SB3Policy
 from openra_league.envs.v0.features import FEATURES

@@ -5,7 +5,7 @@ import importlib
 import importlib.util
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,15 @@ class MissingCodeError(InputError):
 
 def is_plugin(name: str) -> bool:
     return name.startswith(PREFIX)
+
+
+def choice(name: str, built_in: Sequence[str]) -> str:
+    """A setting that is one of `built_in`, or a user's own. Nothing is imported yet."""
+    if is_plugin(name):
+        split(name)
+    elif (name := name.strip().lower().replace("_", "-")) not in built_in:
+        raise unknown("value", name, [*built_in, "py:module:name"])
+    return name
 
 
 def load(name: str) -> Any:

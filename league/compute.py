@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from ..agents.networks.architecture import Architecture
-from ..agents.rollouts.actor import ActorConfig
 from ..agents.rollouts.actors import Actors, LocalActors
+from ..agents.rollouts.rollout import ActorConfig
 from ..envs.config import EnvConfig
 from ..evaluation.matches.executor import Executor, LocalExecutor, default_workers
 from .recipe import Recipe
 
 if TYPE_CHECKING:
-    from ..agents.algorithms.ppo import PPO
+    from ..agents.algorithms.trainer import Trainer
+    from ..agents.networks.network import Network
 
 Result = TypeVar("Result")
 
@@ -24,8 +24,8 @@ class Compute(Protocol):
     def actors(self, setup: ActorConfig, envs: int) -> Actors:
         """Plays a learner's games."""
 
-    def ppo(self, architecture: Architecture, recipe: Recipe) -> "PPO":
-        """Updates a learner's network."""
+    def trainer(self, network: "Network", own: Recipe) -> "Trainer":
+        """Updates a learner's network, by that learner's own recipe."""
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         """Run independent jobs, one after another or side by side."""
@@ -39,13 +39,18 @@ class LocalCompute:
         return LocalExecutor(config, self._workers)
 
     def actors(self, setup: ActorConfig, envs: int) -> Actors:
-        return LocalActors(setup, envs, self._workers)
+        return LocalActors(setup, range(envs), self._workers)
 
-    def ppo(self, architecture: Architecture, recipe: Recipe) -> "PPO":
-        from ..agents.algorithms.ppo import PPO
-        from ..agents.networks.network import Network, choose_device  # imports torch
+    def trainer(self, network: "Network", own: Recipe) -> "Trainer":
+        from ..agents.networks.devices import choose_device  # imports torch
 
-        return PPO(Network(architecture).to(choose_device(recipe.device)), recipe.ppo)
+        return make_trainer(network.to(choose_device(own.device)), own)
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         return [job() for job in jobs]
+
+
+def make_trainer(network: "Network", own: Recipe) -> "Trainer":
+    from ..agents.algorithms.trainer import Trainer  # imports torch
+
+    return Trainer(network, own.ppo, own.algorithm, own.optimiser, own.model_dump()["options"])

@@ -13,7 +13,7 @@ from ..bridge.errors import InputError, unknown
 
 __all__ = ["SEASON_FORMAT", "Round", "SeasonFolder", "is_season"]
 
-SEASON_FORMAT = 1
+SEASON_FORMAT = 2
 """Of the folder's layout, its record, its metrics and its training state."""
 
 

@@ -52,7 +52,7 @@ def load_player(name: str | os.PathLike[str], greedy: bool = False) -> Player:
 
 
 def checkpoint_player(checkpoint: Checkpoint, name: str, greedy: bool = False) -> Player:
-    return Player(name, checkpoint.policy(greedy), key=checkpoint.sha256 + ":greedy" * greedy)
+    return Player.network(name, checkpoint, greedy)
 
 
 def checkpoints_in(folder: Path) -> dict[str, Path]:

@@ -1,18 +1,23 @@
 """A season's settings. docs/seasons.md explains each."""
 
 import re
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from ..agents.algorithms.settings import CloningSettings, Device, PPOSettings
 from ..agents.networks.architecture import Architecture
 from ..agents.rollouts.rollout import SELF
+from ..agents.settings import CloningSettings, Device, PPOSettings
 from ..bridge.engine import check_handicap
+from ..bridge.errors import InputError
 from ..bridge.maps import generated_maps
+from ..envs import plugins
 from ..envs.config import EnvConfig
 from ..envs.goals import parse_goal
+from ..envs.rewards.shaping import Shaping
 from ..envs.settings import Settings
+from ..envs.spec import DEFAULT_SPEC, find_spec
 
 __all__ = ["Recipe"]
 
@@ -25,6 +30,32 @@ EVALUATION_MAPS = generated_maps(500, 50)
 MAX_OPENRA_ENVS = 64
 FREE_KEYS = ("minutes", "steps", "device", "threads")
 """These may change when a season is resumed."""
+BUDGET = frozenset({"minutes", "steps"})
+MOST_SHAPING = 1e6
+SEAMS = {
+    "algorithm": ("ppo", "grpo", "reinforce"),
+    "optimiser": ("adam",),
+    "reward": ("shaping",),
+    "matchmaker": ("prioritised", "self-play", "fictitious", "nash"),
+}
+"""The built-in choices. Each key may also name a user's own, as `spec` and `network` may."""
+Seam = Literal["algorithm", "optimiser", "reward", "matchmaker"]
+# A game lasts some 700 steps, so the win alone is a faint signal. Play got worse when this was annealed away.
+_SHAPING = Shaping(gross_production=0.1, army_value_alive=0.1, trade=0.25, keep_at_end=True)
+_OPPONENTS = ("idle", "random", "rush", "tanks", "turtle", "boom", "harass", "balanced")
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key. Setting `minutes` or `steps` clears the other."""
+    values = {key: value for key, value in base.items() if key not in BUDGET or not changes.keys() & BUDGET}
+    for key, value in changes.items():
+        old, new = (_network_table(each) if key == "network" else each for each in (values.get(key), value))
+        values[key] = merged(old, new) if isinstance(old, dict) and isinstance(new, dict) else new
+    return values
+
+
+def _network_table(value: object) -> object:
+    return {"encoder": value} if isinstance(value, str) else value
 
 
 def _listed(value: object) -> object:
@@ -64,14 +95,27 @@ class LearnerSettings(Settings):
     target: str = ""
     updates: int = Field(16, ge=1, le=10_000)
     goals: Annotated[tuple[GoalText, ...], BeforeValidator(_listed), AfterValidator(_some_goals)] = ("none",)
+    # The rest are laid over the recipe's own, for this learner alone.
+    spec: str = ""
+    algorithm: str = ""
+    optimiser: str = ""
+    reward: str = ""
+    matchmaker: str = ""
+    network: Annotated[dict[str, Any], BeforeValidator(_network_table)] = Field(default_factory=dict)
+    ppo: dict[str, Any] = Field(default_factory=dict)
+    shaping: dict[str, Any] = Field(default_factory=dict)
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+_OWN = frozenset({"spec", *SEAMS, "network", "ppo", "shaping", "options"})
 
 
 class LeagueSettings(Settings):
-    opponents: Names = ()
+    opponents: Names = tuple(f"bot:{name}" for name in _OPPONENTS)
     handicaps: Annotated[tuple[int, ...], BeforeValidator(_listed), AfterValidator(_lobby_handicaps)] = (0,)
-    scripted_share: float = Field(0.4, ge=0, le=1)
-    self_play_share: float = Field(0.3, ge=0, le=1)
-    forgotten_share: float = Field(0.1, ge=0, le=1)
+    scripted_share: float = Field(0.7, ge=0, le=1)
+    self_play_share: float = Field(0.1, ge=0, le=1)
+    forgotten_share: float = Field(0.05, ge=0, le=1)
     weighting: Weighting = "squared"
     payoff_decay: float = Field(0.98, gt=0, le=1)
     lineup: int = Field(4, ge=1, le=64)
@@ -98,7 +142,7 @@ class EvaluationSettings(Settings):
 
 
 class Recipe(Settings):
-    """Everything that decides how a season goes. `load_recipe` fills one from the shipped defaults."""
+    """Everything that decides how a season goes. With no arguments it is the recipe `default`."""
 
     seed: int = Field(0, ge=0, lt=2**63)
     minutes: float | None = Field(None, gt=0)
@@ -107,13 +151,36 @@ class Recipe(Settings):
     threads: int = Field(1, ge=1, le=1024)
     start_from: str = ""
     training_maps: int = Field(200, ge=1, le=100_000)
-    env: EnvConfig = EnvConfig()
-    network: Architecture = Architecture()
+    spec: str = DEFAULT_SPEC
+    algorithm: str = "ppo"
+    optimiser: str = "adam"
+    reward: str = "shaping"
+    matchmaker: str = "prioritised"
+    options: dict[Seam, dict[str, Any]] = Field(default_factory=dict)
+    env: EnvConfig = EnvConfig(shaping=_SHAPING)
+    network: Annotated[Architecture, BeforeValidator(_network_table)] = Architecture()
     cloning: CloningSettings = CloningSettings()
     ppo: PPOSettings = PPOSettings()
     league: LeagueSettings = LeagueSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     learners: dict[str, LearnerSettings] = Field(default_factory=lambda: {"main": LearnerSettings()})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_the_defaults(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        return merged({"minutes": 10, "env": {"shaping": _SHAPING.model_dump()}}, values)
+
+    @field_validator(*SEAMS)
+    @classmethod
+    def _built_in_or_own(cls, name: str, info: ValidationInfo) -> str:
+        return plugins.choice(name, SEAMS[str(info.field_name)])
+
+    @field_validator("spec")
+    @classmethod
+    def _shipped_or_own(cls, name: str) -> str:
+        return plugins.choice(name, ()) if plugins.is_plugin(name) else find_spec(name).name
 
     @field_validator("learners")
     @classmethod
@@ -142,12 +209,34 @@ class Recipe(Settings):
         for table, engine in (("ppo", self.env.engine), ("cloning", self.cloning.engine)):
             if engine == "openra" and getattr(self, table).envs > MAX_OPENRA_ENVS:
                 raise ValueError(f"{table}.envs: each is an OpenRA process; use {MAX_OPENRA_ENVS} at most")
+        if heavy := [name for name, weight in self.env.shaping if abs(weight) > MOST_SHAPING]:
+            raise ValueError(f"env.shaping.{heavy[0]}: a win is worth 1; use ±{MOST_SHAPING:,.0f} at most")
+        for name, learner in self.learners.items():
+            try:
+                if any(getattr(learner, key) for key in _OWN):
+                    self.of(name)
+            except InputError as error:
+                raise ValueError(f"learners.{name}.{error}".replace("\n", f"\nlearners.{name}.")) from None
         return self
+
+    def of(self, learner: str) -> "Recipe":
+        """The recipe as it holds for one learner, with that learner's own keys laid over it."""
+        own = self.learners[learner].model_dump(include=set(_OWN), exclude_defaults=True)
+        values = self.model_dump(exclude={"learners": {name: set(_OWN) for name in self.learners}})
+        return Recipe.parse(merged(values, {"env": {"shaping": own.pop("shaping", {})}, **own}))
+
+    def code(self) -> dict[str, str]:
+        """The users' own parts that it names, by key. Players are not among them."""
+        names = {key: getattr(self, key) for key in ("spec", *SEAMS)} | {"network": self.network.encoder}
+        return {key: name for key, name in names.items() if plugins.is_plugin(name)}
+
+    @property
+    def first_main(self) -> str:
+        return next(name for name, settings in self.learners.items() if settings.role == "main")
 
     def target(self, learner: str) -> str:
         """Whom a main exploiter plays: by default, the first main agent."""
-        mains = (name for name, settings in self.learners.items() if settings.role == "main")
-        return self.learners[learner].target or next(mains)
+        return self.learners[learner].target or self.first_main
 
     def training_env(self) -> EnvConfig:
         maps = self.env.maps or self._generated(generated_maps(FIRST_TRAINING_MAP, self.training_maps))

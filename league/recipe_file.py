@@ -6,12 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..bridge.errors import InputError
-from .recipe import FREE_KEYS, Recipe
+from .recipe import BUDGET, FREE_KEYS, Recipe, merged
 from .toml_file import SHIPPED, find_toml, read_toml
 
 __all__ = ["load_recipe", "override"]
-
-_BUDGET = {"minutes", "steps"}
 
 
 def load_recipe(config: str | os.PathLike[str] = "default", overrides: Mapping[str, Any] = {}) -> Recipe:
@@ -20,18 +18,18 @@ def load_recipe(config: str | os.PathLike[str] = "default", overrides: Mapping[s
     What it leaves out comes from `default`, and on OpenRA from `openra` first.
     """
     path, changes = find_toml(os.fspath(config), "recipe", SHIPPED), _nested(overrides)
-    own = {} if path == SHIPPED / "default.toml" else read_toml(path)
-    values, chosen = read_toml(SHIPPED / "default.toml"), _merged(own, changes).get("env")
-    if isinstance(chosen, dict) and chosen.get("engine") == "openra":
-        values = _merged(values, read_toml(SHIPPED / "openra.toml"))
+    own, values = read_toml(path), Recipe().model_dump()
+    if isinstance(chosen := merged(own, changes).get("env"), dict) and chosen.get("engine") == "openra":
+        values = merged(values, read_toml(SHIPPED / "openra.toml"))
     if "learners" in own:
         del values["learners"]  # a roster stands whole
-    return Recipe.parse(_merged(_merged(values, own), changes))
+    return Recipe.parse(merged(merged(values, own), changes))
 
 
-def override(recipe: Recipe, overrides: Mapping[str, Any]) -> Recipe:
+def override(recipe: Recipe | Mapping[str, Any], overrides: Mapping[str, Any]) -> Recipe:
     """The recipe with some keys changed, such as `{"minutes": 20}`."""
-    return Recipe.parse(_merged(recipe.model_dump(mode="json"), _nested(overrides)))
+    values = recipe.model_dump(mode="json") if isinstance(recipe, Recipe) else recipe
+    return Recipe.parse(merged(values, _nested(overrides)))
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -61,23 +59,13 @@ def differences(old: Recipe, new: Recipe) -> list[str]:
 
 
 def _nested(overrides: Mapping[str, Any]) -> dict[str, Any]:
-    if overrides.keys() >= _BUDGET:
+    if overrides.keys() >= BUDGET:
         raise InputError("give either minutes or steps, not both")
     values: dict[str, Any] = {}
     for key, value in overrides.items():
         for part in reversed(key.split(".")):
             value = {part: value}
-        values = _merged(values, value)
-    return values
-
-
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key. Setting `minutes` or `steps` clears the other."""
-    cleared = _BUDGET if changes.keys() & _BUDGET else set()
-    values = {key: value for key, value in base.items() if key not in cleared}
-    for key, value in changes.items():
-        both_tables = isinstance(value, dict) and isinstance(values.get(key), dict)
-        values[key] = _merged(values[key], value) if both_tables else value
+        values = merged(values, value)
     return values
 
 

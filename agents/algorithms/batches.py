@@ -1,69 +1,146 @@
-"""A rollout on the network's device, with the returns that the network's values give it."""
+"""A rollout on the network's device, cut into minibatches that keep a recurrent network's sequences whole."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ...bridge.arrays import Array
-from ..networks.network import Network, squash
+from ..networks.network import Network, Outputs
 from ..rollouts.rollout import Rollout
-from .objectives import advantages, td_errors
+from .objectives import Total, advantages, td_errors
+from .optimiser import ALONE, Peers
 
 _CHUNK = 1024
 """Rows of a forward pass without gradients, few enough to stay in the CPU's cache."""
+_SEQUENCE_CHUNK = 16_384
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of a batch's steps."""
+
+    steps: Tensor
+    trajectories: Array | None = None
+    """For a recurrent network: those whose steps are packed as in `Network.unroll`, with `sizes`."""
+    sizes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Minibatch:
+    """What the network now makes of some steps. Each tensor has a row for each step."""
+
+    log_probabilities: Tensor
+    """[steps, actions], 0 where masked."""
+    probabilities: Tensor
+    log_probability: Tensor
+    """Of the action that was taken."""
+    log_ratio: Tensor
+    """That, less what it was when the action was taken."""
+    value: Tensor
+    targets: Mapping[str, Tensor]
+    """As the algorithm's `targets` gave them."""
+    decision_weights: Tensor
+    step_weight: float
+
+    def decision_mean(self, values: Tensor) -> Tensor:
+        """Over the steps that offered a choice. Learner processes' results add up to the whole mean."""
+        return self.decision_weights @ values
+
+    def mean(self, values: Tensor) -> Tensor:
+        """Over all steps, likewise."""
+        return values.mean() * self.step_weight
 
 
 class Batch:
-    def __init__(self, rollout: Rollout, network: Network) -> None:
-        self.rollout, self._network, self._device = rollout, network, network.value.weight.device
-        self._features, self._entities = (
-            squash(self.tensor(rollout.observation)),
-            self.tensor(rollout.entities),
-        )
+    def __init__(self, rollout: Rollout, network: Network, peers: Peers = ALONE) -> None:
+        self.rollout, self._network, self._peers = rollout, network, peers
+        self.total: Total = peers.total
+        self.metrics: dict[str, float] = {}
+        """An algorithm may add to these."""
         self.mask, self.advice = self.tensor(rollout.action_mask), self.tensor(rollout.advice)
+        self._observation, self._entities = self.tensor(rollout.observation), self.tensor(rollout.entities)
+        self._memory = self.tensor(rollout.memory)
+        if self._memory.shape[1] != network.memory_size:  # another Policy played
+            self._memory = self._memory.new_zeros(len(self._memory), network.memory_size)
+        self._lengths = np.diff(np.flatnonzero(rollout.ends), prepend=-1)
+        self._firsts = np.cumsum(self._lengths) - self._lengths
 
     def tensor(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self._device)
+        return torch.from_numpy(array).to(self._network.device)
 
-    def forward(self, steps: Tensor) -> tuple[Tensor, Tensor]:
-        """The network's logits and values at those steps."""
-        entities = None if self._network.entities is None else self._entities.index_select(0, steps)
-        outputs: tuple[Tensor, Tensor] = self._network(self._features.index_select(0, steps), entities)
-        return outputs
+    def forward(self, part: Part) -> Outputs:
+        """Logits and values at the part's steps, and the memory after each of its trajectories."""
+        network, steps = self._network, part.steps
+        inputs = self._observation.index_select(0, steps), self.mask.index_select(0, steps)
+        entities = self._entities.index_select(0, steps) if network.needs_entities else None
+        if part.trajectories is None:
+            return network.step(*inputs, self._memory.new_zeros(len(steps), 0), entities)
+        return network.unroll(
+            *inputs, self._memory[self.tensor(part.trajectories)], list(part.sizes), entities
+        )
 
-    def minibatches(self, steps: Array, size: int, rng: np.random.Generator) -> tuple[Tensor, ...]:
-        """`steps`, shuffled, in parts of equal length as near to `size` as can be."""
-        return self.tensor(rng.permutation(steps)).tensor_split(max(round(len(steps) / size), 1))
+    def minibatches(self, size: int, rng: np.random.Generator, chosen: Array | None = None) -> list[Part]:
+        """The `chosen` steps or all, shuffled, in parts as near to `size` as can be.
+
+        Learner processes shuffle all their steps together, and each keeps its own. Some parts may be empty.
+        """
+        steps = np.arange(len(self.rollout)) if chosen is None else np.flatnonzero(chosen)
+        units = np.unique(self.rollout.trajectory[steps]) if self._network.memory_size else steps
+        counts = np.zeros((self._peers.count, 2), np.int64)
+        counts[self._peers.rank] = len(units), len(steps)
+        counts = self.total(counts)
+        first, (everyones, length) = counts[: self._peers.rank, 0].sum(), counts.sum(axis=0).tolist()
+        parts = np.array_split(
+            rng.permutation(everyones) - first, max(min(round(length / size), everyones), 1)
+        )
+        return [self._part(units[part[(part >= 0) & (part < len(units))]]) for part in parts]
+
+    def first(self) -> Part:
+        """The first step alone."""
+        zero = np.zeros(1, np.int64)
+        return Part(self.tensor(zero), zero if self._network.memory_size else None, (1,))
+
+    def outputs(self) -> Outputs:
+        """`forward` for all steps in order, without gradients."""
+        count, recurrent = len(self.rollout), self._network.memory_size > 0
+        units = np.arange(len(self._lengths) if recurrent else count)
+        cuts = (
+            np.flatnonzero(np.diff(self._firsts // _SEQUENCE_CHUNK)) + 1
+            if recurrent
+            else units[_CHUNK::_CHUNK]
+        )
+        logits, values = self._memory.new_empty(self.mask.shape), self._memory.new_empty(count)
+        memory = torch.empty_like(self._memory)
+        with torch.no_grad():
+            for part in map(self._part, np.split(units, cuts)):
+                logits[part.steps], values[part.steps], last = self.forward(part)
+                if part.trajectories is not None:
+                    memory[self.tensor(part.trajectories)] = last
+        return logits, values, memory
 
     def estimate(self, gamma: float, gae_lambda: float) -> tuple[Array, Array]:
-        """Each step's advantage and value."""
-        rollout = self.rollout
-        values = self._values(self._features, self._entities)
-        finals = self._values(
-            squash(self.tensor(rollout.final_observation)), self.tensor(rollout.final_entities)
-        )
+        """Each step's advantage, by GAE, and its value."""
+        rollout, (_, own, memory) = self.rollout, self.outputs()
+        values, finals = own.cpu().numpy(), np.zeros(0, np.float32)
+        if len(rollout.final_observation):
+            inputs = self.tensor(rollout.final_observation), self.tensor(rollout.final_mask)
+            memory = memory[self.tensor(rollout.truncated[rollout.ends])]
+            with torch.no_grad():
+                finals = (
+                    self._network.step(*inputs, memory, self.tensor(rollout.final_entities))[1].cpu().numpy()
+                )
         deltas = td_errors(rollout.reward, values, rollout.terminated, rollout.truncated, finals, gamma)
-        return advantages(deltas, rollout.terminated | rollout.truncated, gamma * gae_lambda), values
+        return advantages(deltas, rollout.ends, gamma * gae_lambda), values
 
-    def _values(self, features: Tensor, entities: Tensor) -> Array:
-        if not len(features):
-            return np.zeros(0, np.float32)
-        with torch.no_grad():
-            chunks = zip(features.split(_CHUNK), entities.split(_CHUNK), strict=True)
-            return torch.cat([self._network(*chunk)[1] for chunk in chunks]).cpu().numpy()
-
-
-@contextmanager
-def torch_threads(count: int) -> Iterator[None]:
-    """Compute on `count` threads and without denormals, into which Adam's averages decay and slow it down."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(before)
+    def _part(self, units: Array) -> Part:
+        if not self._network.memory_size:
+            return Part(self.tensor(units))
+        units = units[np.argsort(-self._lengths[units], kind="stable")]
+        times = np.arange(self._lengths[units].max(initial=0))[:, None]
+        inside = times < self._lengths[units]
+        return Part(
+            self.tensor((self._firsts[units] + times)[inside]), units, tuple(inside.sum(axis=1).tolist())
+        )

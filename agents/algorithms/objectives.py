@@ -1,4 +1,6 @@
-"""The maths of PPO, as pure functions."""
+"""The maths that the algorithms share, as pure functions."""
+
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -7,6 +9,10 @@ from torch import Tensor
 from ...bridge.arrays import Array
 
 _LOG_RATIO_LIMIT = 20.0
+_ROUNDING = 1e-6
+"""Values that differ by less are equal: normalising would blow their rounding errors up to ±1."""
+Total = Callable[[Array], Array]
+"""Sums an array over all learner processes."""
 
 
 def advantages(deltas: Array, last: Array, decay: float) -> Array:
@@ -35,12 +41,21 @@ def td_errors(
     return errors
 
 
-def normalise(values: Array, counted: Array, groups: Array) -> Array:
-    """Give the `counted` values mean 0 and standard deviation 1 within each group, and make the rest 0."""
-    sizes = np.maximum(np.bincount(groups, counted), 1)
-    centred = (values - (np.bincount(groups, values * counted) / sizes)[groups]) * counted
-    spread = np.sqrt(np.bincount(groups, centred**2) / sizes)
-    result: Array = (centred / (spread[groups] + 1e-8)).astype(values.dtype)
+def normalise(
+    values: Array, counted: Array, groups: Array, count: int = 0, total: Total = lambda array: array
+) -> Array:
+    """Give the `counted` values mean 0 and standard deviation 1 within each group, and make the rest 0.
+
+    A group whose values are all equal gets 0. With `total`, the `count` groups span the learner processes.
+    """
+
+    def sums(weights: Array) -> Array:
+        return total(np.bincount(groups, weights, count))
+
+    sizes = np.maximum(sums(counted), 1)
+    centred = (values - (sums(values * counted) / sizes)[groups]) * counted
+    spread = np.sqrt(sums(centred**2) / sizes)
+    result: Array = (centred / (spread[groups] + 1e-8) * (spread[groups] > _ROUNDING)).astype(values.dtype)
     return result
 
 
@@ -55,6 +70,11 @@ def clipped_loss(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
     """−min(ρ·A, clip(ρ, 1 − ε, 1 + ε)·A) for each step, where ρ = π(a) / π_old(a)."""
     ratio = log_ratio.clamp(max=_LOG_RATIO_LIMIT).exp()
     return -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
+
+
+def policy_gradient_loss(log_probability: Tensor, advantage: Tensor) -> Tensor:
+    """−A·log π(a) for each step."""
+    return -advantage * log_probability
 
 
 def entropy(logs: Tensor, probabilities: Tensor) -> Tensor:

@@ -1,22 +1,25 @@
-"""Playing a network without torch. Each row is computed alone, so no action depends on the batch."""
+"""Frozen weights as a Policy. Only entity encoders and users' networks need torch for that."""
 
-import math
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...bridge.arrays import Array
-from ...bridge.kernels import helper, kernel
+from ...bridge.errors import InputError
 from ...envs.goals import Goal
 from ...envs.policy import Observations
-from ...envs.v0.actions import ACTIONS
-from ...envs.v0.features import FEATURES
+from ...envs.spec import DEFAULT_SPEC, Spec, find_spec
+from . import compiled
 from .architecture import Architecture
+
+if TYPE_CHECKING:
+    from .network import FrozenNetwork
 
 
 class NetworkPolicy:
-    """Frozen weights as a Policy. It samples with the game's own random numbers, or is greedy."""
+    """It samples with the game's own random numbers, or is greedy."""
 
     def __init__(
         self,
@@ -24,23 +27,21 @@ class NetworkPolicy:
         weights: Mapping[str, Array],
         goal: Goal | None = None,
         greedy: bool = False,
+        spec: str = DEFAULT_SPEC,
     ) -> None:
-        self.architecture, self.weights = architecture, weights
+        self.architecture, self.weights, self.spec = architecture, weights, spec
         self.goal, self.greedy, self.needs_entities = goal, greedy, architecture.needs_entities
-        layers = [*(f"layers.{index}" for index in range(len(architecture.hidden))), "policy"]
-        self._widths = np.array([weights["layers.0.weight"].shape[1], *architecture.hidden, ACTIONS])
-        self._parameters = np.concatenate(
-            [
-                part.ravel()
-                for name in layers
-                for part in (weights[f"{name}.bias"], weights[f"{name}.weight"].T)
-            ]
-        )
-        self._widest = int(self._widths.max())
-        if self.needs_entities:
-            from .encoders import FrozenEncoder  # imports torch
+        self._logits: _Compiled | FrozenNetwork
+        if architecture.built_in:
+            self._logits = _Compiled(architecture, weights, find_spec(spec))
+        else:
+            from . import network  # imports torch
 
-            self._summarise = FrozenEncoder(architecture, weights)
+            self._logits = network.FrozenNetwork(architecture, weights, find_spec(spec))
+        self.memory_size = self._logits.memory_size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NetworkPolicy, (self.architecture, self.weights, self.goal, self.greedy, self.spec)
 
     def act(self, batch: Observations) -> NDArray[np.int64]:
         return self.decide(batch)[0]
@@ -50,90 +51,64 @@ class NetworkPolicy:
         return self.decide(batch)[1]
 
     def decide(self, batch: Observations) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        """The actions, and the probabilities from which they were drawn."""
-        inputs = batch.observation
-        if self.needs_entities:
-            assert batch.entities is not None
-            inputs = np.concatenate((inputs, self._summarise(batch.entities)), axis=1)
-        actions, chances = np.empty(len(batch), np.int64), np.empty((len(batch), ACTIONS), np.float32)
-        _decide(
-            self._parameters,
-            self._widths,
-            np.ascontiguousarray(inputs, np.float32),
-            np.ascontiguousarray(batch.action_mask, np.bool_),
-            np.ascontiguousarray(batch.random, np.float32),
-            np.empty((2, self._widest), np.float32),
-            np.empty(self._widest, np.int64),
-            actions,
-            chances,
-        )
+        """The actions, and the probabilities from which they were drawn. The batch's memory moves on."""
+        mask = _plain(batch.action_mask, np.bool_)
+        logits = self._logits(batch.observation, mask, batch.memory[:, : self.memory_size], batch.entities)
+        if logits.shape != mask.shape:
+            raise InputError(f"a network for {logits.shape[1]} actions was given a mask of {mask.shape[1]}")
+        actions, chances = np.empty(len(batch), np.int64), np.empty(logits.shape, np.float32)
+        compiled.sample(_plain(logits), mask, _plain(batch.random), actions, chances)
+        if not self.architecture.built_in and np.isnan(chances).any():
+            raise InputError(f"{self.architecture.encoder} gave logits that are not finite")
         return (chances.argmax(axis=1) if self.greedy else actions), chances
 
 
-@kernel
-def _decide(
-    parameters: Array,
-    widths: Array,
-    inputs: Array,
-    masks: Array,
-    random: Array,
-    scratch: Array,
-    columns: Array,
-    actions: Array,
-    chances: Array,
-) -> None:
-    """`parameters` holds each layer's bias, then its weights as [inputs, outputs]."""
-    for row in range(len(inputs)):
-        values, sums = scratch[0], scratch[1]
-        count = 0
-        for column in range(widths[0]):
-            value = inputs[row, column]
-            if column < FEATURES:  # as network.squash does
-                value = np.copysign(np.sqrt(abs(value)), value)
-            values[count], columns[count] = value, column
-            count += value != 0
-        start = 0
-        for layer in range(1, len(widths)):
-            _dense(parameters[start:], values, columns, count, sums[: widths[layer]])
-            start += (widths[layer - 1] + 1) * widths[layer]
-            count = 0
-            for column in range(widths[layer]):  # ReLU, by leaving out what it would make zero
-                values[count], columns[count] = sums[column], column
-                count += sums[column] > 0
-        actions[row] = _sample(sums, masks[row], random[row, 0], chances[row])
+class _Compiled:
+    def __init__(self, architecture: Architecture, weights: Mapping[str, Array], spec: Spec) -> None:
+        self._features, self._actions = len(spec.features), len(spec.actions)
+        self._widths = np.array([self._features + architecture.summary_width, *architecture.hidden])
+        self.memory_size = architecture.hidden[-1] if architecture.encoder == "gru" else 0
+        layers = [
+            *(f"layers.{index}.{{}}" for index in range(len(architecture.hidden))),
+            *(("gru.{}_ih_l0", "gru.{}_hh_l0") if self.memory_size else ()),
+            "policy.{}",
+        ]
+        parts = (weights[layer.format(part)].T for layer in layers for part in ("bias", "weight"))
+        self._parameters = np.concatenate([part.ravel() for part in parts])
+        self._widest, self._summarise = max(int(self._widths.max()), 3 * self.memory_size), None
+        if architecture.needs_entities:
+            from .encoders import FrozenEncoder  # imports torch
+
+            self._summarise = FrozenEncoder(architecture, weights)
+
+    def __call__(self, observation: Array, mask: Array, memory: Array, entities: Array | None) -> Array:
+        if (observation.shape[1], memory.shape[1]) != (
+            self._features,
+            self.memory_size,
+        ):  # kernels don't check
+            raise InputError(
+                f"a network for {self._features} features and {self.memory_size} floats of memory "
+                f"was given {observation.shape[1]} and {memory.shape[1]}"
+            )
+        if self._summarise:
+            assert entities is not None
+            observation = np.concatenate((observation, self._summarise(entities)), axis=1)
+        logits, kept = np.empty((len(observation), self._actions), np.float32), _plain(memory)
+        scratch, columns = np.empty((4, self._widest), np.float32), np.empty(self._widest, np.int64)
+        inputs = _plain(observation)
+        compiled.forward(
+            self._parameters, self._widths, self._features, inputs, kept, scratch, columns, logits
+        )
+        if self.memory_size:
+            memory[:] = kept
+        return logits
 
 
-@helper
-def _dense(layer: Array, values: Array, columns: Array, count: int, sums: Array) -> None:
-    """One layer, from the `count` inputs that are not zero. Taking four at a time saves loads and stores."""
-    width = len(sums)
-    for out in range(width):
-        sums[out] = layer[out]
-    for at in range(0, count - 3, 4):
-        a, b = layer[(columns[at] + 1) * width :], layer[(columns[at + 1] + 1) * width :]
-        c, d = layer[(columns[at + 2] + 1) * width :], layer[(columns[at + 3] + 1) * width :]
-        p, q, r, s = values[at], values[at + 1], values[at + 2], values[at + 3]
-        for out in range(width):
-            sums[out] += (p * a[out] + q * b[out]) + (r * c[out] + s * d[out])
-    for at in range(count - count % 4, count):
-        a, p = layer[(columns[at] + 1) * width :], values[at]
-        for out in range(width):
-            sums[out] += p * a[out]
-
-
-@helper
-def _sample(logits: Array, mask: Array, random: float, chances: Array) -> int:
-    highest, total = -np.inf, 0.0
-    for action in range(ACTIONS):
-        if mask[action] and logits[action] > highest:
-            highest = logits[action]
-    for action in range(ACTIONS):
-        chances[action] = math.exp(logits[action] - highest) if mask[action] else 0.0
-        total += chances[action]
-    chosen, below = 0, 0.0
-    for action in range(ACTIONS):
-        if chances[action] > 0 and below <= random * total:
-            chosen = action
-        below += chances[action]
-        chances[action] /= total
-    return chosen
+def _plain(array: Array, dtype: type[np.generic] = np.float32) -> Array:
+    """As a kernel takes it. Any other layout would be compiled anew."""
+    flags = array.flags
+    return (
+        array
+        if flags.c_contiguous and flags.writeable and array.dtype == dtype
+        else np.array(array, dtype, order="C")
+    )

@@ -1,67 +1,132 @@
-"""The network that is trained. `inference.py` plays its weights."""
+"""The seam for networks: a built-in or a user's torch module, and all that training asks of either."""
 
-import math
 from collections.abc import Mapping
-from itertools import pairwise
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
-from ...envs.v0.actions import ACTIONS
-from ...envs.v0.features import FEATURES
-from ..algorithms.settings import Device
+from ...envs import plugins
+from ...envs.entities import ENTITY_FEATURES, MAX_ENTITIES
+from ...envs.spec import DEFAULT_SPEC, Spec, find_spec
 from .architecture import Architecture
-from .encoders import EntityEncoder
+from .built_in import BuiltInNetwork
+
+Outputs = tuple[Tensor, Tensor, Tensor]
 
 
-def choose_device(device: Device) -> torch.device:
-    if device == "cuda" and not torch.cuda.is_available():
-        cause = "finds no GPU" if torch.version.cuda else "was built without CUDA"
-        raise InputError(f'device = "cuda", but torch {torch.__version__} {cause}; use "cpu" or "auto"')
-    return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
+class Module(Protocol):
+    """A user's network: a `torch.nn.Module` that is made as `Module(spec, **options)`.
+
+    It may set `memory_size` (default 0). With the class attribute `needs_entities`, `forward` also gets
+    `entities`. It may have `unroll`, as `Network.unroll`, if it can do that faster than step by step.
+    """
+
+    def forward(self, observation: Tensor, mask: Tensor, memory: Tensor) -> Outputs:
+        """Logits [rows, actions], values [rows] and the next memory [rows, memory_size]."""
 
 
-def squash(observation: Tensor) -> Tensor:
-    """A signed square root: the first tank counts for more than the thirtieth, and zero stays zero."""
-    return observation.abs().sqrt_().copysign_(observation)
-
-
-class Network(nn.Module):
-    def __init__(self, architecture: Architecture, seed: int = 0) -> None:
-        super().__init__()
-        self.architecture = architecture
-        widths = (FEATURES + architecture.summary_width, *architecture.hidden)
+class Network:
+    def __init__(self, architecture: Architecture, seed: int = 0, spec: Spec | str = DEFAULT_SPEC) -> None:
+        self.architecture, self.spec, self.device = architecture, find_spec(spec), torch.device("cpu")
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            self.entities = EntityEncoder(architecture) if architecture.needs_entities else None
-            self.layers = nn.ModuleList(_linear(*shape, math.sqrt(2)) for shape in pairwise(widths))
-            self.policy = _linear(widths[-1], ACTIONS, 0.01)
-            self.value = _linear(widths[-1], 1, 0.1)
+            self.module = _module(architecture, self.spec)
+            self.memory_size = int(getattr(self.module, "memory_size", 0))
+            self.needs_entities = architecture.needs_entities
+            if not architecture.built_in:
+                self._try_out()
 
-    def forward(self, features: Tensor, entities: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Logits [batch, actions] and values [batch], from observations that `squash` has been applied to."""
-        hidden = features if self.entities is None else torch.cat((features, self.entities(entities)), dim=1)
-        for layer in self.layers:
-            hidden = layer(hidden).relu_()
-        return self.policy(hidden), self.value(hidden).squeeze(1)
+    def to(self, device: torch.device) -> "Network":
+        self.module, self.device = self.module.to(device), device
+        return self
+
+    def step(self, observation: Tensor, mask: Tensor, memory: Tensor, entities: Tensor | None) -> Outputs:
+        extra = {"entities": entities} if self.needs_entities else {}
+        logits, values, memory = self.module(observation, mask, memory, **extra)
+        return logits, values.reshape(-1), memory
+
+    def unroll(
+        self, observation: Tensor, mask: Tensor, memory: Tensor, sizes: list[int], entities: Tensor | None
+    ) -> Outputs:
+        """Whole sequences, from each one's first `memory` to its last.
+
+        Rows are packed as torch packs them: the longest sequence first, and `sizes[t]` rows for step t.
+        """
+        if callable(unroll := getattr(self.module, "unroll", None)):
+            extra = {"entities": entities} if self.needs_entities else {}
+            outputs: Outputs = unroll(observation, mask, memory, sizes, **extra)
+            return outputs
+        logits, values, ended, first = [], [], [], 0
+        for size in sizes:
+            rows, first = slice(first, first + size), first + size
+            ended.append(memory[size:])
+            seen = None if entities is None else entities[rows]
+            logit, value, memory = self.step(observation[rows], mask[rows], memory[:size], seen)
+            logits.append(logit)
+            values.append(value)
+        return torch.cat(logits), torch.cat(values), torch.cat([memory, *reversed(ended)])
 
     def weights(self) -> dict[str, Array]:
         """A copy, which further training leaves alone."""
-        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.module.state_dict().items()}
 
     def load_weights(self, weights: Mapping[str, Array]) -> None:
-        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        try:
+            self.module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        except RuntimeError as error:
+            raise InputError(f"the weights don't fit {self.architecture.encoder}: {error}") from None
+
+    def _try_out(self) -> None:
+        name, rows, actions = self.architecture.encoder, 3, len(self.spec.actions)
+        inputs = (
+            torch.zeros(rows, len(self.spec.features)),
+            torch.ones(rows, actions, dtype=torch.bool),
+            torch.zeros(rows, self.memory_size),
+            torch.zeros(rows, MAX_ENTITIES, len(ENTITY_FEATURES)),
+        )
+        try:
+            with torch.no_grad():
+                self.module.eval()
+                shapes = [tuple(output.shape) for output in self.step(*inputs)]
+        except Exception as error:
+            raise InputError(
+                f"{name}.forward(observation, mask, memory) must return logits, values and memory, "
+                f"but fails with {plugins.describe(error)}"
+            ) from error
+        finally:
+            self.module.train()
+        if shapes != (wanted := [(rows, actions), (rows,), (rows, self.memory_size)]):
+            raise InputError(f"for {rows} rows, {name} must return the shapes {wanted}, not {shapes}")
 
 
-def in_encoder(parameter: str) -> bool:
-    """The encoder is all that leads up to the first hidden layer's output."""
-    return parameter.startswith(("entities.", "layers.0."))
+def _module(architecture: Architecture, spec: Spec) -> nn.Module:
+    if architecture.built_in:
+        return BuiltInNetwork(spec, architecture)
+    found = plugins.load(name := architecture.encoder)
+    if not (isinstance(found, type) and issubclass(found, nn.Module)):
+        raise InputError(f"{name} is not a subclass of torch.nn.Module")
+    module: nn.Module = plugins.make(name, "forward", spec, **architecture.options)
+    return module
 
 
-def _linear(inputs: int, outputs: int, gain: float) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs)
-    nn.init.orthogonal_(layer.weight, gain)
-    nn.init.zeros_(layer.bias)
-    return layer
+class FrozenNetwork:
+    """A network's logits, from arrays to arrays."""
+
+    def __init__(self, architecture: Architecture, weights: Mapping[str, Array], spec: Spec) -> None:
+        self._network = Network(architecture, spec=spec)
+        self._network.load_weights(weights)
+        self._network.module.eval()
+        self.memory_size = self._network.memory_size
+
+    def __call__(self, observation: Array, mask: Array, memory: Array, entities: Array | None) -> Array:
+        """`memory` is brought up to date in place."""
+        seen = None if entities is None or not self._network.needs_entities else torch.tensor(entities)
+        with torch.no_grad():
+            logits, _, after = self._network.step(
+                torch.tensor(observation), torch.tensor(mask), torch.tensor(memory), seen
+            )
+        memory[:] = after.numpy()
+        return logits.float().numpy()

@@ -1,7 +1,7 @@
 """An actor plays some of a learner's envs, and keeps their games going from one rollout to the next."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from threading import Event
 from typing import Any
 
@@ -10,29 +10,12 @@ import numpy as np
 from ...bridge.arrays import Array
 from ...envs.arena import Arena, Fixture, by_seat
 from ...envs.batch import BatchEnv
-from ...envs.config import EnvConfig
-from ...envs.goals import Goal
 from ...envs.policy import Observations, Policy, sample
 from ...envs.results import Outcome
-from ...envs.v0.actions import ACTIONS
 from ..networks.inference import NetworkPolicy
+from .buffer import Buffer
 from .references import References
-from .rollout import SELF, Opponent, Rollout, RolloutRequest, TrainingGame
-
-
-@dataclass(frozen=True)
-class ActorConfig:
-    """What all of one learner's games share."""
-
-    config: EnvConfig
-    seed: tuple[int, ...]
-    goals: tuple[Goal, ...] = (Goal(),)
-    """Each of the learner's seats draws one."""
-    entities: bool = False
-    """The learner reads them."""
-    timeouts_are_draws: bool = False
-    handicaps: tuple[int, ...] = (0,)
-    """The learner draws one in each game against a script."""
+from .rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest, TrainingGame
 
 
 class Interrupted(Exception):
@@ -48,7 +31,9 @@ class _Live:
     """Holds the seats of an opponent that is still learning."""
 
     def __init__(self, policy: Policy) -> None:
-        self.policy, self.goal = policy, getattr(policy, "goal", None)
+        self.policy = policy
+        for name in ("goal", "spec", "memory_size"):
+            setattr(self, name, getattr(policy, name))
 
     def act(self, batch: Observations) -> Any:
         return self.policy.act(batch)
@@ -59,47 +44,51 @@ class Actor:
 
     def __init__(self, setup: ActorConfig, envs: range, workers: int = 1, stop: Event | None = None) -> None:
         self._setup, self._envs, self._stop = setup, envs, stop or Event()
-        self.env = BatchEnv(setup.config, len(envs), workers)
+        self.env = BatchEnv(setup.config, len(envs), workers, spec=setup.spec, reward=setup.reward)
         self._arena, self._references = Arena(self.env), References(2 * len(envs))
         self._live: dict[str, _Live] = {}
-        self._weights = setup.config.shaping.weights() * setup.config.shaping.discount
         self.numbers = [0] * len(envs)
         """How many games each env has begun."""
         self._opponents = [SELF] * len(envs)
         self._seats = [0] * len(envs)
         self._learning = np.zeros((len(envs), 2), np.bool_)
-        longest = setup.config.max_ticks // setup.config.decision_ticks + 1
-        self._history = np.zeros((len(envs), longest, 2), np.uint8)
+        self._memory = np.zeros((2 * len(envs), 0), np.float32)
+        self._longest = setup.config.max_ticks // setup.config.decision_ticks + 1
+        self._history = np.zeros((len(envs), self._longest, 2), "<u2")
+        self._luck = np.zeros((len(envs), self._longest * bool(setup.group)), np.float32)
         self._ages = np.zeros(len(envs), np.int64)
 
     def collect(self, request: RolloutRequest) -> Rollout:
-        env, arena, slots = self.env, self._arena, np.arange(self.env.slots)
-        env.shaping_scale = request.shaping_scale
-        for opponent in request.opponents:
-            if opponent.name in self._live and opponent.policy is not None:
-                self._live[opponent.name].policy = opponent.policy
-        buffer = _Buffer(env, request, self._setup.entities)
+        env, arena, slots, whole = self.env, self._arena, np.arange(self.env.slots), bool(self._setup.group)
+        env.shaping_scale, steps = request.shaping_scale, self._longest if whole else request.steps
+        for name in request.lineup.live & self._live.keys():
+            self._live[name].policy = request.lineup.players[name].policy or self._live[name].policy
+        if request.policy and request.policy.memory_size != self._memory.shape[1]:
+            self._memory = np.zeros((2 * env.slots, request.policy.memory_size), np.float32)
+        self._memory[~env.running.repeat(2)] = 0
+        buffer = Buffer(env, steps, len(request.references), self._setup.entities, self._memory)
         games: list[tuple[int, TrainingGame]] = []
         idle: list[int] = np.flatnonzero(~env.running).tolist()
-        for step in range(request.steps):
+        for step in range(steps):
             if self._stop.is_set():
                 raise Interrupted
-            for slot in idle:
+            for slot in () if whole and step else idle:
                 self.numbers[slot] += 1
-                self._start(slot, request)
-            rows = np.flatnonzero(self._learning)
+                self._start(slot, request.lineup)
+            if not len(rows := np.flatnonzero(self._learning)):
+                break
             batch = arena.observations(rows)
-            advice = self._references.advise(request.references, batch, rows)
-            actions, chances = _choose(request.policy, request.noise, batch, advice)
+            advice = self._references.advise(request.references, batch, rows, arena)
+            actions, chances = self._choose(request, batch, rows, advice)
             buffer.add(step, rows, batch, actions, chances, advice)
             arena.actions.put(rows, actions)
             idle = arena.step()
             self._history[slots, self._ages] = arena.actions
             self._ages += 1
-            buffer.reward[rows, step] = env.reward.take(rows)
+            buffer.reward[rows, step], buffer.game[:, step] = env.reward.take(rows), self.numbers
             games += [(slot, self._finish(slot, step, buffer)) for slot in idle]
-        for row in np.flatnonzero(self._learning & env.running[:, None]).tolist():
-            buffer.truncate(row, request.steps - 1)
+        for row in np.flatnonzero(self._learning).tolist():
+            buffer.truncate(row, steps - 1)
         games.sort(key=lambda game: game[0])
         return buffer.rollout(self._envs.start, tuple(game for _, game in games))
 
@@ -109,131 +98,103 @@ class Actor:
             {
                 "number": self.numbers[slot],
                 "opponent": self._opponents[slot] if running else None,
-                "actions": self._history[slot, : self._ages[slot] * running].tobytes().hex(),
+                "history": self._history[slot, : self._ages[slot] * running].tobytes().hex(),
                 "memory": self._arena.memory[2 * slot : 2 * slot + 2].tolist(),
-                "guides": self._references.memory[2 * slot : 2 * slot + 2].tolist(),
+                "own_memory": self._memory[2 * slot : 2 * slot + 2].tolist(),
+                "references": self._references.memory[2 * slot : 2 * slot + 2].tolist(),
             }
             for slot, running in enumerate(self.env.running.tolist())
         ]
 
-    def restore(self, states: Sequence[Mapping[str, Any]], opponents: Mapping[str, Opponent]) -> None:
+    def restore(self, states: Sequence[Mapping[str, Any]], lineup: Lineup) -> None:
         """Replay the games of `state()` up to where they were. One whose opponent is gone is dropped."""
-        self.numbers = [state["number"] for state in states]
-        resumed = [slot for slot, state in enumerate(states) if state["opponent"] in opponents]
+        self.numbers, self._arena = [state["number"] for state in states], Arena(self.env)
+        self.env.running[:] = self._learning[:] = self._ages[:] = 0
+        resumed = [slot for slot, state in enumerate(states) if state["opponent"] in (SELF, *lineup.players)]
         for slot in resumed:
-            actions = np.frombuffer(bytes.fromhex(states[slot]["actions"]), np.uint8).reshape(-1, 2)
+            actions = np.frombuffer(bytes.fromhex(states[slot]["history"]), "<u2").reshape(-1, 2)
             self._history[slot, : len(actions)], self._ages[slot] = actions, len(actions)
         ages, slots = self._ages.copy(), np.arange(self.env.slots)
         for remaining in range(ages.max(), 0, -1):  # the oldest start first, so that all arrive together
             if self._stop.is_set():
                 raise Interrupted
             for slot in np.flatnonzero(ages == remaining).tolist():
-                self._start(slot, opponents[states[slot]["opponent"]])
-            self.env.step(self._history[slots, np.maximum(ages - remaining, 0)])
+                self._start(slot, lineup, states[slot]["opponent"])
+            self.env.step(self._history[slots, np.maximum(ages - remaining, 0)] * self.env.running[:, None])
         self._ages = ages
+        widths = [len(states[slot]["own_memory"][0]) for slot in resumed]
+        self._memory = np.zeros((2 * self.env.slots, max(widths, default=0)), np.float32)
         for slot in resumed:
-            memory = np.array(states[slot]["memory"])[:, : self._arena.memory.shape[1]]
-            self._arena.memory[2 * slot : 2 * slot + 2, : memory.shape[1]] = memory
-            self._references.restore(2 * slot, np.array(states[slot]["guides"]))
+            rows, state = slice(2 * slot, 2 * slot + 2), states[slot]
+            memory = np.array(state["memory"])[:, : self._arena.memory.shape[1]]
+            self._arena.memory[rows, : memory.shape[1]], self._memory[rows] = memory, state["own_memory"]
+            self._references.restore(2 * slot, np.array(state["references"]))
 
-    def _start(self, slot: int, choice: RolloutRequest | Opponent) -> None:
-        setup = self._setup
-        rng = np.random.default_rng((*setup.seed, self._envs[slot], self.numbers[slot]))
+    def _start(self, slot: int, lineup: Lineup, name: str | None = None) -> None:
+        setup, env, number = self._setup, self._envs[slot], self.numbers[slot]
+        rng = np.random.default_rng((*setup.seed, env // max(setup.group, 1), number))
         game, luck = setup.config.draw_game(rng), rng.random()
         seat, *goals = rng.integers((2, len(setup.goals), len(setup.goals))).tolist()
-        if isinstance(choice, RolloutRequest):
-            totals = np.cumsum(choice.chances)
-            choice = choice.opponents[np.searchsorted(totals, luck * totals[-1], side="right")]
-        policy = choice.policy
-        if choice.live and policy is not None:
-            policy = self._live.setdefault(choice.name, _Live(policy))
+        if name is None:
+            totals = np.cumsum(list(lineup.chances.values()))
+            name = list(lineup.chances)[np.searchsorted(totals, luck * totals[-1], side="right")]
         own, other = by_seat(seat, *game.seats)
-        if choice.scripted:
-            own = replace(own, handicap=setup.handicaps[rng.integers(len(setup.handicaps))])
-        game = replace(game, seats=by_seat(seat, own, replace(other, stock_bot=choice.stock_bot)))
-        aims = (setup.goals[goals[0]], setup.goals[goals[1]] if choice.name == SELF else None)
-        self._arena.start(slot, Fixture(game, by_seat(seat, None, policy), by_seat(seat, *aims)))
-        self._learning[slot] = by_seat(seat, True, choice.name == SELF)
-        self._references.memory[2 * slot : 2 * slot + 2] = 0
-        self._opponents[slot], self._seats[slot], self._ages[slot] = choice.name, seat, 0
+        policy = None
+        if name != SELF:
+            policy, other = (
+                lineup.players[name].policy,
+                replace(other, stock_bot=lineup.players[name].stock_bot),
+            )
+            if not isinstance(policy, NetworkPolicy):
+                own = replace(own, handicap=setup.handicaps[rng.integers(len(setup.handicaps))])
+            elif name in lineup.live:
+                policy = self._live.setdefault(name, _Live(policy))
+        aims = (setup.goals[goals[0]], setup.goals[goals[1]] if name == SELF else None)
+        game = replace(game, seats=by_seat(seat, own, other))
+        self._arena.start(
+            slot, Fixture(game, by_seat(seat, None, policy), by_seat(seat, *aims), by_seat(seat, None, name))
+        )
+        self._learning[slot] = by_seat(seat, True, name == SELF)
+        self._references.memory[2 * slot : 2 * slot + 2] = self._memory[2 * slot : 2 * slot + 2] = 0
+        self._opponents[slot], self._seats[slot], self._ages[slot] = name, seat, 0
+        if setup.group:
+            self._luck[slot] = np.random.default_rng((*setup.seed, env, number, 1)).random(self._longest)
 
-    def _finish(self, slot: int, step: int, buffer: "_Buffer") -> TrainingGame:
+    def _choose(
+        self, request: RolloutRequest, batch: Observations, rows: Array, advice: Array
+    ) -> tuple[Array, Array]:
+        if request.policy is None:
+            legal, noise = batch.action_mask, request.noise
+            chances = (1 - noise) * advice[:, 0] + noise * legal / legal.sum(axis=1, keepdims=True)
+            return sample(chances, batch.random[:, -1]), chances
+        if self._setup.group:  # a group's games share a seed, so only this makes the learner try other things
+            batch = replace(
+                batch, random=(batch.random + self._luck[rows // 2, self._ages[rows // 2], None]) % 1
+            )
+        if not request.policy.memory_size:
+            return request.policy.decide(batch)
+        decided = request.policy.decide(batch := replace(batch, memory=self._memory[rows]))
+        self._memory[rows] = batch.memory
+        return decided
+
+    def _finish(self, slot: int, step: int, buffer: Buffer) -> TrainingGame:
         env, result, own = self.env, self.env.result(slot), self._seats[slot]
-        drawn = self._setup.timeouts_are_draws and result.outcomes[own] is Outcome.TIMEOUT
+        drawn, shaping = (
+            self._setup.timeouts_are_draws and result.outcomes[own] is Outcome.TIMEOUT,
+            env.config.shaping,
+        )
         for seat in np.flatnonzero(self._learning[slot]).tolist():
             row = 2 * slot + seat
-            if drawn and not env.config.shaping.keep_at_end:  # as at any real end, Φ falls to 0
-                buffer.reward[row, step] -= env.shaping_scale * (env.potentials[slot, seat] @ self._weights)
+            if drawn and not shaping.keep_at_end:  # as at any real end, Φ falls to 0
+                buffer.reward[row, step] -= env.shaping_scale * shaping.discount * env.potential()[slot, seat]
             if drawn or env.terminated[slot]:
                 buffer.terminated[row, step] = True
+            elif result.error and self._setup.group:  # it has no return to compare
+                buffer.drop(row)
             else:
                 buffer.truncate(row, step)
+        self._learning[slot] = False
         components = tuple(env.potentials[slot, own].tolist())
         return TrainingGame(
             self._opponents[slot], result.outcomes[own], result.ticks, components, result.error
-        )
-
-
-def _choose(
-    policy: NetworkPolicy | None, noise: float, batch: Observations, advice: Array
-) -> tuple[Array, Array]:
-    if policy is not None:
-        return policy.decide(batch)
-    legal = batch.action_mask
-    chances = (1 - noise) * advice[:, 0] + noise * legal / legal.sum(axis=1, keepdims=True)
-    return sample(chances, batch.random[:, -1]), chances
-
-
-class _Buffer:
-    """Holds a rollout as [row, step] while it is played."""
-
-    def __init__(self, env: BatchEnv, request: RolloutRequest, entities: bool) -> None:
-        self._env, shape = env, (2 * env.slots, request.steps)
-        self._entity_rows = env.entities.shape[2] * entities
-        self._arrays: dict[str, Array] = {
-            "observation": np.empty((*shape, env.observation.shape[2]), np.float32),
-            "entities": np.empty((*shape, self._entity_rows, env.entities.shape[3]), np.float32),
-            "action_mask": np.empty((*shape, ACTIONS), np.bool_),
-            "action": np.empty(shape, np.int64),
-            "probability": np.empty(shape, np.float32),
-            "advice": np.empty((*shape, len(request.references), ACTIONS), np.float32),
-        }
-        self.reward = np.empty(shape, np.float32)
-        self._used, self.terminated, self._truncated = np.zeros((3, *shape), np.bool_)
-        self._finals: dict[tuple[int, int], tuple[Array, Array]] = {}
-
-    def add(
-        self, step: int, rows: Array, batch: Observations, actions: Array, chances: Array, advice: Array
-    ) -> None:
-        entities = batch.entities if self._entity_rows else 0
-        chosen = chances[np.arange(len(rows)), actions]
-        values = (batch.observation, entities, batch.action_mask, actions, chosen, advice)
-        for array, value in zip(self._arrays.values(), values, strict=True):
-            array[rows, step] = value
-        self._used[rows, step] = True
-
-    def truncate(self, row: int, step: int) -> None:
-        """End a trajectory with what its seat sees now, before the slot is given a new game."""
-        seat = divmod(row, 2)
-        self._truncated[row, step] = True
-        self._finals[row, step] = (
-            self._env.observation[seat].copy(),
-            self._env.entities[seat][: self._entity_rows].copy(),
-        )
-
-    def rollout(self, first_env: int, games: tuple[TrainingGame, ...]) -> Rollout:
-        used, finals = self._used, [self._finals[key] for key in sorted(self._finals)]
-        final_observation, final_entities = (
-            np.array([final[part] for final in finals], np.float32).reshape(len(finals), *like.shape[2:])
-            for part, like in enumerate((self._arrays["observation"], self._arrays["entities"]))
-        )
-        return Rollout(
-            **{name: array[used] for name, array in self._arrays.items()},
-            reward=self.reward[used],
-            terminated=self.terminated[used],
-            truncated=self._truncated[used],
-            env=first_env + np.nonzero(used)[0] // 2,
-            final_observation=final_observation,
-            final_entities=final_entities,
-            games=games,
         )

@@ -1,13 +1,18 @@
 """Where a learner's games are played. A season knows only the Actors interface."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
+from functools import partial
 from itertools import pairwise
-from threading import Event
-from typing import Any, Protocol
+from threading import Event, Thread
+from typing import Any, Protocol, TypeVar
 
-from .actor import Actor, ActorConfig
-from .rollout import Opponent, Rollout, RolloutRequest
+from .actor import Actor
+from .rollout import ActorConfig, Lineup, Rollout, RolloutRequest
+
+_Result = TypeVar("_Result")
+_STOP_SECONDS = 2
+"""An actor that takes longer than this over one step, once told to stop, is left behind."""
 
 
 class Actors(Protocol):
@@ -17,45 +22,63 @@ class Actors(Protocol):
     def state(self) -> list[dict[str, Any]]:
         """JSON values for each env. Only between rollouts."""
 
-    def restore(self, states: Sequence[Mapping[str, Any]], opponents: Mapping[str, Opponent]) -> None:
-        """Go on from `state()`, whatever the number of workers was."""
+    def restore(self, states: Sequence[Mapping[str, Any]], lineup: Lineup) -> None:
+        """Go on from `state()`, whatever the number of workers was, in place of the games under way."""
 
     def close(self) -> None: ...
 
 
-def share_out(envs: int, parts: int) -> list[range]:
-    """The envs' numbers in that many runs of equal length, or fewer if there are not enough envs."""
-    parts = min(parts, envs)
-    return [range(*ends) for ends in pairwise(envs * part // parts for part in range(parts + 1))]
+def share_out(envs: range, parts: int) -> list[range]:
+    """The envs in that many runs of equal length, or fewer if there are not enough envs."""
+    parts = min(parts, len(envs))
+    return [
+        envs[first:last] for first, last in pairwise(len(envs) * part // parts for part in range(parts + 1))
+    ]
 
 
 class LocalActors:
     """Threads of this process, each with a share of the envs. The kernels that they run release the GIL."""
 
-    def __init__(self, setup: ActorConfig, envs: int, workers: int) -> None:
+    def __init__(self, setup: ActorConfig, envs: range, workers: int) -> None:
         # OpenRA's games run in processes of their own, which one thread can keep busy.
         threads, each = (workers, 1) if setup.config.engine == "sim" else (1, workers)
-        self._shares = share_out(envs, threads)
-        self._stop, self._pool = Event(), ThreadPoolExecutor(threads, "actor")
-        self._actors = [Actor(setup, share, each, self._stop) for share in self._shares]
+        self._shares, self._stop = share_out(range(len(envs)), threads), Event()
+        self._actors = [Actor(setup, share, each, self._stop) for share in share_out(envs, threads)]
+        self._calls: list[Future[Any]] = []
 
     def collect(self, request: RolloutRequest) -> Callable[[], Rollout]:
-        parts = [self._pool.submit(actor.collect, request) for actor in self._actors]
-        return lambda: Rollout.join([part.result() for part in parts])
+        results = self._start([partial(actor.collect, request) for actor in self._actors])
+        return lambda: Rollout.join(results())
 
     def state(self) -> list[dict[str, Any]]:
         return [state for actor in self._actors for state in actor.state()]
 
-    def restore(self, states: Sequence[Mapping[str, Any]], opponents: Mapping[str, Opponent]) -> None:
-        parts = [
-            self._pool.submit(actor.restore, states[share.start : share.stop], opponents)
-            for actor, share in zip(self._actors, self._shares, strict=True)
-        ]
-        for part in parts:
-            part.result()
+    def restore(self, states: Sequence[Mapping[str, Any]], lineup: Lineup) -> None:
+        pairs = zip(self._actors, self._shares, strict=True)
+        self._start(
+            [partial(actor.restore, states[share.start : share.stop], lineup) for actor, share in pairs]
+        )()
 
     def close(self) -> None:
         self._stop.set()
-        self._pool.shutdown()
+        wait(self._calls, _STOP_SECONDS)
         for actor in self._actors:
             actor.env.close()
+
+    def _start(self, jobs: Sequence[Callable[[], _Result]]) -> Callable[[], list[_Result]]:
+        """On daemon threads, unlike a pool's, so that a Policy that hangs cannot keep the process alive."""
+        calls = self._calls = [Future() for _ in jobs]
+
+        def run(job: Callable[[], _Result], call: Future[_Result]) -> None:
+            try:
+                call.set_result(job())
+            except BaseException as error:
+                call.set_exception(error)
+
+        def results() -> list[_Result]:
+            done = wait(calls, return_when=FIRST_EXCEPTION).done
+            return [call.result() for call in calls if call in done]
+
+        for job, call in zip(jobs, calls, strict=True):
+            Thread(target=run, args=(job, call), name="actor", daemon=True).start()
+        return results

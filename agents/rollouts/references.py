@@ -1,4 +1,4 @@
-"""Asking other Policies what they would do in the learner's place: teachers, and the initial policy."""
+"""Asking other Policies what they would do in the learner's place: the teacher, and the initial policy."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...bridge.arrays import Array
-from ...envs.arena import ask
-from ...envs.policy import Observations, Policy
-from ...envs.v0.actions import ACTIONS, Action
+from ...envs.arena import Arena, ask
+from ...envs.policy import Observations
+from ...envs.spec import NOOP
 from ..networks.inference import NetworkPolicy
+from ..player import Player
 
 
 class References:
@@ -18,22 +19,24 @@ class References:
     def __init__(self, rows: int) -> None:
         self.memory = np.zeros((rows, 0), np.float32)
 
-    def advise(self, references: Sequence[Policy], batch: Observations, rows: Array) -> Array:
+    def advise(self, references: Sequence[Player], batch: Observations, rows: Array, arena: Arena) -> Array:
         """[rows, references, actions]: probabilities under the batch's own mask.
 
         A network gives its whole distribution. Any other Policy is sure of its action, and a masked action
         counts as the `noop` that the game would make of it.
         """
-        advice, start = np.zeros((len(rows), len(references), ACTIONS), np.float32), 0
-        for index, reference in enumerate(references):
-            if isinstance(reference, NetworkPolicy):
-                advice[:, index] = reference.probabilities(batch)
-                continue
-            end = start + int(getattr(reference, "memory_size", 0))
+        advice, start = np.zeros((len(rows), len(references), batch.action_mask.shape[1]), np.float32), 0
+        for index, player in enumerate(references):
+            policy = player.policy
+            assert policy is not None
+            end = start + int(getattr(policy, "memory_size", 0))
             self._widen(end)
             own, every = replace(batch, memory=self.memory[rows, start:end]), np.arange(len(rows))
-            actions = ask(reference, own)
-            advice[every, index, np.where(batch.action_mask[every, actions], actions, Action.NOOP)] = 1
+            if isinstance(policy, NetworkPolicy):
+                advice[:, index] = policy.probabilities(own)
+            else:
+                actions = ask(policy, own, player.name, lambda row: arena.game(rows[row]))
+                advice[every, index, np.where(batch.action_mask[every, actions], actions, NOOP)] = 1
             self.memory[rows, start:end], start = own.memory, end
         return advice
 

@@ -1,43 +1,63 @@
 """What actors are asked to play, and what they hand back. Both can be pickled, and name no file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Self
 
 import numpy as np
 
 from ...bridge.arrays import Array
-from ...envs.policy import Policy
+from ...envs.config import EnvConfig
+from ...envs.goals import Goal
 from ...envs.results import Outcome
+from ...envs.rewards import Reward
+from ...envs.spec import DEFAULT_SPEC
 from ..networks.inference import NetworkPolicy
+from ..player import Player
 
 SELF = "self"
 """The opponent that is the learner itself. Both seats of such a game are learned from."""
 
 
 @dataclass(frozen=True)
-class Opponent:
-    name: str
-    policy: Policy | None = None
-    stock_bot: str | None = None
-    live: bool = False
-    """It is still learning: games under way take its newest weights from each RolloutRequest."""
+class ActorConfig:
+    """What all of one learner's games share."""
 
-    @property
-    def scripted(self) -> bool:
-        return self.name != SELF and not isinstance(self.policy, NetworkPolicy)
+    config: EnvConfig
+    seed: tuple[int, ...]
+    goals: tuple[Goal, ...] = (Goal(),)
+    """Each of the learner's seats draws one."""
+    entities: bool = False
+    """The learner reads them."""
+    timeouts_are_draws: bool = False
+    handicaps: tuple[int, ...] = (0,)
+    """The learner draws one in each game against a script."""
+    spec: str = DEFAULT_SPEC
+    reward: Reward | None = None
+    group: int = 0
+    """If not 0, a rollout is one whole game in each env, and this many envs share a start and an opponent."""
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Whom a learner meets."""
+
+    players: Mapping[str, Player] = field(default_factory=dict)
+    """By name, all but SELF."""
+    chances: Mapping[str, float] = field(default_factory=lambda: {SELF: 1.0})
+    """That a new game is against each."""
+    live: frozenset[str] = frozenset()
+    """These are still learning: games under way take their newest weights from each request."""
 
 
 @dataclass(frozen=True)
 class RolloutRequest:
     steps: int
-    """Of each env."""
+    """Of each env, unless it plays a whole game."""
     policy: NetworkPolicy | None
     """Plays the learner's seats. If None, the first reference does, with random actions at rate `noise`."""
-    opponents: tuple[Opponent, ...]
-    chances: tuple[float, ...]
-    """That a new game is against each opponent."""
-    references: tuple[Policy, ...] = ()
+    lineup: Lineup
+    references: tuple[Player, ...] = ()
     """Are asked what they would do in the learner's place."""
     noise: float = 0.0
     shaping_scale: float = 1.0
@@ -73,9 +93,15 @@ class Rollout:
     truncated: Array
     """By the time limit, by a failure of the engine or by the end of the rollout."""
     env: Array
+    seat: Array
+    game: Array
+    """How many games its env had begun."""
+    memory: Array
+    """[trajectories, memory size]: the policy's, before each one's first step."""
     final_observation: Array
     """What followed each truncated step."""
     final_entities: Array
+    final_mask: Array
     games: tuple[TrainingGame, ...]
     """Those that ended."""
 
@@ -85,11 +111,23 @@ class Rollout:
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         arrays = {
-            field.name: np.concatenate([getattr(part, field.name) for part in parts])
-            for field in fields(cls)
-            if field.name != "games"
+            each.name: np.concatenate([getattr(part, each.name) for part in parts])
+            for each in fields(cls)
+            if each.name != "games"
         }
         return cls(**arrays, games=tuple(game for part in parts for game in part.games))
+
+    @property
+    def ends(self) -> Array:
+        """Marks each trajectory's last step."""
+        ends: Array = self.terminated | self.truncated
+        return ends
+
+    @property
+    def trajectory(self) -> Array:
+        """The number of each step's trajectory."""
+        numbers: Array = np.cumsum(self.ends) - self.ends
+        return numbers
 
     @property
     def decisions(self) -> Array:

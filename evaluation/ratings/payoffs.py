@@ -23,6 +23,10 @@ class _Cell:
     def score(self) -> float:
         return (self.points + 0.5) / (self.games + 1)
 
+    @property
+    def error(self) -> float:
+        return math.sqrt(self.score * (1 - self.score) / (self.games + 1))
+
 
 _STRANGERS = _Cell()
 
@@ -56,14 +60,14 @@ class Payoffs:
         """Count a game in `player`'s row."""
         cell = self._rows.setdefault(player, {}).setdefault(opponent, _Cell())
         cell.points, cell.games = self.decay * cell.points + score, self.decay * cell.games + 1
-        cell.peak, cell.met = max(cell.peak, cell.score), round
+        cell.peak, cell.met = max(cell.peak, cell.score - 2 * cell.error), round
 
     def scores(self, player: str, opponents: Iterable[str]) -> Floats:
         """With one draw added to each, so that a stranger counts as an equal."""
         return np.array([cell.score for cell in self._cells(player, opponents)])
 
     def peaks(self, player: str, opponents: Iterable[str]) -> Floats:
-        """The highest that `scores` have been."""
+        """The highest that `scores` have surely been: less two standard errors, so that luck sets no peak."""
         return np.array([cell.peak for cell in self._cells(player, opponents)])
 
     def last_met(self, player: str, opponents: Iterable[str]) -> NDArray[np.int64]:

@@ -7,9 +7,9 @@ from uuid import uuid4
 
 import ray
 
-from ...agents.rollouts.actor import ActorConfig, between_games
+from ...agents.rollouts.actor import between_games
 from ...agents.rollouts.actors import share_out
-from ...agents.rollouts.rollout import Opponent, Rollout, RolloutRequest
+from ...agents.rollouts.rollout import ActorConfig, Lineup, Rollout, RolloutRequest
 from ...bridge.errors import EngineError
 from .worker import policy_checksum
 from .workers import ATTEMPTS, RemoteWorker, WorkerLost, WorkerPool, ship_code
@@ -34,13 +34,14 @@ class RayActors:
         workers = pool.workers(setup.config)
         self._shares = [
             _Share(uuid4().hex, part, worker, [0] * len(part))
-            for part, worker in zip(share_out(envs, len(workers)), workers, strict=False)
+            for part, worker in zip(share_out(range(envs), len(workers)), workers, strict=False)
         ]
         for share in self._shares:
             self._open(share)
 
     def collect(self, request: RolloutRequest) -> Callable[[], Rollout]:
-        ship_code((*request.references, *(each.policy for each in request.opponents)))
+        ship_code(each.policy for each in (*request.references, *request.lineup.players.values()))
+        self._pool.workers(self._setup.config)  # hands over any code that was named since
         shipped, sent = ray.put(request), policy_checksum(request)
         calls = [share.worker.remote.collect.remote(share.key, shipped) for share in self._shares]
 
@@ -63,23 +64,24 @@ class RayActors:
             for state in self._result(share, call, "actor_state")
         ]
 
-    def restore(self, states: Sequence[Mapping[str, Any]], opponents: Mapping[str, Opponent]) -> None:
-        ship_code(each.policy for each in opponents.values())
+    def restore(self, states: Sequence[Mapping[str, Any]], lineup: Lineup) -> None:
+        ship_code(each.policy for each in lineup.players.values())
+        self._pool.workers(self._setup.config)
         for share in self._shares:
             own = states[share.envs.start : share.envs.stop]
             share.numbers = [state["number"] for state in own]
-            self._open(share, own, opponents)
+            self._open(share, own, lineup)
 
     def close(self) -> None:
         for share in self._shares:
             share.worker.remote.close_actor.remote(share.key)
 
     def _open(
-        self, share: _Share, states: Sequence[Mapping[str, Any]] = (), opponents: Mapping[str, Opponent] = {}
+        self, share: _Share, states: Sequence[Mapping[str, Any]] = (), lineup: Lineup | None = None
     ) -> None:
         states = states or between_games(share.numbers)
         share.opening = share.worker.remote.open_actor.remote(
-            share.key, self._setup, share.envs, states, opponents
+            share.key, self._setup, share.envs, states, lineup or Lineup()
         )
 
     def _result(self, share: _Share, call: Any, method: str, *arguments: object) -> Any:

@@ -11,8 +11,7 @@ from urllib.parse import urlsplit
 import ray
 from ray.exceptions import RayError
 
-from ...agents.networks.architecture import Architecture
-from ...agents.rollouts.actor import ActorConfig
+from ...agents.rollouts.rollout import ActorConfig
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
 from ..compute import Result
@@ -22,7 +21,8 @@ from .executor import RayExecutor
 from .workers import WorkerPool
 
 if TYPE_CHECKING:
-    from ...agents.algorithms.ppo import PPO
+    from ...agents.algorithms.trainer import Trainer
+    from ...agents.networks.network import Network
 
 _KNOCK_SECONDS = 10
 
@@ -51,14 +51,14 @@ class RayCompute:
     def actors(self, setup: ActorConfig, envs: int) -> RayActors:
         return RayActors(self._pool, setup, envs)
 
-    def ppo(self, architecture: Architecture, recipe: Recipe) -> "PPO":
-        from .learner import RayPPO  # imports torch
+    def trainer(self, network: "Network", own: Recipe) -> "Trainer":
+        from .learner import RayTrainer  # imports torch
 
         # It reserves no CPU, as the games have them all. Learners share the GPUs evenly.
-        gpus = ray.cluster_resources().get("GPU", 0) * (recipe.device != "cpu")
-        per_gpu = -(-len(recipe.learners) // gpus) if gpus else 0
+        gpus = ray.cluster_resources().get("GPU", 0) * (own.device != "cpu")
+        per_gpu = -(-len(own.learners) // gpus) if gpus else 0
         pool = WorkerPool(1, self._note, num_cpus=0, num_gpus=per_gpu and int(100 / per_gpu) / 100)
-        return RayPPO(self._stack.enter_context(closing(pool)), architecture, recipe)
+        return RayTrainer(self._stack.enter_context(closing(pool)), network, own)
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         threads = ThreadPoolExecutor(len(jobs), "learner")

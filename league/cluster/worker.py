@@ -1,4 +1,4 @@
-"""What runs on the cluster: the same executor, actors and PPO as on one machine, behind short calls."""
+"""What runs on the cluster: the same executor, actors and trainer as on one machine, behind short calls."""
 
 import os
 import socket
@@ -13,14 +13,16 @@ import ray
 
 from ...agents.networks.architecture import Architecture
 from ...agents.player import Player
-from ...agents.rollouts.actor import Actor, ActorConfig
-from ...agents.rollouts.rollout import Opponent, Rollout, RolloutRequest
+from ...agents.rollouts.actor import Actor
+from ...agents.rollouts.rollout import ActorConfig, Lineup, Rollout, RolloutRequest
 from ...agents.storage import checksum
 from ...bridge.arrays import Array
 from ...bridge.engine import Game
+from ...envs import plugins
 from ...envs.batch import BatchEnv, Goals
 from ...envs.config import EnvConfig
 from ...envs.results import GameResult
+from ...envs.spec import Spec
 from ...evaluation.matches.executor import LocalExecutor, Pairing, Played
 from ...evaluation.replays import Replay
 from ..compute import LocalCompute
@@ -28,7 +30,7 @@ from ..recipe import Recipe
 from ..version import source_version
 
 if TYPE_CHECKING:
-    from ...agents.algorithms.ppo import PPO
+    from ...agents.algorithms.trainer import Trainer
 
 REPORT_SECONDS = 0.2
 """Finished games are handed back this often."""
@@ -72,12 +74,16 @@ class Worker:
         self._players: dict[int, Player] = {}
         self._inbox = _Inbox()
         self._games: Generator[tuple[int, Played], None, None] | None = None
-        self._ppo: PPO | None = None
-        self._actors: dict[str, tuple[Actor, dict[str, Opponent]]] = {}
+        self._trainer: Trainer | None = None
+        self._actors: dict[str, tuple[Actor, Mapping[str, Player]]] = {}
 
     def introduce(self) -> tuple[str, str]:
         """A name for messages, and the version of the code here."""
         return f"{os.getpid()} on {socket.gethostname()} ({ray.util.get_node_ip_address()})", source_version()
+
+    def provide(self, code: Mapping[str, Any]) -> None:
+        """Take the users' parts, by their names."""
+        plugins.provide(code)
 
     def fingerprint(self, config: EnvConfig) -> dict[str, str]:
         return fingerprint_of(config)
@@ -116,19 +122,23 @@ class Worker:
         setup: ActorConfig,
         envs: range,
         states: Sequence[Mapping[str, Any]],
-        opponents: Mapping[str, Opponent],
+        lineup: Lineup,
     ) -> None:
         self.close_actor(key)
-        self._actors[key] = Actor(setup, envs), dict(opponents)
-        self._actors[key][0].restore(states, opponents)
+        self._actors[key] = Actor(setup, envs), lineup.players
+        self._actors[key][0].restore(states, lineup)
 
     def collect(self, key: str, request: RolloutRequest) -> tuple[Rollout, list[int], str]:
         """Also returns how many games each env has begun, and a checksum of the weights that played."""
         actor, known = self._actors[key]
         # A Policy is asked once a step for all its games, but only if they share one object.
-        opponents = tuple(each if each.live else known.get(each.name, each) for each in request.opponents)
-        self._actors[key] = actor, {each.name: each for each in opponents}
-        rollout = actor.collect(replace(request, opponents=opponents))
+        lineup = request.lineup
+        players = {
+            name: each if name in lineup.live else known.get(name, each)
+            for name, each in lineup.players.items()
+        }
+        self._actors[key] = actor, players
+        rollout = actor.collect(replace(request, lineup=replace(lineup, players=players)))
         return rollout, actor.numbers, policy_checksum(request)
 
     def actor_state(self, key: str) -> list[dict[str, Any]]:
@@ -141,6 +151,7 @@ class Worker:
     def update(
         self,
         architecture: Architecture,
+        spec: Spec,
         recipe: Recipe,
         learned: tuple[Arrays, Arrays],
         rollout: Rollout,
@@ -148,10 +159,13 @@ class Worker:
         rng: np.random.Generator,
     ) -> tuple[dict[str, float], tuple[Arrays, Arrays]]:
         """One update, always of the same learner. `learned` is its weights and its optimiser's state."""
-        from ...agents.algorithms.batches import torch_threads  # imports torch
+        from ...agents.networks.devices import torch_threads  # these import torch
+        from ...agents.networks.network import Network
 
         with torch_threads(recipe.threads):
-            ppo = self._ppo = self._ppo or LocalCompute().ppo(architecture, recipe)
-            ppo.network.load_weights(learned[0])
-            ppo.restore(learned[1])
-            return ppo.update(rollout, progress, rng), (ppo.network.weights(), ppo.state())
+            trainer = self._trainer = self._trainer or LocalCompute().trainer(
+                Network(architecture, spec=spec), recipe
+            )
+            trainer.network.load_weights(learned[0])
+            trainer.restore(learned[1])
+            return trainer.update(rollout, progress, rng), (trainer.network.weights(), trainer.state())

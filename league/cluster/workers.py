@@ -3,16 +3,19 @@
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 import ray
-from ray.exceptions import ObjectLostError, RayActorError, RayError, RayTaskError
+from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError, RayError, RayTaskError
 
 from ...bridge.errors import EngineError, InputError
+from ...envs import plugins
 from ...envs.config import EnvConfig
+from ...envs.spec import Spec
 from ..version import source_version
 from .worker import Worker, fingerprint_of
 
@@ -40,6 +43,8 @@ class RemoteWorker:
     name: str = "a worker"
     lost: bool = False
     checked: set[EnvConfig] = field(default_factory=set)
+    code: set[str] = field(default_factory=set)
+    """The users' parts that it has been given."""
 
 
 class WorkerPool:
@@ -62,6 +67,7 @@ class WorkerPool:
                 if self._closed:
                     raise EngineError("the connection to the cluster was closed")
                 self._admit()
+                self._provide()
                 if config is not None:
                     self._check([worker for worker in self._workers if config not in worker.checked], config)
                 if self._workers:
@@ -78,13 +84,14 @@ class WorkerPool:
         """Wait for a call. Raises WorkerLost, or the worker's own error with its name."""
         try:
             return ray.get(call)
-        except (RayActorError, ObjectLostError) as error:
+        except (RayActorError, ObjectLostError, OutOfMemoryError) as error:
             self._lose(worker)
             raise WorkerLost(worker.name) from error
         except RayTaskError as error:
             cause = error.cause
             if isinstance(cause, InputError | EngineError):
-                raise type(cause)(f"{worker.name}: {cause}") from error
+                cause.args = (f"{worker.name}: {cause}",)
+                raise cause from error
             raise EngineError(f"{worker.name} failed: {error}") from error
         except RayError as error:
             raise EngineError(f"the cluster failed: {error}") from error
@@ -122,6 +129,16 @@ class WorkerPool:
             self._workers.append(worker)
             _refuse(worker, "code version", version, self._version)
 
+    def _provide(self) -> None:
+        """Hand over the Specs, networks and other parts that the user has named. Players travel apart."""
+        parts = {name: part for name, part in plugins.loaded().items() if _is_part(part)}
+        for worker in list(self._workers):
+            if new := {name: part for name, part in parts.items() if name not in worker.code}:
+                _ship_modules(plugins.split(name)[0] for name in new)
+                worker.code |= new.keys()
+                with suppress(WorkerLost):
+                    self.result(worker, worker.remote.provide.remote(new))
+
     def _check(self, workers: list[RemoteWorker], config: EnvConfig) -> None:
         for worker, call in [(worker, worker.remote.fingerprint.remote(config)) for worker in workers]:
             try:
@@ -149,8 +166,18 @@ def _refuse(worker: RemoteWorker, what: str, theirs: str, ours: str) -> None:
 
 def ship_code(policies: Iterable[object]) -> None:
     """Have the modules of users' own Policies travel with them, as the workers cannot see users' files."""
+    _ship_modules(type(policy).__module__ for policy in policies)
+
+
+def _is_part(found: object) -> bool:
+    return isinstance(found, Spec) or any(
+        hasattr(found, each) for each in ("forward", "loss", "step", "potential")
+    )
+
+
+def _ship_modules(names: Iterable[str]) -> None:
     installed = [Path(sysconfig.get_path(name)) for name in ("purelib", "platlib", "stdlib")]
-    for name in {type(policy).__module__ for policy in policies}:
+    for name in set(names):
         file = getattr(sys.modules.get(name), "__file__", None)
         if (
             file

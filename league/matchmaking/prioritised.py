@@ -1,35 +1,58 @@
-"""Who plays whom: prioritised fictitious self-play, and when a learner has earned a snapshot."""
+"""Prioritised fictitious self-play, and the exploiters of AlphaStar's league (Vinyals et al., 2019)."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...agents.rollouts.rollout import SELF
 from ...bridge.arrays import Array
-from ..recipe import LeagueSettings, Role, Weighting
-from .payoffs import Payoffs
+from ...evaluation.ratings.payoffs import Payoffs
+from ..recipe import LeagueSettings, Weighting
+from .matchmaker import Pool
 
 EVEN_SHARE = 0.1
 """Of the scripted games, this share is spread evenly, so that no bot is ever dropped."""
 EXPLOITED = 0.4
 """A score below this."""
 FORGOTTEN = 0.3
-"""A fall of more than this from the best score against an opponent."""
+"""A fall of more than this from the peak score against an opponent."""
 HOPELESS = 0.2
 """A main exploiter that scores less than this also practises on its target's snapshots."""
 
+_Share = tuple[float, Sequence[str], Weighting | None]
+"""A share of the games, whom it goes to, and how they are weighted, if not evenly."""
 
-@dataclass(frozen=True)
-class Field:
-    """The opponents on offer, by name."""
 
-    scripted: Sequence[str]
-    frozen: Mapping[str, str]
-    """Snapshots and imported checkpoints, each with the learner that it came from, if any."""
-    target: str = ""
-    """For a main exploiter."""
+class Prioritised:
+    def __init__(self, settings: LeagueSettings) -> None:
+        self._settings = settings
+
+    def chances(self, pool: Pool, payoffs: Payoffs) -> dict[str, float]:
+        settings, frozen = self._settings, list(pool.frozen)
+        taken = settings.scripted_share + settings.self_play_share + settings.forgotten_share
+        if not taken and (named := [name for name in pool.opponents if not pool.frozen.get(name)]):
+            return _mix(pool, payoffs, (1.0, named, settings.weighting))
+        return _mix(
+            pool,
+            payoffs,
+            (settings.scripted_share * (1 - EVEN_SHARE), pool.scripted, settings.weighting),
+            (settings.scripted_share * EVEN_SHARE, pool.scripted, None),
+            (settings.self_play_share, [SELF], None),
+            (settings.forgotten_share, troublesome(pool, payoffs), None),
+            (max(1 - taken, 0), frozen, settings.weighting),
+        )
+
+
+class MainExploiter:
+    def chances(self, pool: Pool, payoffs: Payoffs) -> dict[str, float]:
+        past = [name for name, learner in pool.frozen.items() if learner == pool.target]
+        practice = 0.5 if past and payoffs.scores(pool.learner, [pool.target])[0] < HOPELESS else 0.0
+        return _mix(pool, payoffs, (1 - practice, [pool.target], None), (practice, past, "variance"))
+
+
+class LeagueExploiter:
+    def chances(self, pool: Pool, payoffs: Payoffs) -> dict[str, float]:
+        return _mix(pool, payoffs, (1.0, pool.opponents, "capped"))
 
 
 def priorities(scores: Array, weighting: Weighting) -> Array:
@@ -45,68 +68,26 @@ def priorities(scores: Array, weighting: Weighting) -> Array:
     return chances
 
 
-def mixture(role: Role, field: Field, payoffs: Payoffs, settings: LeagueSettings) -> dict[str, float]:
-    """The chance that a learner's next game is against each opponent."""
-    chances: dict[str, float] = {}
-
-    def add(share: float, names: Sequence[str], weighting: Weighting | None) -> None:
-        """With nobody to give it to, a share goes to self-play."""
-        names = names or [SELF]
-        parts = priorities(payoffs.scores(names), weighting) if weighting else [1 / len(names)] * len(names)
-        for name, part in zip(names, parts, strict=True):
-            chances[name] = chances.get(name, 0.0) + share * float(part)
-
-    frozen = list(field.frozen)
-    if role == "main_exploiter":
-        past = [name for name, learner in field.frozen.items() if learner == field.target]
-        practice = 0.5 if past and payoffs.scores([field.target])[0] < HOPELESS else 0.0
-        add(1 - practice, [field.target], None)
-        add(practice, past, "variance")
-    elif role == "league_exploiter":
-        add(1.0, [*field.scripted, *frozen], "capped")
-    else:
-        add(settings.scripted_share * (1 - EVEN_SHARE), field.scripted, settings.weighting)
-        add(settings.scripted_share * EVEN_SHARE, field.scripted, None)
-        add(settings.self_play_share, [SELF], None)
-        add(settings.forgotten_share, _troublesome(frozen, payoffs), None)
-        taken = settings.scripted_share + settings.self_play_share + settings.forgotten_share
-        add(1 - taken, frozen, settings.weighting)
-    return {name: chance for name, chance in chances.items() if chance > 1e-12}
-
-
-def lineup(
-    chances: Mapping[str, float], field: Field, size: int, rng: np.random.Generator
-) -> dict[str, float]:
-    """One round's share of `chances`: the same on average, but with at most `size` frozen opponents.
-
-    Each network in play costs memory, and a call per step. This keeps both flat as the league grows.
-    """
-    frozen = [name for name in chances if name in field.frozen]
-    if len(frozen) <= size:
-        return dict(chances)
-    totals = np.cumsum([chances[name] for name in frozen])
-    share = float(totals[-1]) / size
-    drawn = Counter(np.searchsorted(totals[:-1], (np.arange(size) + rng.random()) * share).tolist())
-    others = {name: chance for name, chance in chances.items() if name not in field.frozen}
-    return others | {frozen[index]: count * share for index, count in drawn.items()}
-
-
-def snapshot_due(role: Role, steps: int, field: Field, payoffs: Payoffs, settings: LeagueSettings) -> bool:
-    """`steps` are the learner's since its last snapshot."""
-    if steps >= settings.snapshot_steps:
-        return True
-    rivals = [field.target] if role == "main_exploiter" else [*field.scripted, *field.frozen]
-    strong = bool(rivals) and payoffs.scores(rivals).min() >= settings.snapshot_score
-    return strong and steps >= max(settings.snapshot_min_steps, 1)
-
-
-def _troublesome(names: Sequence[str], payoffs: Payoffs) -> list[str]:
-    """The players that exploit the learner, or that it has forgotten how to beat.
+def troublesome(pool: Pool, payoffs: Payoffs) -> list[str]:
+    """The frozen players that exploit the learner, or that it has forgotten how to beat.
 
     The one that it has not met for longest is always among them, as only playing shows what is forgotten.
     """
-    scores = payoffs.scores(names)
-    found = (scores < EXPLOITED) | (payoffs.peaks(names) - scores > FORGOTTEN)
+    names = list(pool.frozen)
+    scores = payoffs.scores(pool.learner, names)
+    found = (scores < EXPLOITED) | (payoffs.peaks(pool.learner, names) - scores > FORGOTTEN)
     if names:
-        found[payoffs.last_met(names).argmin()] = True
+        found[payoffs.last_met(pool.learner, names).argmin()] = True
     return [names[index] for index in np.flatnonzero(found).tolist()]
+
+
+def _mix(pool: Pool, payoffs: Payoffs, *shares: _Share) -> dict[str, float]:
+    """With nobody to give it to, a share goes to self-play."""
+    chances: dict[str, float] = {}
+    for share, chosen, weighting in shares:
+        names = chosen or [SELF]
+        even = [1 / len(names)] * len(names)
+        parts = priorities(payoffs.scores(pool.learner, names), weighting) if weighting else even
+        for name, part in zip(names, parts, strict=True):
+            chances[name] = chances.get(name, 0.0) + share * float(part)
+    return chances

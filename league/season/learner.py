@@ -1,27 +1,32 @@
-"""One learner of a season: its network, optimiser, games under way and payoffs."""
+"""One learner of a season: its network, its trainer, its matchmaker and its games under way."""
 
 import math
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from ...agents.algorithms.settings import annealed
 from ...agents.checkpoint import Checkpoint
-from ...agents.rollouts.actor import ActorConfig
-from ...agents.rollouts.rollout import SELF, Opponent, Rollout, RolloutRequest
+from ...agents.networks.network import Network
+from ...agents.player import Player
+from ...agents.rollouts.actor import between_games
+from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
+from ...agents.settings import annealed
+from ...bridge.errors import EngineError, InputError
 from ...envs.goals import parse_goal
-from ...envs.policy import Policy
+from ...evaluation.ratings.payoffs import Payoffs
 from ..compute import Compute
-from ..matchmaking.payoffs import Payoffs
 from ..recipe import Recipe
+from ..recipe_file import override
 from .metrics import Tally
+from .parts import make_matchmaker, make_reward
 from .state import State
 from .status import Share
 
 _NEW_ACTION_LOGIT = -10.0
 """An action that the initial checkpoint never knew starts unlikely, but not so that it is never tried."""
+_COUNTERS = ("steps", "updates", "snapshots", "snapshot_steps")
 
 
 def seed_of(recipe: Recipe, name: str, purpose: str) -> tuple[int, ...]:
@@ -29,95 +34,126 @@ def seed_of(recipe: Recipe, name: str, purpose: str) -> tuple[int, ...]:
     return recipe.seed, zlib.crc32(f"{name} {purpose}".encode())
 
 
-def _actor_config(recipe: Recipe, name: str, initial: Checkpoint) -> ActorConfig:
-    goals = tuple(map(parse_goal, recipe.learners[name].goals))
-    seed, entities = seed_of(recipe, name, "games"), initial.architecture.needs_entities
-    draws = recipe.ppo.timeouts == "draw"
-    return ActorConfig(recipe.training_env(), seed, goals, entities, draws, recipe.league.handicaps)
-
-
 class Learner:
     def __init__(
-        self, name: str, recipe: Recipe, initial: Checkpoint, teacher: Policy | None, compute: Compute
+        self,
+        name: str,
+        recipe: Recipe,
+        initial: Checkpoint,
+        teacher: Player | None,
+        payoffs: Payoffs,
+        compute: Compute,
     ) -> None:
-        self.name, self.role = name, recipe.learners[name].role
-        self._recipe, self._initial = recipe, initial
-        goal = parse_goal(recipe.learners[name].goals[0])
-        self._goal = goal if any(goal.targets()) else None
-        self._ppo = compute.ppo(initial.architecture, recipe)
-        references = {"teacher": teacher, "initial": initial.policy()}
-        self._references = tuple(
-            reference for name in self._ppo.references if (reference := references[name]) is not None
+        """Its network and Spec are `initial`'s. It writes its own row of the season's `payoffs`."""
+        self.name, self.role, self._initial, self._payoffs = (
+            name,
+            recipe.learners[name].role,
+            initial,
+            payoffs,
         )
+        self._recipe = own = override(recipe.of(name), {} if teacher else {"ppo.kl_to_teacher": 0})
+        self.matchmaker, first = (
+            make_matchmaker(recipe, name),
+            Player(f"{name}'s first weights", initial.policy()),
+        )
+        goals = tuple(map(parse_goal, own.learners[name].goals))
+        self._goal = goals[0] if any(goals[0].targets()) else None
+        self._trainer = compute.trainer(Network(initial.architecture, spec=initial.spec), own)
+        self.spec, self.taught = self._trainer.network.spec, teacher is not None
+        players = {"teacher": teacher or first, "initial": first}
+        self._references = tuple(players[each] for each in self._trainer.references)
         self.steps = self.updates = self.snapshots = self.snapshot_steps = 0
-        self.reset()
-        self.actors = compute.actors(_actor_config(recipe, name, initial), recipe.ppo.envs)
+        self._start_afresh()
+        setup = ActorConfig(
+            own.training_env(),
+            seed_of(recipe, name, "games"),
+            goals,
+            first.needs_entities,
+            own.ppo.timeouts == "draw",
+            own.league.handicaps,
+            initial.spec,
+            make_reward(own),
+            self._trainer.algorithm.group,
+        )
+        self.actors = compute.actors(setup, own.ppo.envs)
 
     def reset(self) -> None:
-        """Go back to the initial weights, knowing no opponent."""
-        bias = np.maximum(self._initial.weights["policy.bias"], np.float32(_NEW_ACTION_LOGIT))
-        self._ppo.network.load_weights({**self._initial.weights, "policy.bias": bias})
-        self._ppo.restore({})
-        self.payoffs = Payoffs(self._recipe.league.payoff_decay)
+        """Go back to the initial weights, knowing no opponent, and give up the games under way."""
+        self._start_afresh()
+        self.actors.restore(between_games([env["number"] for env in self.actors.state()]), Lineup())
 
     def checkpoint(self, info: Mapping[str, Any] = {}) -> Checkpoint:
-        return Checkpoint(self._initial.architecture, self._ppo.network.weights(), self._goal, info)
+        network = self._trainer.network
+        return Checkpoint(network.architecture, network.weights(), self._goal, info, self._initial.spec)
 
     def train(
-        self,
-        lineup: Sequence[tuple[Opponent, float]],
-        round: int,
-        budget: Share,
-        tally: Tally,
-        updated: Callable[[], None],
+        self, lineup: Lineup, round: int, budget: Share, tally: Tally, updated: Callable[[], None]
     ) -> None:
-        """One round of updates, or as many as the budget has room for. `lineup` gives opponents' chances."""
-        settings, (opponents, chances) = self._recipe.ppo, zip(*lineup, strict=True)
+        """One round of updates, or as many as the budget has room for."""
+        settings = self._recipe.ppo
+        overlap = settings.overlap and not self._trainer.algorithm.on_policy
 
         def collect() -> Callable[[], Rollout]:
             horizon = math.ceil(min(settings.horizon, budget.steps_left / settings.envs))
             scale = annealed(settings.final_shaping, budget.progress)
             policy = self.checkpoint().policy()
-            return self.actors.collect(
-                RolloutRequest(horizon, policy, opponents, chances, self._references, shaping_scale=scale)
-            )
+            return self.actors.collect(RolloutRequest(horizon, policy, lineup, self._references, 0, scale))
 
         pending = None
         for left in reversed(range(self._recipe.learners[self.name].updates)):
             rollout, progress = (pending or collect())(), budget.progress
+            if not len(rollout):
+                raise EngineError(f"every training game failed: {rollout.games[-1].error}")
             self.steps, budget.steps = self.steps + len(rollout), budget.steps + len(rollout)
             last = left == 0 or budget.progress >= 1
-            pending = collect() if settings.overlap and not last else None
+            pending = collect() if overlap and not last else None
             rng = np.random.default_rng((*seed_of(self._recipe, self.name, "updates"), self.updates))
-            metrics = self._ppo.update(rollout, progress, rng)
+            metrics = self._trainer.update(rollout, progress, rng)
             tally.add(rollout, metrics | {"schedule/shaping": annealed(settings.final_shaping, progress)})
             self.updates += 1
             for game in rollout.games:
                 if game.opponent != SELF and game.outcome.score is not None:
-                    self.payoffs.add(game.opponent, game.outcome.score, round)
+                    self._payoffs.add(self.name, game.opponent, game.outcome.score, round)
             updated()
             if last:
                 return
 
     def save(self, state: State) -> None:
-        counters = {name: getattr(self, name) for name in _COUNTERS}
-        state.learners[self.name] = counters | {"payoffs": self.payoffs.state(), "envs": self.actors.state()}
+        state.learners[self.name] = {
+            **{name: getattr(self, name) for name in _COUNTERS},
+            "spaces": self.spec.spaces,
+            "payoffs": self._payoffs.row(self.name),
+            "envs": self.actors.state(),
+        }
         state.keep_file(f"{self.name}/initial", self._initial.to_bytes())
-        for part, arrays in (("weights", self._ppo.network.weights()), ("optimiser", self._ppo.state())):
+        for part, arrays in (
+            ("weights", self._trainer.network.weights()),
+            ("optimiser", self._trainer.state()),
+        ):
             state.tensors |= {f"{self.name}/{part}/{name}": array for name, array in arrays.items()}
 
     def restore(self, state: State) -> None:
         """All but the games under way, which need their opponents."""
         saved = state.learners[self.name]
+        if saved["spaces"] != self.spec.spaces:
+            raise InputError(
+                f"{self.name} was trained with other features or actions than {self._initial.spec} has now; "
+                "start a new season with --from this one"
+            )
         for name in _COUNTERS:
             setattr(self, name, saved[name])
-        self.payoffs = Payoffs(self._recipe.league.payoff_decay, saved["payoffs"])
-        self._ppo.network.load_weights(state.part(f"{self.name}/weights/"))
-        self._ppo.restore(state.part(f"{self.name}/optimiser/"))
+        self._payoffs.set_row(self.name, saved["payoffs"])
+        self._trainer.network.load_weights(state.part(f"{self.name}/weights/"))
+        self._trainer.restore(state.part(f"{self.name}/optimiser/"))
+
+    def _start_afresh(self) -> None:
+        weights = dict(self._initial.weights)
+        if self._initial.architecture.built_in:
+            weights["policy.bias"] = np.maximum(weights["policy.bias"], np.float32(_NEW_ACTION_LOGIT))
+        self._trainer.network.load_weights(weights)
+        self._trainer.restore({})
+        self._payoffs.set_row(self.name, {})
 
 
 def saved_initial(state: State, name: str) -> Checkpoint:
-    return Checkpoint.from_bytes(state.tensors[f"{name}/initial"].tobytes())
-
-
-_COUNTERS = ("steps", "updates", "snapshots", "snapshot_steps")
+    return Checkpoint.from_bytes(state.tensors[f"{name}/initial"].tobytes(), name)

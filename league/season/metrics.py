@@ -18,23 +18,22 @@ from ...agents.rollouts.rollout import SELF, Rollout
 from ...agents.storage import seal, write_atomically
 from ...envs.results import Outcome
 from ...envs.rewards.shaping import COMPONENTS
-from ...envs.v0.actions import ACTION_NAMES, ACTIONS
 from ..folder import SEASON_FORMAT, Round, SeasonFolder
 
 
 class Tally:
     """One learner's round so far."""
 
-    def __init__(self, named: Sequence[str]) -> None:
+    def __init__(self, named: Sequence[str], actions: Sequence[str]) -> None:
         """Scores against the `named` opponents are kept apart, and those against snapshots together."""
         self._named, self._values = {*named, SELF}, defaultdict[str, list[float]](list)
-        self._actions = np.zeros(ACTIONS, np.int64)
+        self._names, self._actions = actions, np.zeros(len(actions), np.int64)
         self.games = self.failures = 0
         self.error = ""
         """Why the last failed game failed."""
 
     def add(self, rollout: Rollout, metrics: Mapping[str, float]) -> None:
-        self._actions += np.bincount(rollout.action, minlength=ACTIONS)
+        self._actions += np.bincount(rollout.action, minlength=len(self._names))
         for name, value in metrics.items():
             self._values[name].append(value)
         for game in rollout.games:
@@ -55,7 +54,7 @@ class Tally:
 
     def actions(self) -> dict[str, float]:
         shares = self._actions / max(self._actions.sum(), 1)
-        return {name: round(share, 6) for name, share in zip(ACTION_NAMES, shares.tolist(), strict=True)}
+        return {name: round(share, 6) for name, share in zip(self._names, shares.tolist(), strict=True)}
 
 
 class MetricsLog:

@@ -9,8 +9,8 @@ from pathlib import Path
 from ...agents.checkpoint import SUFFIX, Checkpoint
 from ...agents.networks.inference import NetworkPolicy
 from ...agents.player import Player
-from ...agents.rollouts.rollout import Opponent
 from ...bridge.errors import InputError
+from ...envs.spec import DEFAULT_SPEC
 from ...evaluation.matches.executor import check_players
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ..folder import SeasonFolder, is_season
@@ -51,7 +51,9 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
         players.append(player)
         if not isinstance(policy := player.policy, NetworkPolicy):
             return player.name
-        checkpoint = Checkpoint(policy.architecture, policy.weights, policy.goal, {"source": text})
+        checkpoint = Checkpoint(
+            policy.architecture, policy.weights, policy.goal, {"source": text}, policy.spec
+        )
         same = [name for name, other in imports.items() if other.sha256 == checkpoint.sha256]
         name = same[0] if same else _import_name(player.name, imports)
         imports.setdefault(name, checkpoint)
@@ -67,12 +69,17 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
             inits[name] = enter(key, source)
             if inits[name] not in imports:
                 raise InputError(f"{key}: {source} is not a network; to imitate it, make it cloning.teacher")
+            if (spec := recipe.of(name).spec) not in (DEFAULT_SPEC, theirs := imports[inits[name]].spec) or (
+                learner.spec and spec != theirs
+            ):
+                raise InputError(f"{key}: {source} plays {theirs}, so it cannot start a learner of {spec}")
     teacher = enter("cloning.teacher", recipe.cloning.teacher) if recipe.cloning.teacher else ""
     if teacher and players[-1].stock_bot:
         raise InputError(f"cloning.teacher: {teacher} is played by the engine, and has no actions to imitate")
     opponents = enter_all("league.opponents", (*recipe.league.opponents, *_inherited(recipe)))
     panel = enter_all("evaluation.opponents", recipe.evaluation.opponents) or opponents
-    entities = recipe.network.needs_entities or any(player.needs_entities for player in players)
+    networks = [recipe.of(name).network for name in recipe.learners]
+    entities = any(each.needs_entities for each in networks) or any(each.needs_entities for each in players)
     return Roster(opponents, list(dict.fromkeys((ANCHOR, *panel))), teacher, inits, entities), imports
 
 
@@ -82,10 +89,6 @@ class PlayerCache:
     def __init__(self, folder: SeasonFolder) -> None:
         self._folder = folder
         self.player = lru_cache(_LOADED)(self._load)
-
-    def opponent(self, name: str) -> Opponent:
-        player = self.player(name)
-        return Opponent(name, player.policy, player.stock_bot)
 
     def _load(self, name: str) -> Player:
         return (

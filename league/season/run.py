@@ -24,6 +24,7 @@ from ..players import load_player
 from ..recipe import Recipe
 from ..recipe_file import differences, load_recipe, override
 from ..version import code_version
+from .parts import blaming_users_code, load_code
 from .roster import Roster, recruit
 from .state import State, load_state
 from .status import Observer
@@ -51,14 +52,17 @@ def run_season(
     recipe = override(recipe, overrides) if recipe else load_recipe("default", overrides) if new else None
     with ExitStack() as stack:
         compute = stack.enter_context(open_compute(workers, ray, observer.note))
-        if new and recipe:
-            _create(stack, folder, recipe)
-        else:
-            stack.enter_context(_locked(folder))
+        plan = _plan(recipe) if new and recipe else None
+        stack.enter_context(_locked(folder))
+        if plan and not _holds_season(folder):  # else another process was quicker
+            _write_plan(folder, *plan)
         state = load_state(folder, observer.note)
         record = _record(folder, state, observer)
+        recipe = recipe or override(record["recipe"], overrides)
+        if state is None and recipe.model_dump(mode="json") != record["recipe"]:  # nothing was trained yet
+            record, imports = _plan(recipe)
+            _write_plan(folder, record, imports)
         stored = Recipe.parse(record["recipe"])
-        recipe = recipe or override(stored, overrides)
         if changes := differences(stored, recipe):
             raise InputError(
                 "\n  ".join((f"{folder.path} was started with another recipe:", *changes))
@@ -66,10 +70,11 @@ def run_season(
             )
         log = stack.enter_context(_open_log(folder))
         done = state and state.finished(recipe) and log.state("reported") == str(state.round)
-        if done and folder.report_path.exists():
+        if done and _has_derived_files(folder, recipe):
             observer.note(f"{folder.path} is finished. More --minutes or --steps would continue it.")
         else:
-            _play(folder, recipe, record, state, log, compute, observer)
+            with blaming_users_code(recipe):
+                _play(folder, recipe, record, state, log, compute, observer)
         return rate(log.scores(recipe.env.engine))
 
 
@@ -83,12 +88,13 @@ def _play(
     observer: Observer,
 ) -> None:
     # These import torch, which a finished season does without.
-    from ...agents.networks.network import choose_device
+    from ...agents.networks.devices import choose_device
     from ..report import finish_season
     from .training import Training
     from .warm_up import compile_kernels
 
     choose_device(recipe.device)
+    load_code(recipe)
     if (resolved := recipe.model_dump(mode="json")) != record["recipe"]:
         record = record | {"recipe": resolved}
         _write_record(folder, record)
@@ -105,13 +111,16 @@ def _play(
     log.set_state("reported", str(state.round))
 
 
-def _create(stack: ExitStack, folder: SeasonFolder, recipe: Recipe) -> None:
-    """Nothing is written until the players, the device, the engine and the maps have all been found."""
-    from ...agents.networks.network import choose_device
-    from .warm_up import check_engine
+def _plan(recipe: Recipe) -> tuple[dict[str, Any], dict[str, Checkpoint]]:
+    """A new season's record and imports, once its parts, players, device, engine and maps have been found."""
+    from ...agents.networks.devices import choose_device
+    from .warm_up import check_engine, check_learners
 
+    load_code(recipe)
     roster, imports = recruit(recipe)
     choose_device(recipe.device)
+    with blaming_users_code(recipe):
+        check_learners(recipe, {learner: imports[name] for learner, name in roster.inits.items()})
     record = {
         "recipe": recipe.model_dump(mode="json"),
         "roster": asdict(roster),
@@ -120,17 +129,25 @@ def _create(stack: ExitStack, folder: SeasonFolder, recipe: Recipe) -> None:
         "fingerprint": check_engine(_with_entities(recipe, roster)),
         "formats": {"season": SEASON_FORMAT, "checkpoint": CHECKPOINT_FORMAT, "game_log": game_log.FORMAT},
     }
-    stack.enter_context(_locked(folder))
-    if _holds_season(folder):  # another process was quicker
-        return
+    return record, imports
+
+
+def _write_plan(folder: SeasonFolder, record: Mapping[str, Any], imports: Mapping[str, Checkpoint]) -> None:
     for name, checkpoint in imports.items():
         folder.imports_path.mkdir(exist_ok=True)
         checkpoint.save(folder.imports_path / f"{name}{SUFFIX}")
     _write_record(folder, record)
+    for name in folder.imports().keys() - imports.keys():
+        folder.imports()[name].unlink()
+
+
+def _has_derived_files(folder: SeasonFolder, recipe: Recipe) -> bool:
+    folders = [folder.path / "replays", *(folder.tensorboard_path / name for name in recipe.learners)]
+    return folder.report_path.exists() and all(any(each.glob("*")) for each in folders)
 
 
 def _teacher(name: str, imports: Mapping[str, Checkpoint]) -> dict[str, str | None] | None:
-    """The SHA-256 is of a network's weights, or of the key that stands for a script's source."""
+    """The SHA-256 is of a network's weights, or of the key that stands for a script's version."""
     if not name:
         return None
     if name in imports:

@@ -9,6 +9,7 @@ import numpy as np
 from ...agents.checkpoint import SUFFIX
 from ...agents.storage import DamagedFileError, pack, read_bytes, unpack, write_atomically
 from ...bridge.arrays import Array
+from ...evaluation.migrations import declared_versions
 from ..folder import SEASON_FORMAT, SeasonFolder
 from ..recipe import Recipe
 
@@ -19,6 +20,8 @@ class State:
     """A copy of season.json."""
     fingerprint: dict[str, str]
     """Of the envs that played the last round."""
+    specs: list[str] = field(default_factory=list)
+    """The labels of the Specs in its training games."""
     round: int = 0
     seconds: float = 0.0
     steps: int = 0
@@ -75,7 +78,20 @@ def load_state(folder: SeasonFolder, warn: Callable[[str], None]) -> State | Non
             continue
         if problems:
             warn(f"{problems[0]}; going on from its backup")
-        return State(**content, tensors=tensors)
+        return State(**(content if "specs" in content else _from_format_1(content)), tensors=tensors)
     raise DamagedFileError(
         "\n".join(problems) + f"\nThe players are untouched: start a new season with --from {folder.path}"
     )
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """It knew one Spec, whose actions fitted into a byte, and no network had memory."""
+    for learner in content["learners"].values():
+        learner["spaces"] = content["fingerprint"]["spaces"]
+        for env in learner["envs"]:
+            actions = np.frombuffer(bytes.fromhex(env.pop("actions", "")), np.uint8)
+            env.update(history=actions.astype("<u2").tobytes().hex(), own_memory=[[], []])
+            env["references"] = env.pop("guides", [[], []])
+    return content | {
+        "specs": [declared_versions(content["fingerprint"], content["fingerprint"])["commander"]]
+    }

@@ -1,22 +1,26 @@
 """A season's rounds. In each, every learner trains, the state is saved, and new snapshots are rated."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 
 import numpy as np
 
-from ...agents.algorithms.batches import torch_threads
 from ...agents.checkpoint import Checkpoint
-from ...agents.rollouts.rollout import SELF, Opponent
+from ...agents.networks.devices import torch_threads
+from ...agents.player import Player
+from ...agents.rollouts.rollout import SELF, Lineup
 from ...bridge.errors import EngineError, InputError
+from ...envs.spec import find_spec
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import Executor
 from ...evaluation.migrations import declared_versions
+from ...evaluation.ratings.payoffs import Payoffs
 from ..compute import Compute
 from ..folder import Round, SeasonFolder
-from ..matchmaking.prioritised import Field, lineup, mixture, snapshot_due
+from ..matchmaking.matchmaker import Pool, ask_chances, draw_lineup
+from ..matchmaking.snapshots import snapshot_due
 from ..recipe import Recipe
 from .evaluator import Evaluator
 from .learner import Learner, saved_initial, seed_of
@@ -25,6 +29,8 @@ from .roster import PlayerCache, Roster, is_scripted
 from .state import State
 from .status import Budget, Observer, Share, Status
 from .warm_start import cloned, untrained
+
+_NO_RULES = {"engine", "maps", "max_ticks", "randomisation", "entities", "shaping"}
 
 
 class Training:
@@ -44,7 +50,8 @@ class Training:
         self._budget = Budget(recipe, state.seconds, state.steps)
         self._evaluator = Evaluator(recipe, log, executor, self._players, self._tell)
         self._learners: dict[str, Learner] = {}
-        self._absent = self._unreadable()
+        self._payoffs = Payoffs(recipe.league.payoff_decay)
+        self._absent = self._read_checkpoints()
         notes = {"recipe": json.dumps(state.record["recipe"], indent=2)}
         notes |= {"teacher": json.dumps(state.record["teacher"])} if state.record["teacher"] else {}
         self._metrics = MetricsLog(folder, list(recipe.learners), notes)
@@ -61,56 +68,68 @@ class Training:
         self._evaluator.play_off(self._panel(), self._snapshots(), state.round)
 
     def _begin(self, stack: ExitStack) -> None:
-        recipe, roster, state = self._recipe, self._roster, self._state
-        fresh = [name for name in recipe.learners if name not in roster.inits]
-        starts = {name: self._folder.checkpoint(source) for name, source in roster.inits.items()}
-        starts |= {name: untrained(recipe, name) for name in fresh}
-        if fresh and recipe.cloning.steps:
-            self._tell(f"cloning {roster.teacher}")
-            teacher, opponents = self._players.player(roster.teacher).policy, roster.opponents
-            assert teacher is not None
-            rivals = [self._players.opponent(name) for name in opponents if name not in self._absent]
-            clone, metrics = cloned(recipe, starts[fresh[0]], teacher, rivals, self._compute.actors)
-            state.rounds = [asdict(Round(0, name, 0, self._budget.seconds, metrics)) for name in fresh]
-            self._observer.note(
-                f"Cloned {roster.teacher}: held-out accuracy {metrics['cloning/accuracy']:.1%}, "
-                f"{metrics.get('cloning/decision_accuracy', 1):.1%} on decision steps."
-            )
-        for name, settings in recipe.learners.items():
-            warmed = name in fresh and recipe.cloning.steps > 0
-            learner = self._enlist(stack, name, clone if warmed else starts[name])
-            if settings.role == "main":
-                if warmed:
-                    self._snapshot(learner, starts[name])
+        recipe, inits = self._recipe, self._roster.inits
+        clones: dict[str, tuple[Checkpoint, dict[str, float]]] = {}
+        for name in recipe.learners:
+            own = recipe.of(name)
+            start = initial = self._folder.checkpoint(inits[name]) if name in inits else untrained(own, name)
+            teacher = self._teacher(own, start.spec)
+            if teacher and name not in inits and own.cloning.steps:
+                if (kind := own.model_dump_json(include={"spec", "network", "reward", "env"})) not in clones:
+                    clones[kind] = self._clone(own, start, teacher)
+                initial, metrics = clones[kind]
+                self._state.rounds.append(asdict(Round(0, name, 0, self._budget.seconds, metrics)))
+            elif not teacher and (own.cloning.steps or own.ppo.kl_to_teacher):
+                self._observer.note(
+                    f"{self._roster.teacher} does not play {start.spec}, so {name} learns without a teacher."
+                )
+            learner = self._enlist(stack, name, initial)
+            if learner.role == "main":
+                if initial is not start:
+                    self._snapshot(learner, start)
                 self._snapshot(learner)
+        self._state.specs = self._specs()
         self._commit(ended=recipe.steps == 0)
+
+    def _clone(self, own: Recipe, start: Checkpoint, teacher: Player) -> tuple[Checkpoint, dict[str, float]]:
+        self._tell(f"cloning {teacher.name}")
+        clone, metrics = cloned(
+            own, start, teacher, self._lineup(self._named()).players, self._compute.actors
+        )
+        self._observer.note(
+            f"Cloned {teacher.name}: held-out accuracy {metrics['cloning/accuracy']:.1%}, "
+            f"{metrics.get('cloning/decision_accuracy', 1):.1%} on decision steps."
+        )
+        return clone, metrics
 
     def _resume(self, stack: ExitStack) -> None:
         state, now = self._state, dict(self._executor.fingerprint())
-        then = declared_versions(state.fingerprint, now)
-        if now["spaces"] != then["spaces"]:
-            raise InputError(
-                f"{self._folder.path} was trained with other features or actions than this release has; "
-                f"start a new season with --from {self._folder.path}"
-            )
-        changed = [part for part in ("engine", "commander") if now[part] != then[part]]
-        if changed:
-            self._observer.note(f"The {' and the '.join(changed)} changed; the games under way start afresh.")
         self._tell("resuming")
         for name in self._recipe.learners:
             self._enlist(stack, name, saved_initial(state, name)).restore(state)
+        changed = ["engine"] * (declared_versions(state.fingerprint, now)["engine"] != now["engine"])
+        changed += ["commander"] * (not set(state.specs) >= set(self._specs()))
+        if changed:
+            self._observer.note(f"The {' and the '.join(changed)} changed; the games under way start afresh.")
         for name, learner in self._learners.items():
-            envs = state.learners[name]["envs"]
-            wanted = set() if changed else {env["opponent"] for env in envs} - {None, *self._absent}
-            learner.actors.restore(envs, {each: self._opponent(each) for each in wanted})
-        state.fingerprint, state.ended = now, None
+            envs = [env | {"opponent": None} if changed else env for env in state.learners[name]["envs"]]
+            learner.actors.restore(
+                envs, self._lineup({env["opponent"] for env in envs} - {None, *self._absent})
+            )
+        state.fingerprint, state.specs, state.ended = now, self._specs(), None
 
     def _enlist(self, stack: ExitStack, name: str, initial: Checkpoint) -> Learner:
-        recipe = self._recipe
-        teacher = self._players.player(self._roster.teacher).policy if recipe.ppo.kl_to_teacher else None
-        self._learners[name] = Learner(name, recipe, initial, teacher, self._compute)
+        teacher = self._teacher(self._recipe.of(name), initial.spec)
+        self._learners[name] = Learner(name, self._recipe, initial, teacher, self._payoffs, self._compute)
         stack.callback(self._learners[name].actors.close)
         return self._learners[name]
+
+    def _teacher(self, own: Recipe, spec: str) -> Player | None:
+        """None if the learner has no use for one, or plays another Spec."""
+        if not own.ppo.kl_to_teacher and not own.cloning.steps:
+            return None
+        teacher = self._players.player(self._roster.teacher)
+        return teacher if teacher.spec.identity == find_spec(spec).identity else None
 
     def _round(self) -> None:
         state, budget, league = self._state, self._budget, self._recipe.league
@@ -124,7 +143,7 @@ class Training:
             learner
             for learner in self._learners.values()
             if (steps := learner.steps - learner.snapshot_steps)
-            and (ended or snapshot_due(learner.role, steps, self._field(learner), learner.payoffs, league))
+            and (ended or snapshot_due(learner.role, steps, self._pool(learner), self._payoffs, league))
         ]
         for learner in due:
             self._snapshot(learner)
@@ -136,14 +155,17 @@ class Training:
 
     def _job(self, name: str, learner: Learner, share: Share) -> Callable[[], Round]:
         """A learner's round. Its opponents are fixed beforehand, so it may run beside the others'."""
-        league, budget, field = self._recipe.league, self._budget, self._field(learner)
-        chances = mixture(learner.role, field, learner.payoffs, league)
-        chances = lineup(chances, field, league.lineup, self._rng(learner, "lineup"))
-        opponents = [(self._opponent(each), chance) for each, chance in chances.items()]
+        league, budget, pool = self._recipe.league, self._budget, self._pool(learner)
+        chances = ask_chances(learner.matchmaker, pool, self._payoffs)
+        chances = draw_lineup(chances, pool, league.lineup, self._rng(learner, "lineup"))
+        lineup = replace(self._lineup(chances), chances=chances)
 
         def train() -> Round:
-            tally, began = Tally([*self._roster.opponents, *self._learners]), budget.seconds
-            learner.train(opponents, self._state.round, share, tally, lambda: self._tell(f"training {name}"))
+            tally, began = (
+                Tally([*self._roster.opponents, *self._learners], learner.spec.actions),
+                budget.seconds,
+            )
+            learner.train(lineup, self._state.round, share, tally, lambda: self._tell(f"training {name}"))
             if tally.failures > max(tally.games, 4):
                 raise EngineError(f"most training games fail: {tally.error}")
             metrics = tally.metrics() | {"speed/steps_per_second": share.steps / (budget.seconds - began)}
@@ -161,10 +183,16 @@ class Training:
             "round": state.round,
             "engine": self._recipe.env.engine,
             "decision_ticks": self._recipe.env.decision_ticks,
+            "rules": self._recipe.env.model_dump(exclude=_NO_RULES),
+            "algorithm": self._recipe.of(learner.name).algorithm,
             "seed": self._recipe.seed,
             "code_version": state.record["code_version"],
-            "teacher": None if earlier else state.record["teacher"],
+            "teacher": state.record["teacher"] if learner.taught and not earlier else None,
         }
+        # The table of all pairs grows with the square of the snapshots, and the default has no use for it.
+        if any(self._recipe.of(each).matchmaker != "prioritised" for each in self._recipe.learners):
+            info["payoffs"] = row = self._payoffs.row(learner.name)
+            self._payoffs.set_row(name, row)
         checkpoint = learner.checkpoint(info)
         state.keep_file(f"/{name}", replace(checkpoint, weights=(earlier or checkpoint).weights).to_bytes())
         state.snapshots[name] = learner.name
@@ -193,16 +221,28 @@ class Training:
                     entry.metrics.update({"rating/mu": ratings[name].mu, "rating/sigma": ratings[name].sigma})
             self._metrics.add(entry)
 
-    def _field(self, learner: Learner) -> Field:
-        recipe, named = self._recipe, [name for name in self._roster.opponents if name not in self._absent]
-        frozen = {name: "" for name in named if not is_scripted(name)}
+    def _pool(self, learner: Learner) -> Pool:
+        frozen = {name: "" for name in self._named() if not is_scripted(name)}
         frozen |= {name: self._state.snapshots[name] for name in self._snapshots()}
-        return Field(list(filter(is_scripted, named)), frozen, recipe.target(learner.name))
+        scripted, target = list(filter(is_scripted, self._named())), self._recipe.target(learner.name)
+        return Pool(learner.name, scripted, frozen, list(self._learners), target)
 
-    def _opponent(self, name: str) -> Opponent:
-        if name in self._learners:
-            return Opponent(name, self._learners[name].checkpoint().policy(), live=True)
-        return Opponent(SELF) if name == SELF else self._players.opponent(name)
+    def _lineup(self, names: Iterable[str]) -> Lineup:
+        players = {
+            name: Player(name, self._learners[name].checkpoint().policy())
+            if name in self._learners
+            else self._players.player(name)
+            for name in names
+            if name != SELF
+        }
+        return Lineup(players, live=frozenset(players.keys() & self._learners.keys()))
+
+    def _specs(self) -> list[str]:
+        specs = [self._players.player(name).spec for name in self._named()]
+        return sorted({spec.label for spec in (*specs, *(each.spec for each in self._learners.values()))})
+
+    def _named(self) -> list[str]:
+        return [name for name in self._roster.opponents if name not in self._absent]
 
     def _snapshots(self) -> list[str]:
         return [name for name in self._state.snapshots if name not in self._absent]
@@ -210,13 +250,13 @@ class Training:
     def _panel(self) -> list[str]:
         return [name for name in self._roster.panel if name not in self._absent]
 
-    def _unreadable(self) -> set[str]:
-        """The checkpoints that are damaged or gone. The season goes on without them."""
+    def _read_checkpoints(self) -> set[str]:
+        """Take up the snapshots' payoffs. Returns the checkpoints that are damaged or gone."""
         absent = set()
         for name in dict.fromkeys((*self._roster.opponents, *self._roster.panel, *self._state.snapshots)):
             try:
                 if not is_scripted(name):
-                    self._folder.checkpoint(name)
+                    self._payoffs.set_row(name, self._folder.checkpoint(name).info.get("payoffs", {}))
             except InputError as error:
                 self._observer.note(f"Going on without {name}: {error}")
                 absent.add(name)
@@ -229,10 +269,7 @@ class Training:
         self._observer.progress(self._status(doing))
 
     def _status(self, doing: str) -> Status:
-        names, main = (
-            self._roster.opponents,
-            next((e for e in self._learners.values() if e.role == "main"), None),
-        )
-        met = [name for name in names if main and main.payoffs.last_met([name])[0]]
-        scores = dict(zip(met, main.payoffs.scores(met).tolist(), strict=True)) if main else {}
+        main, payoffs = self._recipe.first_main, self._payoffs
+        met = [name for name in self._roster.opponents if payoffs.last_met(main, [name])[0]]
+        scores = dict(zip(met, payoffs.scores(main, met).tolist(), strict=True))
         return self._budget.status(doing, self._state.round, scores)

@@ -1,48 +1,52 @@
 """Round 0: the weights from which a season's learners start."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
 from ...agents.algorithms.cloning import clone
 from ...agents.checkpoint import Checkpoint
-from ...agents.networks.network import Network, choose_device
-from ...agents.rollouts.actor import ActorConfig
+from ...agents.networks.devices import choose_device
+from ...agents.networks.network import Network
+from ...agents.player import Player
 from ...agents.rollouts.actors import Actors
-from ...agents.rollouts.rollout import SELF, Opponent, RolloutRequest
+from ...agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from ...envs.goals import parse_goal
-from ...envs.policy import Policy
 from ..recipe import Recipe
 from .learner import seed_of
+from .parts import make_reward
 
 
-def untrained(recipe: Recipe, name: str) -> Checkpoint:
-    seed = int(np.random.default_rng(seed_of(recipe, name, "weights")).integers(2**63))
-    return Checkpoint(recipe.network, Network(recipe.network, seed).weights())
+def untrained(own: Recipe, name: str) -> Checkpoint:
+    seed = int(np.random.default_rng(seed_of(own, name, "weights")).integers(2**63))
+    return Checkpoint(own.network, Network(own.network, seed, own.spec).weights(), spec=own.spec)
 
 
 def cloned(
-    recipe: Recipe,
+    own: Recipe,
     start: Checkpoint,
-    teacher: Policy,
-    opponents: Sequence[Opponent],
+    teacher: Player,
+    opponents: Mapping[str, Player],
     open_actors: Callable[[ActorConfig, int], Actors],
 ) -> tuple[Checkpoint, dict[str, float]]:
     """Let the teacher play the opponents, or itself if there are none, and fit a network to it."""
-    settings, seed = recipe.cloning, seed_of(recipe, "", "cloning")
-    goals = tuple(parse_goal(goal) for learner in recipe.learners.values() for goal in learner.goals)
+    settings, seed = own.cloning, seed_of(own, "", "cloning")
+    goals = tuple(parse_goal(goal) for learner in own.learners.values() for goal in learner.goals)
+    entities, draws = start.architecture.needs_entities, own.ppo.timeouts == "draw"
     setup = ActorConfig(
-        recipe.cloning_env(), seed, goals, start.architecture.needs_entities, recipe.ppo.timeouts == "draw"
+        own.cloning_env(), seed, goals, entities, draws, spec=own.spec, reward=make_reward(own)
     )
-    rivals = tuple(each for each in opponents if settings.engine == "openra" or not each.stock_bot)
-    rivals = rivals or (Opponent(SELF),)
+    rivals = {
+        name: each for name, each in opponents.items() if settings.engine == "openra" or not each.stock_bot
+    }
+    lineup = Lineup(rivals, dict.fromkeys(rivals, 1.0)) if rivals else Lineup()
     steps = max(math.ceil(settings.steps / settings.envs), 2)
     with closing(open_actors(setup, settings.envs)) as actors:
-        request = RolloutRequest(steps, None, rivals, (1.0,) * len(rivals), (teacher,), settings.noise)
-        rollout = actors.collect(request)()
-    network = Network(start.architecture).to(choose_device(recipe.device))
+        rollout = actors.collect(RolloutRequest(steps, None, lineup, (teacher,), settings.noise))()
+    network = Network(start.architecture, spec=start.spec).to(choose_device(own.device))
     network.load_weights(start.weights)
-    metrics = clone(network, rollout, settings, recipe.ppo, np.random.default_rng(seed))
-    return Checkpoint(start.architecture, network.weights()), metrics
+    metrics = clone(network, rollout, settings, own.ppo, np.random.default_rng(seed))
+    return replace(start, weights=network.weights()), metrics

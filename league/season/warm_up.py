@@ -1,5 +1,6 @@
-"""What comes before a season's clock starts: finding the engine and the maps, and compiling the kernels."""
+"""What comes before a season's clock starts: trying out its parts and engine, and compiling kernels."""
 
+from collections.abc import Mapping
 from contextlib import closing
 
 from ...agents.bots import BOTS
@@ -12,7 +13,26 @@ from ...bridge.maps import generated_maps
 from ...envs.arena import Arena, Fixture
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
+from ..compute import make_trainer
 from ..recipe import Recipe
+from .memory import check_memory
+from .parts import make_matchmaker, make_reward
+
+
+def check_learners(recipe: Recipe, inits: Mapping[str, Checkpoint]) -> None:
+    """Raises InputError if a learner's parts cannot be made, or its rollouts would not fit into memory."""
+    for name in recipe.learners:
+        own, init = recipe.of(name), inits.get(name)
+        architecture, spec = (init.architecture, init.spec) if init else (own.network, own.spec)
+        trainer = make_trainer(Network(architecture, spec=spec), own)
+        network, whole_games = trainer.network, bool(trainer.algorithm.group)
+        check_memory(
+            own, network.spec, network.needs_entities, whole_games, not init and own.cloning.steps > 0
+        )
+        make_matchmaker(recipe, name)
+        if reward := make_reward(own):
+            with BatchEnv(EnvConfig(), 1, spec=spec, reward=reward) as env:
+                env.potential()
 
 
 def check_engine(recipe: Recipe) -> dict[str, str]:
@@ -32,11 +52,17 @@ def check_engine(recipe: Recipe) -> dict[str, str]:
 
 
 def compile_kernels(recipe: Recipe) -> None:
-    """Play one step on the simulator. It is quick once the kernels are in the cache."""
+    """Play one step of each Spec on the simulator. It is quick once the kernels are in the cache."""
     if "sim" not in (recipe.env.engine, recipe.cloning.engine if recipe.cloning.steps else None):
         return
-    network = Checkpoint(Architecture(), Network(Architecture()).weights()).policy()
     with BatchEnv(EnvConfig(), 1) as env:
-        arena = Arena(env)
-        arena.start(0, Fixture(Game(generated_maps(0, 1)[0], 0), (network, BOTS["balanced"])))
-        arena.step()
+        arena, game = Arena(env), Game(generated_maps(0, 1)[0], 0)
+        specs = {recipe.of(name).spec for name in recipe.learners}
+        bots = {"bot:balanced", *recipe.league.opponents, *recipe.evaluation.opponents}
+        policies = [bot for name, bot in BOTS.items() if f"bot:{name}" in bots]
+        for spec in specs:
+            weights = Network(Architecture(), spec=spec).weights()
+            policies.append(Checkpoint(Architecture(), weights, spec=spec).policy())
+        for policy in policies:
+            arena.start(0, Fixture(game, (policy, None)))
+            arena.step()

@@ -132,13 +132,14 @@ def run_ablation(
 
 def _last(folder: Path, recipe: Recipe) -> Player:
     """The first main agent, as the season left it."""
-    main = next(name for name, learner in recipe.learners.items() if learner.role == "main")
-    snapshots = [name for name in SeasonFolder(folder).players() if name.rpartition("-")[0] == main]
+    snapshots = [
+        name for name in SeasonFolder(folder).players() if name.rpartition("-")[0] == recipe.first_main
+    ]
     return load_player(f"{folder}@{snapshots[-1]}")
 
 
 def _exploiting(matrix: Matrix, seed: int, target: Player) -> Recipe:
-    """The base recipe, with `target` as the only opponent but for the learner's own first snapshots."""
+    """The base recipe, with `target` as the only opponent."""
     folder, _, member = target.name.rpartition("@")
     league = dict.fromkeys(("scripted_share", "self_play_share", "forgotten_share"), 0)
     never = dict.fromkeys(("snapshot_steps", "snapshot_min_steps"), 2**62)

@@ -5,12 +5,15 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
-from networks import opinionated
+from networks import network_of, opinionated
 
+from openra_league.agents.algorithms.batches import Batch
+from openra_league.agents.algorithms.objectives import log_probabilities
 from openra_league.agents.bots import BOTS
-from openra_league.agents.rollouts.actor import Actor, ActorConfig
+from openra_league.agents.player import Player
+from openra_league.agents.rollouts.actor import Actor, between_games
 from openra_league.agents.rollouts.actors import LocalActors
-from openra_league.agents.rollouts.rollout import SELF, Opponent, Rollout, RolloutRequest
+from openra_league.agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.goals import GOALS
 from openra_league.envs.rewards.shaping import Shaping
@@ -20,14 +23,20 @@ from openra_league.envs.v0.features import FEATURE_NAMES, UNITS
 GAME = 30
 """Steps."""
 SHAPING = Shaping(gross_production=1, net_asset_change=2, discount=0.9)
-COURSE = ActorConfig(EnvConfig(maps=("generated-1000",), max_ticks=40 * GAME, shaping=SHAPING), seed=(0,))
-RUSH = Opponent("bot:rush", BOTS["rush"])
+SETUP = ActorConfig(EnvConfig(maps=("generated-1000",), max_ticks=40 * GAME, shaping=SHAPING), seed=(0,))
+RUSH = Player.bot("rush")
 
 
-def asked(steps, *opponents, **changes):
-    return replace(
-        RolloutRequest(steps, opinionated().policy(), opponents, (1.0,) * len(opponents)), **changes
-    )
+def asked(steps, *opponents, live=(), **changes):
+    players = {each.name: each for each in opponents if each != SELF}
+    lineup = Lineup(players, {getattr(each, "name", each): 1.0 for each in opponents}, frozenset(live))
+    return replace(RolloutRequest(steps, opinionated().policy(), lineup), **changes)
+
+
+def even_policy():
+    checkpoint = opinionated()
+    checkpoint.weights["policy.weight"][:] = 0
+    return checkpoint.policy()
 
 
 def feature(observations, name):
@@ -41,14 +50,14 @@ def same(first, second):
 
 
 def test_the_time_limit_and_the_rollouts_end_truncate_with_the_observation_that_followed():
-    rollout = Actor(COURSE, range(2)).collect(asked(GAME + 5, RUSH))
+    rollout = Actor(SETUP, range(2)).collect(asked(GAME + 5, RUSH))
     assert not rollout.terminated.any() and [game.outcome for game in rollout.games] == ["timeout"] * 2
     assert feature(rollout.observation[rollout.truncated], "tick").tolist() == [1160, 160] * 2
     assert feature(rollout.final_observation, "tick").tolist() == [1200, 200] * 2
 
 
 def test_as_a_draw_the_time_limit_ends_the_return_and_takes_all_shaping_back():
-    rollout = Actor(replace(COURSE, timeouts_are_draws=True), range(1)).collect(asked(GAME, RUSH))
+    rollout = Actor(replace(SETUP, timeouts_are_draws=True), range(1)).collect(asked(GAME, RUSH))
     assert np.flatnonzero(rollout.terminated).tolist() == [GAME - 1] and not rollout.truncated.any()
     assert np.abs(rollout.reward).max() > 0.01
     assert rollout.reward @ 0.9 ** np.arange(GAME) == pytest.approx(0, abs=1e-6)
@@ -56,15 +65,15 @@ def test_as_a_draw_the_time_limit_ends_the_return_and_takes_all_shaping_back():
 
 def test_a_win_terminates_and_pays_one_from_either_seat():
     setup = ActorConfig(EnvConfig(maps=("generated-1000",)), seed=(0,))
-    plan = asked(400, Opponent("bot:idle", BOTS["idle"]), policy=None, references=(BOTS["rush"],))
+    plan = asked(400, Player.bot("idle"), policy=None, references=(RUSH,))
     rollout = Actor(setup, range(6)).collect(plan)
     assert len(rollout.games) >= 6 and {game.outcome for game in rollout.games} == {"win"}
     assert np.array_equal(rollout.reward, rollout.terminated) and rollout.reward.sum() == len(rollout.games)
 
 
 def test_self_play_learns_from_both_seats_each_with_a_goal():
-    setup = replace(COURSE, goals=(GOALS["economy"], GOALS["infantry"]))
-    rollout = Actor(setup, range(4)).collect(asked(3, Opponent(SELF)))
+    setup = replace(SETUP, goals=(GOALS["economy"], GOALS["infantry"]))
+    rollout = Actor(setup, range(4)).collect(asked(3, SELF))
     assert rollout.env.tolist() == np.repeat(range(4), 6).tolist()
     assert set(feature(rollout.observation, "goal_refineries")) == {2, 4}
 
@@ -73,12 +82,12 @@ def test_self_play_learns_from_both_seats_each_with_a_goal():
     ("opponent", "handicaps"),
     [
         (RUSH, {(10, 0), (25, 0), (0, 10), (0, 25)}),
-        (Opponent(SELF), {(0, 0)}),
-        (Opponent("main-001", opinionated().policy()), {(0, 0)}),
+        (SELF, {(0, 0)}),
+        (Player("main-001", opinionated().policy()), {(0, 0)}),
     ],
 )
 def test_the_learner_takes_a_handicap_against_scripts_alone(opponent, handicaps):
-    actor = Actor(replace(COURSE, handicaps=(10, 25)), range(24))
+    actor = Actor(replace(SETUP, handicaps=(10, 25)), range(24))
     actor.collect(asked(GAME, opponent))
     games = [actor.env.result(slot) for slot in range(24)]
     assert {tuple(seat.handicap for seat in each.game.seats) for each in games} == handicaps
@@ -86,47 +95,106 @@ def test_the_learner_takes_a_handicap_against_scripts_alone(opponent, handicaps)
 
 def test_the_handicap_is_on_the_learners_own_seat():
     def first_plant(handicap):
-        plan = asked(GAME, RUSH, policy=None, references=(BOTS["rush"],))
-        rollout = Actor(replace(COURSE, handicaps=(handicap,)), range(1)).collect(plan)
+        plan = asked(GAME, RUSH, policy=None, references=(RUSH,))
+        rollout = Actor(replace(SETUP, handicaps=(handicap,)), range(1)).collect(plan)
         return np.flatnonzero(feature(rollout.observation, "own_powr"))[0]
 
     assert first_plant(50) > first_plant(0)
 
 
-def test_guides_are_held_to_the_learners_mask():
+def test_references_are_held_to_the_learners_mask():
     class Dreamer:
         def act(self, batch):
             return np.full(len(batch), Action.TRAIN_4TNK)
 
-    references = (opinionated(seed=1).policy(), BOTS["balanced"], Dreamer())
-    rollout = Actor(COURSE, range(2)).collect(asked(GAME, RUSH, references=references))
+    references = (Player("a", opinionated(seed=1).policy()), Player.bot("balanced"), Player("b", Dreamer()))
+    rollout = Actor(SETUP, range(2)).collect(asked(GAME, RUSH, references=references))
     assert not (rollout.advice * ~rollout.action_mask[:, None]).any()
     assert rollout.advice.sum(axis=2) == pytest.approx(1) and rollout.advice[:, 2, Action.NOOP].all()
 
 
 def test_games_under_way_meet_a_live_opponents_newest_weights():
     def second_half(later):
-        actor = Actor(COURSE, range(2))
-        actor.collect(asked(5, Opponent("main", opinionated().policy(), live=True)))
-        actor.collect(asked(20, Opponent("main", opinionated(seed=later).policy(), live=True)))
+        actor = Actor(SETUP, range(2))
+        actor.collect(asked(5, Player("main", opinionated().policy()), live={"main"}))
+        actor.collect(asked(20, Player("main", opinionated(seed=later).policy()), live={"main"}))
         return actor.state()
 
     assert second_half(0) == second_half(0) != second_half(1)
 
 
-def test_restored_actors_go_on_exactly_with_any_number_of_workers():
-    plan = asked(GAME + 12, RUSH, Opponent(SELF), references=(BOTS["tanks"],))
-    with closing(LocalActors(COURSE, 5, 1)) as first, closing(LocalActors(COURSE, 5, 3)) as second:
+@pytest.mark.parametrize("encoder", ["mlp", "gru"])
+def test_restored_actors_go_on_exactly_with_any_number_of_workers(encoder):
+    network = Player("network", opinionated(encoder).policy())
+    plan = asked(
+        GAME + 12, RUSH, SELF, network, references=(Player.bot("tanks"), network), policy=network.policy
+    )
+    with (
+        closing(LocalActors(SETUP, range(5), 1)) as first,
+        closing(LocalActors(SETUP, range(5), 3)) as second,
+    ):
         earlier = first.collect(plan)()
-        second.restore(json.loads(json.dumps(first.state())), {each.name: each for each in plan.opponents})
+        second.restore(json.loads(json.dumps(first.state())), plan.lineup)
         later = first.collect(plan)()
         assert same(later, second.collect(pickle.loads(pickle.dumps(plan)))()) and not same(later, earlier)
 
 
 def test_a_failed_game_is_cut_short_and_has_no_score(monkeypatch):
-    actor = Actor(COURSE, range(1))
+    actor = Actor(SETUP, range(1))
     actor.collect(asked(3, RUSH))
     monkeypatch.setattr(actor.env.engine, "step", lambda active: {0: "crashed"})
     rollout = actor.collect(asked(1, RUSH))
     assert [(game.outcome.score, game.error) for game in rollout.games] == [(None, "crashed")]
     assert rollout.truncated.tolist() == [True] and not rollout.reward.any()
+
+
+def test_a_networks_memory_goes_on_across_rollouts_and_is_zero_when_a_game_starts():
+    actor, plan = Actor(SETUP, range(1)), asked(GAME - 10, RUSH, policy=opinionated("gru").policy())
+    assert not actor.collect(plan).memory.any()
+    assert actor.collect(plan).memory.any(axis=1).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("encoder", ["mlp", "gru"])
+def test_training_sees_the_probabilities_with_which_the_actions_were_taken(encoder):
+    checkpoint, actor = opinionated(encoder), Actor(SETUP, range(3))
+    plan = asked(GAME - 7, RUSH, SELF, policy=checkpoint.policy())
+    for rollout in (actor.collect(plan) for _ in range(3)):
+        batch = Batch(rollout, network_of(checkpoint))
+        chances = log_probabilities(batch.outputs()[0], batch.mask)[1].numpy()
+        assert chances[np.arange(len(rollout)), rollout.action] == pytest.approx(
+            rollout.probability, abs=1e-4
+        )
+
+
+def test_a_group_plays_whole_games_from_one_start_against_one_opponent_but_not_alike():
+    setup = replace(SETUP, group=3, config=SETUP.config.model_copy(update={"maps": (), "max_ticks": 2400}))
+    plan = asked(1, RUSH, Player.bot("idle"), Player.bot("boom"), policy=even_policy())
+    actor = Actor(setup, range(12))
+    rollout = actor.collect(plan)
+    assert np.bincount(rollout.trajectory).tolist() == [60] * 12
+    starts = [(actor.env.result(env).game, rollout.games[env].opponent) for env in range(12)]
+    assert [starts.index(start) for start in starts] == np.repeat([0, 3, 6, 9], 3).tolist()
+    assert len({actor.env.result(env).digest for env in range(12)}) == 12
+    with closing(LocalActors(setup, range(12), 5)) as split:
+        assert same(rollout, split.collect(plan)())
+
+
+def test_restoring_gives_up_the_games_under_way():
+    actor = Actor(SETUP, range(2))
+    actor.collect(asked(5, RUSH))
+    actor.restore(between_games(actor.numbers), Lineup())
+    rollout = actor.collect(asked(1, RUSH))
+    assert feature(rollout.observation, "tick").tolist() == [0, 0] and rollout.game.tolist() == [2, 2]
+
+
+def test_a_teacher_cannot_change_what_the_student_learns_from():
+    class Scaling:
+        def act(self, batch):
+            batch.observation[:] *= 100
+            return BOTS["idle"].act(batch)
+
+    first, second = (
+        Actor(SETUP, range(2)).collect(asked(5, RUSH, references=(teacher,)))
+        for teacher in (Player("scaling", Scaling()), Player.bot("idle"))
+    )
+    assert same(first, second)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import safetensors.numpy
-from networks import ENCODERS, observations, opinionated
+from networks import ENCODERS, observations, opinionated, rows_of
 
 from openra_league.agents.checkpoint import CHECKPOINT_FORMAT, Checkpoint
 from openra_league.agents.storage import pack, unpack, write_atomically
@@ -22,10 +22,11 @@ def rewritten(checkpoint, change, version=CHECKPOINT_FORMAT):
 
 @pytest.mark.parametrize("encoder", ENCODERS)
 def test_a_saved_checkpoint_plays_alike_with_its_goal(encoder, tmp_path):
-    saved, batch = opinionated(encoder, goal=GOALS["economy"], info={"steps": 7}), observations(20)
+    saved, batch = opinionated(encoder, goal=GOALS["economy"], info={"steps": 7}), observations(20, memory=13)
     saved.save(tmp_path / "a.safetensors")
     loaded = Checkpoint.load(tmp_path / "a.safetensors")
-    assert np.array_equal(loaded.policy().probabilities(batch), saved.policy().probabilities(batch))
+    first, second = (each.policy().probabilities(rows_of(batch, np.arange(20))) for each in (loaded, saved))
+    assert np.array_equal(first, second)
     assert (loaded.policy().goal, loaded.info, loaded.sha256) == (saved.goal, saved.info, saved.sha256)
     assert loaded.to_bytes() == saved.to_bytes() and replace(saved, goal=None).sha256 != saved.sha256
     assert safetensors.numpy.load_file(tmp_path / "a.safetensors").keys() == saved.weights.keys()

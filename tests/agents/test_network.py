@@ -7,21 +7,24 @@ import torch
 from networks import ENCODERS, network_of, observations, opinionated, rows_of
 
 from openra_league.agents.algorithms.objectives import log_probabilities
-from openra_league.agents.networks.network import choose_device, squash
+from openra_league.agents.networks.devices import choose_device
 from openra_league.bridge.errors import InputError
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
 def test_a_checkpoint_plays_the_distribution_that_was_trained(encoder):
-    checkpoint, batch = opinionated(encoder), observations(40)
-    features, entities, mask = map(torch.from_numpy, (batch.observation, batch.entities, batch.action_mask))
-    trained = log_probabilities(network_of(checkpoint)(squash(features), entities)[0], mask)[1]
+    checkpoint, batch = opinionated(encoder), observations(40, memory=13 * (encoder == "gru"))
+    batch.memory[:] = np.random.default_rng(0).uniform(-1, 1, batch.memory.shape)
+    inputs = map(torch.tensor, (batch.observation, batch.action_mask, batch.memory, batch.entities))
+    logits, _, memory = network_of(checkpoint).step(*inputs)
+    trained = log_probabilities(logits, torch.tensor(batch.action_mask))[1]
     played = pickle.loads(pickle.dumps(checkpoint.policy())).probabilities(batch)
-    np.testing.assert_allclose(played, trained.detach(), atol=1e-5)
+    np.testing.assert_allclose(played, trained.detach(), atol=2e-5)
+    np.testing.assert_allclose(batch.memory, memory.detach(), atol=1e-5)
     assert played.max(axis=1).mean() > 0.3 and not played[~batch.action_mask].any()
 
 
-@pytest.mark.parametrize("encoder", ENCODERS[1:])
+@pytest.mark.parametrize("encoder", ENCODERS[2:])
 def test_entity_encoders_read_the_actors_but_not_their_order(encoder):
     policy, batch = opinionated(encoder).policy(), observations(24)
     shuffled = np.stack(

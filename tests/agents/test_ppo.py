@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 from networks import ENCODERS, network_of, observations, one_step_games, opinionated, rows_of
 
-from openra_league.agents.algorithms.batches import Batch, torch_threads
+from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.cloning import agreement, clone, held_out
-from openra_league.agents.algorithms.ppo import PPO
-from openra_league.agents.algorithms.settings import CloningSettings, PPOSettings
+from openra_league.agents.algorithms.trainer import Trainer
 from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import Architecture
+from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.networks.network import Network
+from openra_league.agents.settings import CloningSettings, PPOSettings
 from openra_league.bridge.errors import EngineError
-from openra_league.envs.v0.actions import ACTIONS
+from openra_league.envs.v0.actions import ACTION_NAMES, ACTIONS
 
 RNG = np.random.default_rng
 
@@ -25,8 +26,18 @@ def _one_thread():
 
 def learner(encoder="mlp", **settings):
     network = Network(Architecture(encoder=encoder, hidden=(32, 32), entity_width=8))
-    return PPO(
-        network, PPOSettings(**{"learning_rate": 0.01, "minibatch": 128, "entropy_weight": 0} | settings)
+    return Trainer(
+        network,
+        PPOSettings(
+            **{
+                "learning_rate": 0.01,
+                "minibatch": 128,
+                "entropy_weight": 0,
+                "kl_to_teacher": 0,
+                "value_weight": 0.5,
+            }
+            | settings
+        ),
     )
 
 
@@ -34,8 +45,8 @@ def policy_of(network):
     return Checkpoint(network.architecture, network.weights()).policy()
 
 
-def all_legal(rows, seed=0):
-    return replace(observations(rows, seed), action_mask=np.ones((rows, ACTIONS), bool))
+def all_legal(rows, seed=0, memory=0):
+    return replace(observations(rows, seed, memory), action_mask=np.ones((rows, ACTIONS), bool))
 
 
 def update(ppo, batch, reward=lambda actions: actions == 3, references=()):
@@ -47,7 +58,7 @@ def test_ppo_learns_the_action_that_pays(encoder):
     ppo = learner(encoder)
     for seed in range(12):
         update(ppo, all_legal(256, seed))
-    assert policy_of(ppo.network).probabilities(all_legal(50, 99))[:, 3].mean() > 0.5
+    assert policy_of(ppo.network).probabilities(all_legal(50, 99, ppo.network.memory_size))[:, 3].mean() > 0.5
 
 
 def test_steps_without_a_choice_leave_the_policy_loss_alone():
@@ -77,7 +88,12 @@ def test_a_truncated_step_bootstraps_from_its_final_observation():
     checkpoint, batch, finals = opinionated(), observations(4), observations(2, seed=1)
     network, cut = network_of(checkpoint), np.array([True, False, True, False])
     rollout = one_step_games(checkpoint.policy(), batch, np.zeros_like, terminated=~cut, truncated=cut)
-    rollout = replace(rollout, final_observation=finals.observation, final_entities=finals.entities)
+    rollout = replace(
+        rollout,
+        final_observation=finals.observation,
+        final_entities=finals.entities,
+        final_mask=finals.action_mask,
+    )
     _, following = Batch(one_step_games(checkpoint.policy(), finals, np.zeros_like), network).estimate(1, 1)
     returns = np.add(*Batch(rollout, network).estimate(0.5, 0.95))
     assert returns == pytest.approx([0.5 * following[0], 0, 0.5 * following[1], 0], abs=1e-6)
@@ -93,7 +109,7 @@ def test_per_env_normalisation_ignores_what_a_whole_env_shares():
     assert bias("batch", 5) != pytest.approx(bias("batch", 0), abs=1e-4)
 
 
-def test_each_kl_term_pulls_towards_its_own_guide_under_its_own_name():
+def test_each_kl_term_pulls_towards_its_own_reference_under_its_own_name():
     ppo, references = (
         learner(kl_to_teacher=30, kl_to_initial=10),
         np.eye(ACTIONS)[np.full((2, 256), [[5], [7]])],
@@ -148,15 +164,22 @@ def test_cloning_learns_a_rule_and_is_judged_on_games_that_it_did_not_see():
     assert accuracy(rule) > 0.9 and accuracy(noise) < 0.6
 
 
-def test_whole_games_are_held_out():
-    ends = np.arange(100) % 5 == 4
-    rollout = one_step_games(opinionated().policy(), observations(100), np.zeros_like, terminated=ends)
-    assert sorted(held_out(rollout, 0.1).reshape(20, 5).sum(axis=1)) == [0] * 18 + [5] * 2
+def test_whole_games_are_held_out_with_both_their_seats():
+    steps = np.arange(200)
+    where = {
+        "terminated": steps % 5 == 4,
+        "env": steps // 50,
+        "seat": steps // 25 % 2,
+        "game": steps // 5 % 5,
+    }
+    rollout = one_step_games(opinionated().policy(), observations(200), np.zeros_like, **where)
+    by_game = held_out(rollout, 0.1).reshape(4, 2, 5, 5).sum(axis=(1, 3))
+    assert sorted(by_game.ravel()) == [0] * 18 + [10] * 2
 
 
 def test_agreement_gives_precision_and_recall_on_decision_steps():
     predicted, taught = np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 1, 0, 2])
-    assert agreement(predicted, taught, np.arange(6) >= 2) == pytest.approx(
+    assert agreement(predicted, taught, np.arange(6) >= 2, ACTION_NAMES) == pytest.approx(
         {
             "cloning/accuracy": 3 / 6,
             "cloning/decision_accuracy": 1 / 4,

@@ -26,6 +26,20 @@ def test_the_shipped_recipes_load():
     assert load_recipe("default", {"env.engine": "openra"}) == recipes["openra"]
 
 
+def test_there_is_one_set_of_defaults():
+    assert Recipe() == load_recipe()
+    assert Recipe(steps=5, env={"fog": False}) == load_recipe("default", {"steps": 5, "env.fog": False})
+
+
+def test_a_learners_own_keys_lie_over_the_recipes(tmp_path):
+    text = "algorithm = 'grpo'\nppo.clip = 0.1\n[learners.a]\n[learners.b]\nnetwork = 'gru'\nppo.epochs = 9\n"
+    recipe = from_text(tmp_path, text + "shaping.trade = 1\nalgorithm = 'ppo'")
+    a, b = recipe.of("a"), recipe.of("b")
+    assert (a.algorithm, a.network.encoder, a.ppo, a.env) == ("grpo", "mlp", recipe.ppo, recipe.env)
+    assert (b.algorithm, b.network.encoder, b.ppo.epochs, b.ppo.clip) == ("ppo", "gru", 9, 0.1)
+    assert (b.env.shaping.trade, b.env.shaping.army_value_alive) == (1, 0.1)
+
+
 def test_a_file_lies_over_the_default_recipe_and_under_the_overrides(tmp_path):
     recipe, default = from_text(tmp_path, TEXT, seed=3), load_recipe()
     assert (recipe.steps, recipe.minutes, recipe.seed, recipe.ppo.epochs) == (5000, None, 3, 7)

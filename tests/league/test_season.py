@@ -1,5 +1,6 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -89,6 +90,33 @@ def test_more_steps_or_time_continue_a_season(tmp_path):
     assert first["players"].items() < second["players"].items() and 700 <= folder.rounds()[-1].steps < 770
     run_season(tmp_path, overrides={"minutes": (seconds + 0.3) / 60})
     assert second["players"].items() < outcome(folder)["players"].items()
+
+
+def test_deleted_tensorboard_files_and_replays_are_written_again(league, tmp_path):
+    folder = shutil.copytree(league.path, tmp_path / "copy")
+    for name in ("tensorboard", "replays"):
+        before = sorted((folder / name).rglob("*"))
+        shutil.rmtree(folder / name)
+        run_season(folder, workers=1)
+        assert sorted((folder / name).rglob("*")) == before
+
+
+def test_a_folder_in_which_nothing_was_trained_takes_another_recipe(tmp_path):
+    class Stop(Notes):
+        def progress(self, status):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        play_tiny(tmp_path, {"cloning.steps": 130, "league.opponents": ["champion"]}, observer=Stop())
+    folder = play_tiny(tmp_path, {"steps": 0})
+    assert folder.recipe["cloning"]["steps"] == 120 and not folder.imports()
+
+
+def test_too_much_cloning_for_the_machines_memory_is_refused_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=16e9))
+    with pytest.raises(InputError, match=r"this machine has 16 GB; lower cloning\.steps"):
+        play_tiny(tmp_path / "out", {"cloning.steps": 20_000_000})
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_second_process_is_refused(league):

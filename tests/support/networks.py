@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from openra_league.agents.checkpoint import Checkpoint
-from openra_league.agents.networks.architecture import Architecture
+from openra_league.agents.networks.architecture import ENCODERS, Architecture
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.rollout import Rollout
 from openra_league.bridge.units import KINDS
@@ -13,7 +13,7 @@ from openra_league.envs.features import ENTITY_FEATURES, FEATURES
 from openra_league.envs.policy import RANDOM_NUMBERS, Observations
 from openra_league.envs.v0.actions import ACTIONS
 
-ENCODERS = ("mlp", "mean", "deepsets", "attention", "transformer")
+__all__ = ["ENCODERS"]
 
 
 def opinionated(encoder="mlp", seed=0, **fields):
@@ -30,7 +30,7 @@ def network_of(checkpoint):
     return network
 
 
-def observations(rows, seed=0):
+def observations(rows, seed=0, memory=0):
     rng = np.random.default_rng(seed)
     features = rng.normal(size=(rows, FEATURES)) * (rng.random((rows, FEATURES)) < 0.5)
     mask = rng.random((rows, ACTIONS)) < 0.4
@@ -44,7 +44,7 @@ def observations(rows, seed=0):
         features.astype(np.float32),
         mask,
         random,
-        np.zeros((rows, 0), np.float32),
+        np.zeros((rows, memory), np.float32),
         entities.astype(np.float32),
     )
 
@@ -55,7 +55,8 @@ def rows_of(batch, rows):
 
 def one_step_games(policy, batch, reward, references=(), **fields):
     """A rollout of games that end after one step, and pay `reward(actions)`."""
-    actions, chances = policy.decide(batch)
+    memory = np.zeros((len(batch), policy.memory_size), np.float32)
+    actions, chances = policy.decide(replace(batch, memory=memory.copy()))
     rows = np.arange(len(batch))
     rollout = Rollout(
         observation=batch.observation,
@@ -68,6 +69,10 @@ def one_step_games(policy, batch, reward, references=(), **fields):
         terminated=np.ones(len(batch), bool),
         truncated=np.zeros(len(batch), bool),
         env=rows % 4,
+        seat=rows * 0,
+        game=rows // 4,
+        memory=memory,
+        final_mask=batch.action_mask[:0],
         final_observation=batch.observation[:0],
         final_entities=batch.entities[:0],
         games=(),

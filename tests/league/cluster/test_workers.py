@@ -7,10 +7,9 @@ from types import SimpleNamespace
 import pytest
 import ray
 from networks import opinionated
-from ray.exceptions import RayActorError
+from ray.exceptions import OutOfMemoryError, RayActorError, RayError
 
-from openra_league.agents.rollouts.actor import ActorConfig
-from openra_league.agents.rollouts.rollout import SELF, Opponent, RolloutRequest
+from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from openra_league.bridge.errors import EngineError, InputError
 from openra_league.envs.config import EnvConfig
 from openra_league.evaluation import LocalExecutor, Match, Player
@@ -33,7 +32,7 @@ class Remote:
             try:
                 result = getattr(self._worker, method)(*pickle.loads(pickle.dumps(arguments)))
                 result = self._meddle(self._number, method, result)
-            except RayActorError as error:
+            except RayError as error:
                 result = error
             return lambda: result
 
@@ -66,13 +65,14 @@ def play(executor):
     return Match(Player.bot("rush"), Player.bot("idle"), games=8).play(executor).to_json()
 
 
-def test_a_lost_worker_costs_only_its_unfinished_games(hire):
+@pytest.mark.parametrize("death", [RayActorError(), OutOfMemoryError("killed")], ids=["crash", "memory"])
+def test_a_lost_worker_costs_only_its_unfinished_games(hire, death):
     returned, notes = [], []
 
     def die_after_one_report(number, method, result):
         if method == "play":
             if number == 0 and returned:
-                raise RayActorError
+                raise death
             returned.extend(index for index, *_ in result)
         return result
 
@@ -106,7 +106,7 @@ def test_a_rollout_from_other_weights_is_an_error(hire):
 
     actors = RayActors(hire(stale), ActorConfig(CONFIG, (0,)), envs=2)
     with pytest.raises(EngineError, match="played with other weights"):
-        actors.collect(RolloutRequest(2, opinionated("mlp").policy(), (Opponent(SELF),), (1.0,)))()
+        actors.collect(RolloutRequest(2, opinionated("mlp").policy(), Lineup()))()
 
 
 def test_a_bad_address_is_named_at_once(command):

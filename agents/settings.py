@@ -1,18 +1,21 @@
-"""The settings of PPO and of behaviour cloning. docs/seasons.md explains each."""
+"""The settings of the algorithms and of behaviour cloning. docs/seasons.md explains each."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from ...bridge.engine import EngineName
-from ...envs.settings import Settings
+from ..bridge.engine import EngineName
+from ..envs.settings import Settings
 
 Device = Literal["auto", "cpu", "cuda"]
 
 
 class PPOSettings(Settings):
-    envs: int = Field(256, ge=1, le=65_536)
-    horizon: int = Field(64, ge=1, le=65_536)
+    """Every algorithm reads those of these that it has a use for."""
+
+    envs: int = Field(128, ge=1, le=65_536)
+    horizon: int = Field(128, ge=1, le=65_536)
+    group: int = Field(8, ge=2, le=65_536)
     epochs: int = Field(2, ge=1, le=100)
     minibatch: int = Field(1024, ge=1)
     learning_rate: float = Field(5e-4, gt=0, le=1)
@@ -20,27 +23,28 @@ class PPOSettings(Settings):
     """This and the other `final_` settings are shares of the first value, reached linearly at the end."""
     encoder_learning_rate: float = Field(1.0, ge=0, le=1)
     """A share of the learning rate. 0 freezes the encoder."""
-    gamma: float = Field(0.998, gt=0, le=1)
-    gae_lambda: float = Field(0.95, ge=0, le=1)
+    gamma: float = Field(0.993, gt=0, le=1)
+    gae_lambda: float = Field(0.97, ge=0, le=1)
     clip: float = Field(0.2, gt=0, le=1)
-    value_weight: float = Field(0.5, ge=0)
-    entropy_weight: float = Field(0.01, ge=0)
-    final_entropy_weight: float = Field(1.0, ge=0, le=1)
+    value_weight: float = Field(2.0, ge=0)
+    entropy_weight: float = Field(0.002, ge=0)
+    final_entropy_weight: float = Field(0.0, ge=0, le=1)
     final_shaping: float = Field(1.0, ge=0, le=1)
-    kl_to_teacher: float = Field(0.0, ge=0)
+    kl_to_teacher: float = Field(0.012, ge=0)
+    """Keeps moves that are needed once a game, such as the attack, in play until they are credited."""
     kl_to_initial: float = Field(0.0, ge=0)
-    final_kl: float = Field(1.0, ge=0, le=1)
+    final_kl: float = Field(0.2, ge=0, le=1)
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
-    timeouts: Literal["bootstrap", "draw"] = "bootstrap"
+    timeouts: Literal["bootstrap", "draw"] = "draw"
     overlap: bool = True
     """Play the next rollout during each update, with the weights from before it."""
 
 
 class CloningSettings(Settings):
-    teacher: str = ""
-    """A player's name. Also the target of `ppo.kl_to_teacher`."""
-    steps: int = Field(0, ge=0, le=20_000_000)
+    teacher: str = "bot:turtle"
+    """Of the bots, only it goes up the whole technology tree, which a learner seldom finds by itself."""
+    steps: int = Field(130_000, ge=0, le=20_000_000)
     """0 means no warm start."""
     engine: EngineName = "sim"
     envs: int = Field(128, ge=1, le=65_536)
@@ -48,7 +52,7 @@ class CloningSettings(Settings):
     minibatch: int = Field(512, ge=1)
     learning_rate: float = Field(3e-3, gt=0, le=1)
     noise: float = Field(0.02, ge=0, le=1)
-    smoothing: float = Field(0.02, ge=0, lt=1)
+    smoothing: float = Field(0.03, ge=0, lt=1)
     held_out: float = Field(0.1, gt=0, le=0.5)
 
 

@@ -1,0 +1,65 @@
+"""The built-in networks, as they are trained. `compiled.py` plays their weights."""
+
+import math
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
+
+from ...envs.spec import Spec
+from .architecture import Architecture
+from .encoders import EntityEncoder
+
+
+def squash(observation: Tensor) -> Tensor:
+    """A signed square root: the first tank counts for more than the thirtieth, and zero stays zero."""
+    return observation.abs().sqrt_().copysign_(observation)
+
+
+class BuiltInNetwork(nn.Module):
+    def __init__(self, spec: Spec, architecture: Architecture) -> None:
+        super().__init__()
+        widths = (len(spec.features) + architecture.summary_width, *architecture.hidden)
+        self.needs_entities = architecture.needs_entities
+        self.entities = EntityEncoder(architecture) if self.needs_entities else None
+        self.layers = nn.ModuleList(_linear(*shape, math.sqrt(2)) for shape in pairwise(widths))
+        self.policy = _linear(widths[-1], len(spec.actions), 0.01)
+        self.value = _linear(widths[-1], 1, 0.1)
+        self.gru = nn.GRU(widths[-1], widths[-1]) if architecture.encoder == "gru" else None
+        self.memory_size = 0 if self.gru is None else widths[-1]
+
+    def forward(
+        self, observation: Tensor, mask: Tensor, memory: Tensor, entities: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        return self.unroll(observation, mask, memory, [len(observation)], entities)
+
+    def unroll(
+        self,
+        observation: Tensor,
+        mask: Tensor,
+        memory: Tensor,
+        sizes: list[int],
+        entities: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        hidden = squash(observation)
+        if self.entities is not None:
+            hidden = torch.cat((hidden, self.entities(entities)), dim=1)
+        for layer in self.layers:
+            hidden = layer(hidden).relu_()
+        if self.gru is not None:
+            remembered, last = self.gru(PackedSequence(hidden, torch.tensor(sizes)), memory[None])
+            hidden, memory = hidden + remembered.data, last[0]
+        return self.policy(hidden), self.value(hidden).squeeze(1), memory
+
+
+def in_encoder(parameter: str) -> bool:
+    """The encoder is all that leads up to the first hidden layer's output."""
+    return parameter.startswith(("entities.", "layers.0."))
+
+
+def _linear(inputs: int, outputs: int, gain: float) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.orthogonal_(layer.weight, gain)
+    nn.init.zeros_(layer.bias)
+    return layer

@@ -1,0 +1,106 @@
+"""The built-in networks' layers without torch. Each row is computed alone, so none depends on the batch."""
+
+import math
+
+import numpy as np
+
+from ...bridge.arrays import Array
+from ...bridge.kernels import helper, kernel
+
+
+@kernel
+def forward(
+    parameters: Array,
+    widths: Array,
+    features: int,
+    inputs: Array,
+    memory: Array,
+    scratch: Array,
+    columns: Array,
+    logits: Array,
+) -> None:
+    """`parameters` holds each layer's bias, then its weights as [inputs, outputs].
+
+    The hidden layers come first, then a GRU's input and memory layers if `memory` has columns, then the head.
+    """
+    for row in range(len(inputs)):
+        values, sums = scratch[0], scratch[1]
+        count = 0
+        for column in range(widths[0]):
+            value = inputs[row, column]
+            if column < features:  # as built_in.squash does
+                value = np.copysign(np.sqrt(abs(value)), value)
+            values[count], columns[count] = value, column
+            count += value != 0
+        start = 0
+        for layer in range(1, len(widths)):
+            _dense(parameters[start:], values, columns, count, sums[: widths[layer]])
+            start += (widths[layer - 1] + 1) * widths[layer]
+            count = 0
+            for column in range(widths[layer]):  # ReLU, by leaving out what it would make zero
+                values[count], columns[count] = sums[column], column
+                count += sums[column] > 0
+        width = memory.shape[1]
+        if width:
+            _gru(parameters[start:], scratch, columns, count, memory[row])
+            count = width
+        _dense(parameters[start + 6 * (width + 1) * width :], values, columns, count, logits[row])
+
+
+@kernel
+def sample(logits: Array, masks: Array, random: Array, actions: Array, chances: Array) -> None:
+    for row in range(len(logits)):
+        actions[row] = _sample(logits[row], masks[row], random[row, 0], chances[row])
+
+
+@helper
+def _gru(layers: Array, scratch: Array, columns: Array, count: int, memory: Array) -> None:
+    """One step of torch's GRU. It leaves the last hidden layer plus the new memory as the next input."""
+    width, one = len(memory), np.float32(1)
+    values, sums, seen, kept = scratch[0], scratch[1], scratch[2, : 3 * width], scratch[3, : 3 * width]
+    _dense(layers, values, columns, count, seen)
+    for column in range(width):
+        values[column], columns[column] = memory[column], column
+    _dense(layers[3 * (width + 1) * width :], values, columns, width, kept)
+    for column in range(width):
+        reset = one / (one + np.exp(-seen[column] - kept[column]))
+        keep = one / (one + np.exp(-seen[width + column] - kept[width + column]))
+        new = np.tanh(seen[2 * width + column] + reset * kept[2 * width + column])
+        memory[column] = new + keep * (memory[column] - new)
+        values[column] = max(sums[column], 0) + memory[column]
+
+
+@helper
+def _dense(layer: Array, values: Array, columns: Array, count: int, sums: Array) -> None:
+    """One layer, from the `count` inputs that are not zero. Taking four at a time saves loads and stores."""
+    width = len(sums)
+    for out in range(width):
+        sums[out] = layer[out]
+    for at in range(0, count - 3, 4):
+        a, b = layer[(columns[at] + 1) * width :], layer[(columns[at + 1] + 1) * width :]
+        c, d = layer[(columns[at + 2] + 1) * width :], layer[(columns[at + 3] + 1) * width :]
+        p, q, r, s = values[at], values[at + 1], values[at + 2], values[at + 3]
+        for out in range(width):
+            sums[out] += (p * a[out] + q * b[out]) + (r * c[out] + s * d[out])
+    for at in range(count - count % 4, count):
+        a, p = layer[(columns[at] + 1) * width :], values[at]
+        for out in range(width):
+            sums[out] += p * a[out]
+
+
+@helper
+def _sample(logits: Array, mask: Array, random: float, chances: Array) -> int:
+    highest, total = -np.inf, 0.0
+    for action in range(len(mask)):
+        if mask[action] and logits[action] > highest:
+            highest = logits[action]
+    for action in range(len(mask)):
+        chances[action] = math.exp(logits[action] - highest) if mask[action] else 0.0
+        total += chances[action]
+    chosen, below = 0, 0.0
+    for action in range(len(mask)):
+        if chances[action] > 0 and below <= random * total:
+            chosen = action
+        below += chances[action]
+        chances[action] /= total
+    return chosen

@@ -1,0 +1,16 @@
+"""Shaping of your own: openra-league season --out run --set reward=py:my_reward:Explorer"""
+
+from numpy.typing import ArrayLike
+
+from openra_league.envs.rewards import Standing
+
+
+class Explorer:
+    """Pays for seeing the map, and for trading well."""
+
+    def __init__(self, curiosity: float = 0.5) -> None:
+        self.curiosity = curiosity
+
+    def potential(self, standing: Standing) -> ArrayLike:
+        trade = standing.measure("killed") - standing.measure("lost")
+        return self.curiosity * standing.feature("explored") + trade / 40_000

@@ -1,0 +1,14 @@
+"""When a learner has earned a snapshot."""
+
+from ...evaluation.ratings.payoffs import Payoffs
+from ..recipe import LeagueSettings, Role
+from .matchmaker import Pool
+
+
+def snapshot_due(role: Role, steps: int, pool: Pool, payoffs: Payoffs, settings: LeagueSettings) -> bool:
+    """`steps` are the learner's since its last snapshot."""
+    if steps >= settings.snapshot_steps:
+        return True
+    rivals = [pool.target] if role == "main_exploiter" else pool.opponents
+    strong = bool(rivals) and payoffs.scores(pool.learner, rivals).min() >= settings.snapshot_score
+    return strong and steps >= max(settings.snapshot_min_steps, 1)
