@@ -99,8 +99,13 @@ def source_digest(name: str) -> str | None:
 
 
 def loaded() -> dict[str, Any]:
-    """All that `load` has returned, by name."""
-    return dict(_loaded)
+    """What `load` has returned from the modules that are still imported, by name."""
+    modules = {name: sys.modules.get(split(name)[0]) for name in _loaded}
+    return {
+        name: found
+        for name, found in _loaded.items()
+        if getattr(modules[name], split(name)[1], None) is found
+    }
 
 
 def provide(objects: Mapping[str, Any]) -> None:

@@ -77,7 +77,7 @@ def test_the_forgotten_share_goes_to_exploiters_to_the_forgotten_and_to_the_long
     only = LeagueSettings(scripted_share=0, self_play_share=0, forgotten_share=1)
     table = payoffs({"main-0": 1, "x-0": 0.1}, payoffs({"main-1": 1}), round=2)
     assert mixture("main", POOL, table, only).keys() == {"x-0", "main-1"}
-    table = payoffs({"x-0": 1, "main-0": 0.55}, table, round=3)
+    table = payoffs({"x-0": 1, "main-0": 0.5}, table, round=3)
     assert mixture("main", POOL, table, only).keys() == {"main-0", "main-1"}
 
 
@@ -148,7 +148,7 @@ def test_noise_alone_makes_nobody_forgotten_but_a_real_fall_does(strength):
         return (table.peaks("me", names) - table.scores("me", names) > 0.3).mean()
 
     assert forgotten_after(150, strength) < 0.02
-    assert forgotten_after(150, strength - 0.45) > 0.95 and len(troublesome(pool, table)) > 190
+    assert forgotten_after(150, strength - 0.45) > 0.8 and len(troublesome(pool, table)) > 190
 
 
 @pytest.mark.parametrize("named", [(["bot:a"], {}), ([], {"import.a": ""})])

@@ -95,7 +95,8 @@ def plain(tmp_path_factory):
 
 def test_a_checkpoint_runs_only_code_that_the_user_has_named(examples, command):
     play_tiny("run", {"network": "py:my_network:Leaky", "steps": 0, "cloning.steps": 0})
-    code = "from openra_league.envs import plugins; from pathlib import Path; plugins.cache_dir = lambda: Path('cache'); "
+    code = "from openra_league.envs import plugins; from pathlib import Path; "
+    code += "plugins.cache_dir = lambda: Path('cache'); "
     code += "from openra_league.league.cli.main import main; main()"
     fresh = subprocess.run(
         [sys.executable, "-c", code, "match", "run", "bot:idle", *map(str, SHORT)], capture_output=True

@@ -182,6 +182,6 @@ def test_damage_that_cannot_be_mended_is_named_and_nothing_is_touched(halfway, d
 
 
 def test_a_season_from_a_newer_release_is_refused(halfway):
-    halfway.record_path.write_text(halfway.record_path.read_text().replace('"version": 1', '"version": 99'))
+    halfway.record_path.write_text(halfway.record_path.read_text().replace('"version": 2', '"version": 99'))
     with pytest.raises(InputError, match="upgrade"):
         run_season(halfway.path)

@@ -53,8 +53,8 @@ def rows_of(batch, rows):
     return replace(batch, **{name: part[rows] for name, part in vars(batch).items() if name != "spec"})
 
 
-def one_step_games(policy, batch, reward, references=(), **fields):
-    """A rollout of games that end after one step, and pay `reward(actions)`."""
+def one_step_games(policy, batch, pay, references=(), **fields):
+    """A rollout of games that end after one step, and pay `pay(actions)`."""
     memory = np.zeros((len(batch), policy.memory_size), np.float32)
     actions, chances = policy.decide(replace(batch, memory=memory.copy()))
     rows = np.arange(len(batch))
@@ -65,7 +65,7 @@ def one_step_games(policy, batch, reward, references=(), **fields):
         action=actions,
         probability=chances[rows, actions],
         advice=np.array(references, np.float32).reshape(len(references), len(batch), ACTIONS).swapaxes(0, 1),
-        reward=reward(actions).astype(np.float32),
+        reward=pay(actions).astype(np.float32),
         terminated=np.ones(len(batch), bool),
         truncated=np.zeros(len(batch), bool),
         env=rows % 4,

@@ -20,7 +20,7 @@ DUO = {"learners.hunter.role": "main_exploiter", "learners.hunter.updates": 1, "
 @pytest.fixture(scope="module")
 def work(tmp_path_factory):
     folder = tmp_path_factory.mktemp("work")
-    shutil.copy(ROOT / "examples" / "my_bot.py", folder)
+    shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
     return folder
 
 
@@ -64,6 +64,19 @@ def test_a_match_with_a_users_bot_is_the_same_on_ray_and_imports_ray_only_there(
     assert len({game["digest"] for game in json.loads(local)["results"]}) == 12
 
 
+def test_users_own_parts_travel_to_a_node_that_cannot_see_their_files(cluster, work):
+    small = TINY | {"steps": 400, "env.max_ticks": 800, "ppo.envs": 2, "ppo.horizon": 8}
+    season = (
+        *COMMAND,
+        "season",
+        "my_parts.toml",
+        *(f"--set={key}={json.dumps(value)}" for key, value in small.items()),
+    )
+    cluster.head.run(*season, "--out", "parts-ray", "--ray", ADDRESS, cwd=work)
+    cluster.head.run(*season, "--out", "parts-local", "--workers", 2, cwd=work)
+    assert outcome(SeasonFolder(work / "parts-ray")) == outcome(SeasonFolder(work / "parts-local"))
+
+
 def test_nothing_has_tried_to_reach_an_outside_address(cluster):
     assert (cluster.head.calls_outside(), cluster.other.calls_outside()) == (0, 0)
 
@@ -71,7 +84,7 @@ def test_nothing_has_tried_to_reach_an_outside_address(cluster):
 def test_a_node_with_other_code_is_refused_by_name(cluster, work, tmp_path):
     for package in ("bridge", "envs", "agents", "evaluation", "league"):
         shutil.copytree(ROOT / package, tmp_path / "openra_league" / package)
-    with (tmp_path / "openra_league" / "agents" / "ppo.py").open("a") as file:
+    with (tmp_path / "openra_league" / "agents" / "bots.py").open("a") as file:
         file.write("# edited\n")
     cluster.other.kill()
     cluster.join(hidden=work, PYTHONPATH=os.pathsep.join((str(tmp_path), os.environ.get("PYTHONPATH", ""))))
