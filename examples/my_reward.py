@@ -1,6 +1,6 @@
 """Shaping of your own: openra-league season --out run --set reward=py:my_reward:Explorer"""
 
-from numpy.typing import ArrayLike
+from typing import Any
 
 from openra_league.envs.rewards import Standing
 
@@ -11,6 +11,6 @@ class Explorer:
     def __init__(self, curiosity: float = 0.5) -> None:
         self.curiosity = curiosity
 
-    def potential(self, standing: Standing) -> ArrayLike:
+    def potential(self, standing: Standing) -> Any:
         trade = standing.measure("killed") - standing.measure("lost")
         return self.curiosity * standing.feature("explored") + trade / 40_000

@@ -27,7 +27,7 @@ class Rifles:
         self.home, self.enemy = game_map.spawns[seat], game_map.spawns[1 - seat]
 
     def observe(self, frame: Any) -> tuple[list[float], list[bool]]:
-        riflemen = np.count_nonzero(frame["own"]["kind"][: frame["own_count"]] == Kind.RIFLE)
+        riflemen = int(sum(frame["own"]["kind"][: frame["own_count"]] == Kind.RIFLE))
         can_train = frame["buildable"][Kind.RIFLE] and not frame["queued"][Kind.RIFLE]
         return [frame["cash"], riflemen, frame["enemy_count"]], [True, can_train, bool(riflemen)]
 

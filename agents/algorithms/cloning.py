@@ -53,7 +53,7 @@ def held_out(rollout: Rollout, share: float) -> Array:
 
     A lone game is split in time.
     """
-    games, game = np.unique(rollout.env * (rollout.game.max() + 1) + rollout.game, return_inverse=True)
+    games, game = np.unique(rollout.game * (rollout.env.max() + 1) + rollout.env, return_inverse=True)
     if len(games) == 1:
         ages = np.arange(len(rollout)) % (length := int(rollout.ends.argmax()) + 1)
         return ages >= (1 - share) * (length - 1)

@@ -152,7 +152,7 @@ def test_divergence_stops_training_with_a_message():
 
 
 def test_cloning_learns_a_rule_and_is_judged_on_games_that_it_did_not_see():
-    batch, settings = all_legal(2000), CloningSettings(epochs=12, minibatch=100, learning_rate=0.01)
+    batch, settings = all_legal(2000), CloningSettings(epochs=8, minibatch=100, learning_rate=0.01)
     rule = np.where(batch.observation[:, 0] > 0, 3, 4)
     noise = RNG(0).integers(3, 5, 2000)
 

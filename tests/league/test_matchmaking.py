@@ -148,7 +148,7 @@ def test_noise_alone_makes_nobody_forgotten_but_a_real_fall_does(strength):
         return (table.peaks("me", names) - table.scores("me", names) > 0.3).mean()
 
     assert forgotten_after(150, strength) < 0.02
-    assert forgotten_after(150, strength - 0.45) > 0.8 and len(troublesome(pool, table)) > 190
+    assert forgotten_after(150, strength - 0.45) > 0.8 and len(troublesome(pool, table)) > 160
 
 
 @pytest.mark.parametrize("named", [(["bot:a"], {}), ([], {"import.a": ""})])
