@@ -33,12 +33,25 @@ class PPOSettings(Settings):
     kl_to_teacher: float = Field(0.012, ge=0)
     """Keeps moves that are needed once a game, such as the attack, in play until they are credited."""
     kl_to_initial: float = Field(0.0, ge=0)
+    kl_to_average: float = Field(0.0, ge=0)
     final_kl: float = Field(0.2, ge=0, le=1)
+    average: float = Field(0.0, ge=0, lt=1)
+    """The share of the moving average of the weights that each update keeps. 0 makes it the weights."""
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
     timeouts: Literal["bootstrap", "draw"] = "draw"
     overlap: bool = True
     """Play the next rollout during each update, with the weights from before it."""
+
+    @property
+    def references(self) -> dict[str, float]:
+        """The weight of each KL term that has one, in the order in which a Rollout holds their advice."""
+        weights = {
+            "teacher": self.kl_to_teacher,
+            "initial": self.kl_to_initial,
+            "average": self.kl_to_average,
+        }
+        return {name: weight for name, weight in weights.items() if weight}
 
 
 class CloningSettings(Settings):

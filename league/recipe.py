@@ -206,6 +206,8 @@ class Recipe(Settings):
             raise ValueError("give either minutes or steps")
         if not self.cloning.teacher and (self.cloning.steps or self.ppo.kl_to_teacher):
             raise ValueError("cloning.steps and ppo.kl_to_teacher need a cloning.teacher")
+        if self.ppo.kl_to_average and not self.ppo.average:
+            raise ValueError("ppo.kl_to_average needs a ppo.average above 0, such as 0.95")
         for table, engine in (("ppo", self.env.engine), ("cloning", self.cloning.engine)):
             if engine == "openra" and getattr(self, table).envs > MAX_OPENRA_ENVS:
                 raise ValueError(f"{table}.envs: each is an OpenRA process; use {MAX_OPENRA_ENVS} at most")

@@ -61,7 +61,8 @@ class Batch:
         self.metrics: dict[str, float] = {}
         """An algorithm may add to these."""
         self.mask, self.advice = self.tensor(rollout.action_mask), self.tensor(rollout.advice)
-        self._observation, self._entities = self.tensor(rollout.observation), self.tensor(rollout.entities)
+        self._observation = network.read(self.tensor(rollout.observation))
+        self._entities = self.tensor(rollout.entities)
         self._memory = self.tensor(rollout.memory)
         if self._memory.shape[1] != network.memory_size:  # another Policy played
             self._memory = self._memory.new_zeros(len(self._memory), network.memory_size)
@@ -126,7 +127,10 @@ class Batch:
         rollout, (_, own, memory) = self.rollout, self.outputs()
         values, finals = own.cpu().numpy(), np.zeros(0, np.float32)
         if len(rollout.final_observation):
-            inputs = self.tensor(rollout.final_observation), self.tensor(rollout.final_mask)
+            inputs = (
+                self._network.read(self.tensor(rollout.final_observation)),
+                self.tensor(rollout.final_mask),
+            )
             memory = memory[self.tensor(rollout.truncated[rollout.ends])]
             with torch.no_grad():
                 finals = (

@@ -39,9 +39,6 @@ class Trainer:
         """`options` holds keywords for the `algorithm` and the `optimiser`."""
         self.network, self.settings, self._peers = network, settings, peers
         self.algorithm = _algorithm(algorithm, settings, options.get("algorithm", {}))
-        weights = {"teacher": settings.kl_to_teacher, "initial": settings.kl_to_initial}
-        self.references = {name: weight for name, weight in weights.items() if weight}
-        """The weight of the KL term to each reference, in the order in which a Rollout must hold them."""
         groups = _groups(network, settings)
         self._trained = [parameter for group in groups for parameter in group["params"]]
         self._optimiser = make_optimiser(optimiser, groups, options.get("optimiser", {}))
@@ -113,7 +110,7 @@ class Trainer:
         terms = {**own, "policy/entropy": mean(entropy(logs, minibatch.probabilities))}
         bonus = settings.entropy_weight * annealed(settings.final_entropy_weight, progress)
         loss = loss - bonus * terms["policy/entropy"]
-        for index, (name, weight) in enumerate(self.references.items()):
+        for index, (name, weight) in enumerate(settings.references.items()):
             term = terms[f"loss/kl_to_{name}"] = mean(divergence(advice[steps, index], logs))
             loss = loss + annealed(settings.final_kl, progress) * weight * term
         log_ratio = minibatch.log_ratio.detach()

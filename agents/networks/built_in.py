@@ -18,6 +18,8 @@ def squash(observation: Tensor) -> Tensor:
 
 
 class BuiltInNetwork(nn.Module):
+    """It takes observations that `squash` has been applied to, which is then done once for all epochs."""
+
     def __init__(self, spec: Spec, architecture: Architecture) -> None:
         super().__init__()
         widths = (len(spec.features) + architecture.summary_width, *architecture.hidden)
@@ -42,7 +44,7 @@ class BuiltInNetwork(nn.Module):
         sizes: list[int],
         entities: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        hidden = squash(observation)
+        hidden = observation
         if self.entities is not None:
             hidden = torch.cat((hidden, self.entities(entities)), dim=1)
         for layer in self.layers:

@@ -12,7 +12,7 @@ from ...envs import plugins
 from ...envs.entities import ENTITY_FEATURES, MAX_ENTITIES
 from ...envs.spec import DEFAULT_SPEC, Spec, find_spec
 from .architecture import Architecture
-from .built_in import BuiltInNetwork
+from .built_in import BuiltInNetwork, squash
 
 Outputs = tuple[Tensor, Tensor, Tensor]
 
@@ -42,6 +42,10 @@ class Network:
     def to(self, device: torch.device) -> "Network":
         self.module, self.device = self.module.to(device), device
         return self
+
+    def read(self, observation: Tensor) -> Tensor:
+        """Observations as `step` and `unroll` take them."""
+        return squash(observation) if self.architecture.built_in else observation
 
     def step(self, observation: Tensor, mask: Tensor, memory: Tensor, entities: Tensor | None) -> Outputs:
         extra = {"entities": entities} if self.needs_entities else {}
@@ -113,7 +117,7 @@ def _module(architecture: Architecture, spec: Spec) -> nn.Module:
 
 
 class FrozenNetwork:
-    """A network's logits, from arrays to arrays."""
+    """A user's network's logits, from arrays to arrays."""
 
     def __init__(self, architecture: Architecture, weights: Mapping[str, Array], spec: Spec) -> None:
         self._network = Network(architecture, spec=spec)

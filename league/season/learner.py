@@ -13,6 +13,7 @@ from ...agents.player import Player
 from ...agents.rollouts.actor import between_games
 from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
 from ...agents.settings import annealed
+from ...bridge.arrays import Array
 from ...bridge.errors import EngineError, InputError
 from ...envs.goals import parse_goal
 from ...evaluation.ratings.payoffs import Payoffs
@@ -60,8 +61,7 @@ class Learner:
         self._goal = goals[0] if any(goals[0].targets()) else None
         self._trainer = compute.trainer(Network(initial.architecture, spec=initial.spec), own)
         self.spec, self.taught = self._trainer.network.spec, teacher is not None
-        players = {"teacher": teacher or first, "initial": first}
-        self._references = tuple(players[each] for each in self._trainer.references)
+        self._references = {"teacher": teacher or first, "initial": first}
         self.steps = self.updates = self.snapshots = self.snapshot_steps = 0
         self._start_afresh()
         setup = ActorConfig(
@@ -83,8 +83,8 @@ class Learner:
         self.actors.restore(between_games([env["number"] for env in self.actors.state()]), Lineup())
 
     def checkpoint(self, info: Mapping[str, Any] = {}) -> Checkpoint:
-        network = self._trainer.network
-        return Checkpoint(network.architecture, network.weights(), self._goal, info, self._initial.spec)
+        """With the moving average of its weights, which is how others meet it."""
+        return self._with(self._average or self._trainer.network.weights(), info)
 
     def train(
         self, lineup: Lineup, round: int, budget: Share, tally: Tally, updated: Callable[[], None]
@@ -96,8 +96,11 @@ class Learner:
         def collect() -> Callable[[], Rollout]:
             horizon = math.ceil(min(settings.horizon, budget.steps_left / settings.envs))
             scale = annealed(settings.final_shaping, budget.progress)
-            policy = self.checkpoint().policy()
-            return self.actors.collect(RolloutRequest(horizon, policy, lineup, self._references, 0, scale))
+            policy, players = self._with(self._trainer.network.weights()).policy(), dict(self._references)
+            if settings.kl_to_average:
+                players["average"] = Player(f"{self.name}'s average", self.checkpoint().policy())
+            references = tuple(players[name] for name in settings.references)
+            return self.actors.collect(RolloutRequest(horizon, policy, lineup, references, 0, scale))
 
         pending = None
         for left in reversed(range(self._recipe.learners[self.name].updates)):
@@ -111,6 +114,7 @@ class Learner:
             metrics = self._trainer.update(rollout, progress, rng)
             tally.add(rollout, metrics | {"schedule/shaping": annealed(settings.final_shaping, progress)})
             self.updates += 1
+            self._move_average()
             for game in rollout.games:
                 if game.opponent != SELF and game.outcome.score is not None:
                     self._payoffs.add(self.name, game.opponent, game.outcome.score, round)
@@ -129,6 +133,7 @@ class Learner:
         for part, arrays in (
             ("weights", self._trainer.network.weights()),
             ("optimiser", self._trainer.state()),
+            ("average", self._average),
         ):
             state.tensors |= {f"{self.name}/{part}/{name}": array for name, array in arrays.items()}
 
@@ -145,6 +150,18 @@ class Learner:
         self._payoffs.set_row(self.name, saved["payoffs"])
         self._trainer.network.load_weights(state.part(f"{self.name}/weights/"))
         self._trainer.restore(state.part(f"{self.name}/optimiser/"))
+        self._average = state.part(f"{self.name}/average/")
+
+    def _with(self, weights: Mapping[str, Array], info: Mapping[str, Any] = {}) -> Checkpoint:
+        return Checkpoint(self._initial.architecture, weights, self._goal, info, self._initial.spec)
+
+    def _move_average(self) -> None:
+        if self._average:
+            kept, weights = self._recipe.ppo.average, self._trainer.network.weights()
+            self._average = {
+                name: np.array(now + kept * (self._average[name] - now) if now.dtype.kind == "f" else now)
+                for name, now in weights.items()
+            }
 
     def _start_afresh(self) -> None:
         weights = dict(self._initial.weights)
@@ -152,6 +169,7 @@ class Learner:
             weights["policy.bias"] = np.maximum(weights["policy.bias"], np.float32(_NEW_ACTION_LOGIT))
         self._trainer.network.load_weights(weights)
         self._trainer.restore({})
+        self._average = weights if self._recipe.ppo.average else {}
         self._payoffs.set_row(self.name, {})
 
 

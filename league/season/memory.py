@@ -15,7 +15,7 @@ _ENV_BYTES = {"sim": 2**20, "openra": 2**28}
 def check_memory(own: Recipe, spec: Spec, entities: bool, whole_games: bool, cloning: bool) -> None:
     """For one learner. It counts one seat of each game, so it errs on the low side."""
     longest = own.env.max_ticks // own.env.decision_ticks + 1
-    references = bool(own.ppo.kl_to_teacher) + bool(own.ppo.kl_to_initial)
+    references = len(own.ppo.references)
 
     def need(steps: int, envs: int, engine: str, advice: int) -> int:
         floats = (

@@ -15,8 +15,10 @@ from openra_league.bridge.errors import InputError
 def test_a_checkpoint_plays_the_distribution_that_was_trained(encoder):
     checkpoint, batch = opinionated(encoder), observations(40, memory=13 * (encoder == "gru"))
     batch.memory[:] = np.random.default_rng(0).uniform(-1, 1, batch.memory.shape)
-    inputs = map(torch.tensor, (batch.observation, batch.action_mask, batch.memory, batch.entities))
-    logits, _, memory = network_of(checkpoint).step(*inputs)
+    observation, *inputs = map(
+        torch.tensor, (batch.observation, batch.action_mask, batch.memory, batch.entities)
+    )
+    logits, _, memory = (network := network_of(checkpoint)).step(network.read(observation), *inputs)
     trained = log_probabilities(logits, torch.tensor(batch.action_mask))[1]
     played = pickle.loads(pickle.dumps(checkpoint.policy())).probabilities(batch)
     np.testing.assert_allclose(played, trained.detach(), atol=2e-5)

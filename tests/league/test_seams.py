@@ -77,11 +77,12 @@ def test_each_learner_has_its_own_parts_and_they_resume_and_enter_matches(exampl
         {"matchmaker": "self-play"},
         {"matchmaker": "fictitious"},
         {"matchmaker": "nash"},
+        {"ppo.average": 0.5, "ppo.kl_to_average": 0.1},
         {"algorithm": "reinforce"},
         {"algorithm": "grpo", "ppo.group": 2},
         {"network.encoder": "gru", "ppo.kl_to_initial": 0.1},
     ],
-    ids=lambda change: next(iter(change.values())),
+    ids=lambda change: str(next(iter(change.values()))),
 )
 def test_each_part_changes_what_is_learned_and_resumes_exactly(change, examples, plain):
     resumed, whole = map(outcome, resumed_and_whole(load_recipe("default", TINY | change), examples))
@@ -177,6 +178,15 @@ def test_a_part_that_exits_is_an_error_with_its_place(workplace):
     Path("bad.py").write_text(BAD)
     with pytest.raises(EngineError, match=r"(?s)bad.py failed.*line 16, in chances.*SystemExit"):
         play_tiny("run", {"matchmaker": "py:bad:Quits"})
+
+
+def test_snapshots_have_the_moving_average_of_the_weights(tmp_path):
+    folder = play_tiny(tmp_path, {"steps": 64, "ppo.average": 0.75})
+    first, last = (folder.checkpoint(name).weights["policy.weight"] for name in ("main-001", "main-002"))
+    trained = load_state(folder, print).tensors["main/weights/policy.weight"]
+    assert (
+        last == pytest.approx(0.75 * first + 0.25 * trained, abs=1e-7) and abs(trained - first).max() > 1e-4
+    )
 
 
 def test_a_reset_exploiter_gives_up_the_games_that_its_old_weights_began(tmp_path):
