@@ -1,7 +1,7 @@
 """A season's rounds. In each, every learner trains, the state is saved, and new snapshots are rated."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 
@@ -10,22 +10,19 @@ import numpy as np
 from ...agents.checkpoint import Checkpoint
 from ...agents.networks.devices import torch_threads
 from ...agents.player import Player
-from ...agents.rollouts.rollout import SELF, Lineup
-from ...bridge.errors import EngineError, InputError
-from ...envs.spec import find_spec
+from ...bridge.errors import EngineError
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import Executor
 from ...evaluation.migrations import declared_versions
-from ...evaluation.ratings.payoffs import Payoffs
 from ..compute import Compute
 from ..folder import Round, SeasonFolder
-from ..matchmaking.matchmaker import Pool, ask_chances, draw_lineup
+from ..matchmaking.matchmaker import ask_chances, draw_lineup
 from ..matchmaking.snapshots import snapshot_due
 from ..recipe import Recipe
 from .evaluator import Evaluator
 from .learner import Learner, saved_initial, seed_of
 from .metrics import MetricsLog, Tally
-from .roster import PlayerCache, Roster, is_scripted
+from .population import Population
 from .state import State
 from .status import Budget, Observer, Share, Status
 from .warm_start import cloned, untrained
@@ -46,12 +43,14 @@ class Training:
     ) -> None:
         self._folder, self._recipe, self._state, self._observer = folder, recipe, state, observer
         self._executor, self._compute = executor, compute
-        self._roster, self._players = Roster(**state.record["roster"]), PlayerCache(folder)
+        self._population = population = Population(folder, recipe, state, observer.note)
+        self._roster, self._learners, self._payoffs = (
+            population.roster,
+            population.learners,
+            population.payoffs,
+        )
         self._budget = Budget(recipe, state.seconds, state.steps)
-        self._evaluator = Evaluator(recipe, log, executor, self._players, self._tell)
-        self._learners: dict[str, Learner] = {}
-        self._payoffs = Payoffs(recipe.league.payoff_decay)
-        self._absent = self._read_checkpoints()
+        self._evaluator = Evaluator(recipe, log, executor, population.players, self._tell)
         notes = {"recipe": json.dumps(state.record["recipe"], indent=2)}
         notes |= {"teacher": json.dumps(state.record["teacher"])} if state.record["teacher"] else {}
         self._metrics = MetricsLog(folder, list(recipe.learners), notes)
@@ -65,7 +64,7 @@ class Training:
             while not state.finished(self._recipe):
                 self._round()
                 self._settle()
-        self._evaluator.play_off(self._panel(), self._snapshots(), state.round)
+        self._evaluator.play_off(self._population.panel, self._population.snapshots, state.round)
 
     def _begin(self, stack: ExitStack) -> None:
         recipe, inits = self._recipe, self._roster.inits
@@ -73,7 +72,7 @@ class Training:
         for name in recipe.learners:
             own = recipe.of(name)
             start = initial = self._folder.checkpoint(inits[name]) if name in inits else untrained(own, name)
-            teacher = self._teacher(own, start.spec)
+            teacher = self._population.teacher(own, start.spec)
             if teacher and name not in inits and own.cloning.steps:
                 if (kind := own.model_dump_json(include={"spec", "network", "reward", "env"})) not in clones:
                     clones[kind] = self._clone(own, start, teacher)
@@ -88,13 +87,17 @@ class Training:
                 if initial is not start:
                     self._snapshot(learner, start)
                 self._snapshot(learner)
-        self._state.specs = self._specs()
+        self._state.specs = self._population.specs()
         self._commit(ended=recipe.steps == 0)
 
     def _clone(self, own: Recipe, start: Checkpoint, teacher: Player) -> tuple[Checkpoint, dict[str, float]]:
         self._tell(f"cloning {teacher.name}")
         clone, metrics = cloned(
-            own, start, teacher, self._lineup(self._named()).players, self._compute.actors
+            own,
+            start,
+            teacher,
+            self._population.lineup(self._population.opponents).players,
+            self._compute.actors,
         )
         self._observer.note(
             f"Cloned {teacher.name}: held-out accuracy {metrics['cloning/accuracy']:.1%}, "
@@ -108,28 +111,19 @@ class Training:
         for name in self._recipe.learners:
             self._enlist(stack, name, saved_initial(state, name)).restore(state)
         changed = ["engine"] * (declared_versions(state.fingerprint, now)["engine"] != now["engine"])
-        changed += ["commander"] * (not set(state.specs) >= set(self._specs()))
+        changed += ["commander"] * (not set(state.specs) >= set(self._population.specs()))
         if changed:
             self._observer.note(f"The {' and the '.join(changed)} changed; the games under way start afresh.")
         for name, learner in self._learners.items():
             envs = [env | {"opponent": None} if changed else env for env in state.learners[name]["envs"]]
-            learner.actors.restore(
-                envs, self._lineup({env["opponent"] for env in envs} - {None, *self._absent})
-            )
-        state.fingerprint, state.specs, state.ended = now, self._specs(), None
+            learner.actors.restore(envs, self._population.lineup({env["opponent"] for env in envs} - {None}))
+        state.fingerprint, state.specs, state.ended = now, self._population.specs(), None
 
     def _enlist(self, stack: ExitStack, name: str, initial: Checkpoint) -> Learner:
-        teacher = self._teacher(self._recipe.of(name), initial.spec)
+        teacher = self._population.teacher(self._recipe.of(name), initial.spec)
         self._learners[name] = Learner(name, self._recipe, initial, teacher, self._payoffs, self._compute)
         stack.callback(self._learners[name].actors.close)
         return self._learners[name]
-
-    def _teacher(self, own: Recipe, spec: str) -> Player | None:
-        """None if the learner has no use for one, or plays another Spec."""
-        if not own.ppo.kl_to_teacher and not own.cloning.steps:
-            return None
-        teacher = self._players.player(self._roster.teacher)
-        return teacher if teacher.spec.identity == find_spec(spec).identity else None
 
     def _round(self) -> None:
         state, budget, league = self._state, self._budget, self._recipe.league
@@ -143,7 +137,12 @@ class Training:
             learner
             for learner in self._learners.values()
             if (steps := learner.steps - learner.snapshot_steps)
-            and (ended or snapshot_due(learner.role, steps, self._pool(learner), self._payoffs, league))
+            and (
+                ended
+                or snapshot_due(
+                    learner.role, steps, self._population.pool(learner.name), self._payoffs, league
+                )
+            )
         ]
         for learner in due:
             self._snapshot(learner)
@@ -155,10 +154,10 @@ class Training:
 
     def _job(self, name: str, learner: Learner, share: Share) -> Callable[[], Round]:
         """A learner's round. Its opponents are fixed beforehand, so it may run beside the others'."""
-        league, budget, pool = self._recipe.league, self._budget, self._pool(learner)
+        league, budget, pool = self._recipe.league, self._budget, self._population.pool(learner.name)
         chances = ask_chances(learner.matchmaker, pool, self._payoffs)
         chances = draw_lineup(chances, pool, league.lineup, self._rng(learner, "lineup"))
-        lineup = replace(self._lineup(chances), chances=chances)
+        lineup = replace(self._population.lineup(chances), chances=chances)
 
         def train() -> Round:
             tally, began = (
@@ -210,7 +209,7 @@ class Training:
     def _settle(self) -> None:
         """Bring the game log and the metrics up to date with the saved state. Doing so twice is harmless."""
         state, before = self._state, self._evaluator.board
-        self._evaluator.evaluate(self._panel(), self._snapshots(), state.round)
+        self._evaluator.evaluate(self._population.panel, self._population.snapshots, state.round)
         board = self._evaluator.board
         if board is not before:
             self._observer.leaderboard(board)
@@ -220,47 +219,6 @@ class Training:
                 if state.snapshots[name] == entry.learner and name in ratings:
                     entry.metrics.update({"rating/mu": ratings[name].mu, "rating/sigma": ratings[name].sigma})
             self._metrics.add(entry)
-
-    def _pool(self, learner: Learner) -> Pool:
-        frozen = {name: "" for name in self._named() if not is_scripted(name)}
-        frozen |= {name: self._state.snapshots[name] for name in self._snapshots()}
-        scripted, target = list(filter(is_scripted, self._named())), self._recipe.target(learner.name)
-        return Pool(learner.name, scripted, frozen, list(self._learners), target)
-
-    def _lineup(self, names: Iterable[str]) -> Lineup:
-        players = {
-            name: Player(name, self._learners[name].checkpoint().policy())
-            if name in self._learners
-            else self._players.player(name)
-            for name in names
-            if name != SELF
-        }
-        return Lineup(players, live=frozenset(players.keys() & self._learners.keys()))
-
-    def _specs(self) -> list[str]:
-        specs = [self._players.player(name).spec for name in self._named()]
-        return sorted({spec.label for spec in (*specs, *(each.spec for each in self._learners.values()))})
-
-    def _named(self) -> list[str]:
-        return [name for name in self._roster.opponents if name not in self._absent]
-
-    def _snapshots(self) -> list[str]:
-        return [name for name in self._state.snapshots if name not in self._absent]
-
-    def _panel(self) -> list[str]:
-        return [name for name in self._roster.panel if name not in self._absent]
-
-    def _read_checkpoints(self) -> set[str]:
-        """Take up the snapshots' payoffs. Returns the checkpoints that are damaged or gone."""
-        absent = set()
-        for name in dict.fromkeys((*self._roster.opponents, *self._roster.panel, *self._state.snapshots)):
-            try:
-                if not is_scripted(name):
-                    self._payoffs.set_row(name, self._folder.checkpoint(name).info.get("payoffs", {}))
-            except InputError as error:
-                self._observer.note(f"Going on without {name}: {error}")
-                absent.add(name)
-        return absent
 
     def _rng(self, learner: Learner, purpose: str) -> np.random.Generator:
         return np.random.default_rng((*seed_of(self._recipe, learner.name, purpose), self._state.round))

@@ -1,0 +1,79 @@
+"""Everyone whom a season's learners and snapshots can meet, and how they have fared against each other."""
+
+from collections.abc import Callable, Iterable
+
+from ...agents.player import Player
+from ...agents.rollouts.rollout import SELF, Lineup
+from ...bridge.errors import InputError
+from ...envs.spec import find_spec
+from ...evaluation.ratings.payoffs import Payoffs
+from ..folder import SeasonFolder
+from ..matchmaking.matchmaker import Pool
+from ..recipe import Recipe
+from .learner import Learner
+from .roster import PlayerCache, Roster, is_scripted
+from .state import State
+
+
+class Population:
+    def __init__(
+        self, folder: SeasonFolder, recipe: Recipe, state: State, note: Callable[[str], None]
+    ) -> None:
+        self._recipe, self._state = recipe, state
+        self.roster, self.players = Roster(**state.record["roster"]), PlayerCache(folder)
+        self.learners: dict[str, Learner] = {}
+        self.payoffs = Payoffs(recipe.league.payoff_decay)
+        self.absent: set[str] = set()
+        """The checkpoints that are damaged or gone. The season goes on without them."""
+        for name in dict.fromkeys((*self.roster.opponents, *self.roster.panel, *state.snapshots)):
+            try:
+                if not is_scripted(name):
+                    self.payoffs.set_row(name, folder.checkpoint(name).info.get("payoffs", {}))
+            except InputError as error:
+                note(f"Going on without {name}: {error}")
+                self.absent.add(name)
+
+    @property
+    def opponents(self) -> list[str]:
+        """Those that the recipe names."""
+        return self._present(self.roster.opponents)
+
+    @property
+    def panel(self) -> list[str]:
+        return self._present(self.roster.panel)
+
+    @property
+    def snapshots(self) -> list[str]:
+        return self._present(self._state.snapshots)
+
+    def pool(self, learner: str) -> Pool:
+        frozen = {name: "" for name in self.opponents if not is_scripted(name)}
+        frozen |= {name: self._state.snapshots[name] for name in self.snapshots}
+        scripted = list(filter(is_scripted, self.opponents))
+        return Pool(learner, scripted, frozen, list(self.learners), self._recipe.target(learner))
+
+    def lineup(self, names: Iterable[str]) -> Lineup:
+        """Those players, with learners as they stand now. Its chances are the caller's to set."""
+        players = {
+            name: Player(name, self.learners[name].checkpoint().policy())
+            if name in self.learners
+            else self.players.player(name)
+            for name in self._present(names)
+            if name != SELF
+        }
+        return Lineup(players, live=frozenset(players.keys() & self.learners.keys()))
+
+    def teacher(self, own: Recipe, spec: str) -> Player | None:
+        """None if a learner of that recipe has no use for one, or plays another Spec."""
+        if not own.ppo.kl_to_teacher and not own.cloning.steps:
+            return None
+        teacher = self.players.player(self.roster.teacher)
+        return teacher if teacher.spec.identity == find_spec(spec).identity else None
+
+    def specs(self) -> list[str]:
+        """The labels of the Specs in the training games."""
+        specs = [self.players.player(name).spec for name in self.opponents]
+        return sorted({spec.label for spec in (*specs, *(each.spec for each in self.learners.values()))})
+
+    def _present(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name not in self.absent]
