@@ -1,17 +1,8 @@
-// Drawing the map, the ore, the actors and one side's fog. Coordinates are cells.
-const BUILDING = 0, DEFENCE = 1, INFANTRY = 2, VEHICLE = 3;
-const columns = replay.map.terrain[0].length, rows = replay.map.terrain.length;
-const zoom = Math.floor(1280 / Math.max(columns, rows));
+// Drawing the map, the ore, the actors and one side's fog, and the key to them. Coordinates are cells.
+const field = viewport.getContext("2d"), fog = make("canvas").getContext("2d");
+const ground = make("canvas", { width: columns, height: rows }).getContext("2d");
+const FOG = "rgba(0, 0, 0, 0.45)", SHROUD = "rgba(0, 0, 0, 0.65)", BATTLE_RADIUS = 7;
 
-function layer(canvas = document.createElement("canvas")) {
-  canvas.width = columns * zoom;
-  canvas.height = rows * zoom;
-  const pen = canvas.getContext("2d");
-  pen.scale(zoom, zoom);
-  return pen;
-}
-
-const field = layer(document.getElementById("map")), ground = layer(), fog = layer();
 const oreCells = new Map(); // by block: the cells that held ore at the start
 replay.map.terrain.forEach((row, y) => [...row].forEach((terrain, x) => {
   ground.fillStyle = rgb(replay.colours.terrain[terrain]);
@@ -21,27 +12,40 @@ replay.map.terrain.forEach((row, y) => [...row].forEach((terrain, x) => {
   if (ore) oreCells.set(block, [...(oreCells.get(block) ?? []), [x, y, replay.colours.ore[ore - 1]]]);
 }));
 
+// Clears a layer, at the viewport's size, and points it where the camera looks.
+function aim(pen) {
+  const [width, height] = camera.middle.map((half) => Math.round(2 * half * devicePixelRatio) || 1);
+  if (pen.canvas.width !== width || pen.canvas.height !== height) Object.assign(pen.canvas, { width, height });
+  const scale = camera.scale * devicePixelRatio;
+  pen.resetTransform();
+  pen.clearRect(0, 0, width, height);
+  pen.setTransform(scale, 0, 0, scale, width / 2 - camera.x * scale, height / 2 - camera.y * scale);
+  pen.imageSmoothingEnabled = false;
+}
+
 // Ore is recorded by block, so a block's cells fade together.
 function drawOre(step, first, view) {
   for (const [block, cells] of oreCells) {
     const left = view === null ? Math.min(step[0].ore[block], step[1].ore[block]) : step[view].ore[block];
     for (const [x, y, colour] of cells) {
-      field.fillStyle = rgb(colour, 0.8 * Math.min(1, left / first[0].ore[block]));
+      field.fillStyle = rgb(colour, 0.8 * Math.min(1, left / (first[0].ore[block] || 1)));
       field.fillRect(x + 0.12, y + 0.12, 0.76, 0.76);
     }
   }
 }
 
 function drawFog(frame, own) {
-  fog.globalCompositeOperation = "copy";
-  fog.fillStyle = "rgba(0, 0, 0, 0.45)";
-  fog.fillRect(0, 0, columns, rows);
+  aim(fog);
   fog.globalCompositeOperation = "source-over";
-  fog.fillStyle = "rgba(0, 0, 0, 0.8)";
+  fog.fillStyle = FOG;
+  fog.fillRect(0, 0, columns, rows);
+  fog.fillStyle = SHROUD;
+  fog.beginPath();
   frame.explored.forEach((seen, block) => {
-    const x = block % replay.blocks, y = Math.floor(block / replay.blocks);
-    if (!seen) fog.fillRect(x * replay.block, y * replay.block, replay.block, replay.block);
+    const x = (block % replay.blocks) * replay.block, y = Math.floor(block / replay.blocks) * replay.block;
+    if (!seen && x < columns && y < rows) fog.rect(x, y, Math.min(replay.block, columns - x), Math.min(replay.block, rows - y));
   });
+  fog.fill();
   fog.globalCompositeOperation = "destination-out";
   fog.fillStyle = "black";
   for (const actor of own) {
@@ -49,40 +53,61 @@ function drawFog(frame, own) {
     fog.arc(actor.x, actor.y, actor.kind.sight, 0, 2 * Math.PI);
     fog.fill();
   }
-  field.drawImage(fog.canvas, 0, 0, columns, rows);
+  field.save();
+  field.resetTransform();
+  field.drawImage(fog.canvas, 0, 0);
+  field.restore();
 }
 
-function drawActor({ x, y, kind, seat, health, remembered }) {
-  const [width, height] = kind.size, colour = rgb(replay.seats[seat].colour, remembered ? 0.45 : 1);
-  const polygon = (...corners) => corners.forEach(([dx, dy]) => field.lineTo(x + dx, y + dy));
-  const worker = kind.name === "harv" || kind.name === "mcv";
-  field.beginPath();
-  if (kind.role === BUILDING) field.rect(x - width / 2, y - height / 2, width, height);
-  else if (kind.role === DEFENCE) polygon([0, -0.85], [0.85, 0], [0, 0.85], [-0.85, 0]);
-  else if (kind.role <= VEHICLE) field.arc(x, y, kind.role === INFANTRY ? 0.3 : 0.6, 0, 2 * Math.PI);
-  else polygon([0, -0.8], [0.7, 0.6], [-0.7, 0.6]);
-  field.closePath();
-  [field.fillStyle, field.strokeStyle] = worker ? ["#14171c", colour] : [colour, "#14171c"];
-  field.lineWidth = worker ? 0.28 : 0.08;
-  field.fill();
-  field.stroke();
-  if (kind.role === BUILDING) {
-    field.fillStyle = "#14171c";
-    field.fillText(kind.name.replace("other_building", ""), x, y, width - 0.2);
-  }
-  if (health < 100 && kind.role !== INFANTRY) {
-    field.fillStyle = health > 50 ? "#7be37b" : health > 25 ? "#ffd75e" : "#ff4040";
-    field.fillRect(x - width / 2, y - height / 2 - 0.45, (width * health) / 100, 0.25);
-  }
+function drawRing(pen, x, y, radius, width, dashes = []) {
+  Object.assign(pen, { strokeStyle: "#fff", lineWidth: width });
+  pen.setLineDash(dashes);
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.stroke();
+  pen.setLineDash([]);
 }
 
 // Returns the actors that it drew.
-function drawBattlefield(steps, position, view) {
-  const step = steps[Math.floor(position)], actors = actorsBetween(steps, position, view);
-  field.drawImage(ground.canvas, 0, 0, columns, rows);
+function drawBattlefield(steps, tick, view) {
+  const index = stepAt(tick), step = steps[index], actors = actorsBetween(steps, tick, view), scale = camera.scale;
+  aim(field);
+  field.drawImage(ground.canvas, 0, 0);
   drawOre(step, steps[0], view);
-  if (view !== null) drawFog(step[view], actors.filter((actor) => actor.seat === view));
-  Object.assign(field, { font: "bold 1px sans-serif", textAlign: "center", textBaseline: "middle" });
-  actors.sort((a, b) => a.kind.role - b.kind.role).forEach(drawActor);
+  if (view !== null && replay.fog) drawFog(step[view], actors.filter((actor) => actor.seat === view));
+  actors.sort((a, b) => a.kind.shape.layer - b.kind.shape.layer).forEach((actor) => drawActor(field, actor, scale));
+  for (const { start, end, place } of replay.battles) {
+    if (place && start <= index && index <= end) drawRing(field, ...place, BATTLE_RADIUS, 1.5 / scale, [5 / scale, 5 / scale]);
+  }
   return actors;
+}
+
+// Names what is under the pointer, or under the cross-hair that stands in for it while the keyboard has the map.
+function namePointed(actors) {
+  const aimed = !camera.pointer && viewport.matches(":focus-visible"), pixel = aimed ? camera.middle : camera.pointer;
+  const actor = pixel && actorUnder(actors, ...camera.cellAt(pixel), (aimed ? 12 : 4) / camera.scale);
+  element("cross").hidden = !aimed;
+  element("pointed").textContent = actor
+    ? `${capital(actor.kind.title)} of ${replay.seats[actor.seat].name}, ${actor.health}% health${actor.remembered ? ", as last seen" : ""}`
+    : "";
+  if (!actor) return;
+  const radius = actor.kind.shape.radius ?? Math.hypot(...actor.kind.size) / 2;
+  drawRing(field, actor.x, actor.y, radius + 3 / camera.scale, 2 / camera.scale);
+}
+
+function drawKey(kinds) {
+  const fill = (...styles) => icon((pen) => styles.forEach((fillStyle) => Object.assign(pen, { fillStyle }).fillRect(-2, -2, 4, 4)));
+  const onMap = (grid, value) => grid.some((row) => row.includes(value));
+  const shapes = Object.values(SHAPES).filter((shape) => kinds.some((kind) => kind.shape === shape));
+  const entries = [
+    ...shapes.map((shape) => [actorIcon(shape), shape.title]),
+    [actorIcon(SHAPES.vehicle, { health: 40, y: 0.25 }), "health, once damaged"],
+    [icon((pen) => drawRing(pen, 0, 0, 1.1, 0.2, [0.5, 0.4])), "battle"],
+    ...["ore", "gems"].map((title, at) => onMap(replay.map.ore, at + 1) && [fill(rgb(replay.colours.ore[at])), title]),
+    ...replay.terrains.map((title, at) => onMap(replay.map.terrain, at) && [fill(rgb(replay.colours.terrain[at])), title]),
+    replay.fog && [fill(FOG), "fog"],
+    replay.fog && [fill(FOG, SHROUD), "unexplored"],
+    replay.fog && [actorIcon(SHAPES.building, { remembered: true }), "last seen"],
+  ];
+  element("key").append(...entries.filter(Boolean).map((entry) => make("li", {}, ...entry)));
 }

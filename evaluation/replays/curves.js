@@ -1,4 +1,29 @@
-// The economy and army curves, with a mark at the present step.
+// The economy and army curves, and the time axis that they share with the timeline.
+const across = (tick) => `${(100 * tick) / lastTick}%`;
+
+// A plot whose width is the game. `shapes` are stretched from a box of lastTick by 100; `labels` keep their size.
+function timePlot(title, shapes, labels, seek, mostMarks) {
+  const seconds = lastTick / replay.ticks_per_second, axis = [];
+  const gap = [1, 5, 10, 30, 60, 120, 300, 600, 1800].find((each) => seconds / each <= mostMarks) ?? 3600 * Math.ceil(seconds / 21600);
+  for (let tick = 0; tick <= lastTick; tick += gap * replay.ticks_per_second) {
+    axis.push(
+      make("line", { class: "grid", x1: across(tick), x2: across(tick), y2: "100%" }),
+      make("text", { class: "minute", x: across(tick), y: "100%", dy: 14, "text-anchor": "middle" }, clock(tick)),
+    );
+  }
+  const plot = make(
+    "svg", { class: "plot", role: "img", "aria-label": title }, ...axis,
+    make("svg", { viewBox: `0 0 ${lastTick} 100`, preserveAspectRatio: "none" }, ...shapes), ...labels,
+    make("line", { class: "now", y2: "100%" }),
+  );
+  plot.onpointerdown = plot.onpointermove = (event) => {
+    if (event.buttons !== 1) return;
+    const box = plot.getBoundingClientRect();
+    seek(((event.clientX - box.left) / box.width) * lastTick);
+  };
+  return plot;
+}
+
 function incomeOf(seat) {
   const minute = 60 * replay.ticks_per_second;
   let from = 0;
@@ -8,33 +33,30 @@ function incomeOf(seat) {
   });
 }
 
-const curves = {
-  army: replay.seats.map((seat) => seat.army),
-  income: replay.seats.map(incomeOf),
-  cash: replay.seats.map((seat) => seat.cash),
-};
-
-function drawCurve(canvas, lines, index) {
-  const width = canvas.clientWidth, height = canvas.clientHeight, pen = canvas.getContext("2d");
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  const top = lines.flat().reduce((a, b) => Math.max(a, b), 1);
-  const xOf = (step) => (step / Math.max(replay.ticks.length - 1, 1)) * (width - 1);
-  pen.fillStyle = "#1b2027";
-  pen.fillRect(0, 0, width, height);
-  pen.fillStyle = "#98a2b3";
-  pen.fillRect(xOf(index), 0, 1, height);
-  pen.font = "12px system-ui, sans-serif";
-  pen.textAlign = "right";
-  pen.fillText(`peak ${top.toLocaleString("en")}`, width - 6, 14);
-  pen.textAlign = "left";
-  lines.forEach((values, seat) => {
-    pen.strokeStyle = pen.fillStyle = rgb(replay.seats[seat].colour);
-    pen.lineWidth = 1.5;
-    pen.beginPath();
-    values.forEach((value, step) => pen.lineTo(xOf(step), height - 2 - (value / top) * (height - 22)));
-    pen.stroke();
-    pen.fillText(values[index].toLocaleString("en"), 6 + 60 * seat, 14);
+// Returns the function that moves them to a tick.
+function startCurves(seek) {
+  const curves = Object.entries({
+    "Army value": (seat) => seat.army,
+    "Lost so far": (seat) => seat.lost,
+    "Income a minute": incomeOf,
+    Cash: (seat) => seat.cash,
+  }).map(([title, valuesOf]) => {
+    const lines = replay.seats.map(valuesOf), peak = lines.flat().reduce((a, b) => Math.max(a, b), 100);
+    const unit = 10 ** Math.floor(Math.log10(peak)) / 2, top = Math.ceil(peak / unit) * unit;
+    const shapes = lines.map((values, seat) => make("polyline", {
+      class: `seat${seat}`,
+      points: values.map((value, step) => `${replay.ticks[step]},${(100 - (100 * value) / top).toFixed(1)}`).join(" "),
+    }));
+    const labels = [[top < 1000 ? top : `${top / 1000}k`, "0%"], [0, "100%"]].map(([text, y]) =>
+      make("text", { x: -5, y, dy: text ? 9 : 0, "text-anchor": "end" }, text));
+    const readings = lines.map((_, seat) => make("b", { class: `seat${seat}` }));
+    element("curves").append(make("figure", {}, make("figcaption", {}, title, ...readings), timePlot(title, shapes, labels, seek, 4.5)));
+    return { lines, readings };
   });
+  const marks = document.querySelectorAll(".now");
+  return (tick) => {
+    const index = stepAt(tick);
+    for (const { lines, readings } of curves) lines.forEach((values, seat) => setText(readings[seat], figure(values[index])));
+    for (const mark of marks) for (const end of ["x1", "x2"]) mark.setAttribute(end, across(tick));
+  };
 }

@@ -7,35 +7,41 @@ import re
 from pathlib import Path
 from string import Template
 
+from ...agents.storage import write_atomically
 from ...bridge.errors import InputError
 from .recorder import FORMAT, Replay
 
 _HERE = Path(__file__).parent
+_SCRIPTS = ("steps", "shapes", "camera", "battlefield", "forces", "curves", "timeline", "player")
+_REPORT = "report.html"
 _DATA = re.compile(r'<script id="replay" type="application/json">(.*?)</script>', re.DOTALL)
 
 
-def write_page(replay: Replay, path: Path) -> None:
+def write_page(replay: Replay, path: Path, before_report: bool = False) -> None:
+    """The page links to the report in the folder above, if one is there or, `before_report`, will be."""
+    linked = before_report or (path.resolve().parent.parent / _REPORT).is_file()
     data = json.dumps(
         {**replay.facts, "steps": base64.b64encode(replay.steps).decode()}, separators=(",", ":")
     )
     page = Template(_read("page.html")).substitute(
         title=html.escape(" against ".join(seat["name"] for seat in replay.facts["seats"])),
         style=_read("page.css"),
+        back=f'<a id="report" href="../{_REPORT}">← Season report</a>' * linked,
         data=data.replace("<", "\\u003c"),  # no name can close the script element
-        script="\n".join(map(_read, ("steps.js", "battlefield.js", "curves.js", "player.js"))),
+        script="\n".join(_read(f"{name}.js") for name in _SCRIPTS),
     )
-    path.write_text(page, encoding="utf-8", errors="xmlcharrefreplace")
+    write_atomically(path, page.encode(errors="xmlcharrefreplace"))
 
 
 def read_page(path: Path) -> Replay:
-    """The replay inside a saved page."""
+    """The replay inside a saved page. An older format's comes as it is, and only its own page plays it."""
     try:
         (text,) = _DATA.findall(path.read_text(encoding="utf-8-sig"))
         facts = json.loads(text)
-        version, steps = facts["format"], base64.b64decode(facts.pop("steps"))
+        version, steps = int(facts["format"]), base64.b64decode(facts.pop("steps"))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, KeyError):
+    except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is not a replay page, or is damaged") from None
     if version > FORMAT:
         raise InputError(f"{path} has replay format {version}; upgrade openra-league to read it")

@@ -1,6 +1,6 @@
 """Recording what both players saw and chose, step by step."""
 
-import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,21 +9,18 @@ import numpy as np
 from ...bridge.arrays import Array
 from ...bridge.engine import TICKS_PER_SECOND
 from ...bridge.frame import BLOCK, BLOCKS
-from ...bridge.maps import GameMap
-from ...bridge.units import FIGHTS, NAMES, ROLE, SIGHT
+from ...bridge.maps import GameMap, Terrain
+from ...bridge.units import FIGHTS, ROLE, SIGHT, Role
 from ...envs.arena import Arena
 from ...envs.render import GEM_COLOUR, ORE_COLOUR, SEAT_COLOURS, SIZES, TERRAIN_COLOURS
 from ...envs.results import GameResult
-from ...envs.v0.actions import ACTION_NAMES
+from .battles import Losses, battles
+from .names import BUILD, TITLES, TRAIN, action_title
+from .packing import SUBCELLS, Packer
 
-FORMAT = 1
-SUBCELLS = 16
-"""Positions are stored in this fraction of a cell."""
-ORE_STEP = 25
-"""Credits. A block's ore is stored in steps of this, up to 255 of them."""
-_ACTOR = np.dtype([("id", "<u2"), ("x", "<u2"), ("y", "<u2"), ("kind", "u1"), ("health", "u1")])
-_REMEMBERED = 128
-"""Added to the health of a building that is under fog."""
+FORMAT = 2
+SHORTEST_STEP = TICKS_PER_SECOND
+"""Ticks. Players may decide more often, and every action is kept, but the battlefield is not."""
 
 
 @dataclass(frozen=True)
@@ -31,16 +28,28 @@ class Replay:
     facts: dict[str, Any]
     """The game, its players, its map, and their curves and actions; all that is needed to read `steps`."""
     steps: bytes
-    """zlib. For each step and seat: the counts of own and enemy actors (uint16), those actors, and then one
-    byte per block for `explored` and one for ore."""
+    """The battlefield at each of `facts["ticks"]`, as `packing.py` lays it out."""
 
 
 @dataclass
 class _Track:
     ticks: list[int] = field(default_factory=list)
     figures: list[list[tuple[int, int, int, int]]] = field(default_factory=list)
-    packer: "zlib._Compress" = field(default_factory=zlib.compressobj)
-    packed: bytearray = field(default_factory=bytearray)
+    """[step][seat]: cash, earned, army and lost."""
+    actions: list[list[int]] = field(default_factory=list)
+    losses: list[Losses] = field(default_factory=list)
+    packer: Packer = field(default_factory=Packer)
+
+    def add(self, frames: Array) -> None:
+        gone, figures = self.packer.add(frames), [_figures(frame) for frame in frames]
+        if self.figures:
+            first, second = (now[-1] - then[-1] for now, then in zip(figures, self.figures[-1], strict=True))
+            if first or second:
+                # An actor's own place, since the mean of two fronts would be neither.
+                middle = gone[:, gone[0].argsort()[gone.shape[1] // 2]].tolist() if gone.size else None
+                self.losses.append(Losses(len(self.ticks), (first, second), middle and tuple(middle)))
+        self.ticks.append(int(frames["tick"][0]))
+        self.figures.append(figures)
 
 
 class Recorder:
@@ -50,40 +59,35 @@ class Recorder:
         self._tracks: dict[int, _Track] = {}
 
     def watch(self, index: int, slot: int, arena: Arena) -> None:
-        engine, track = arena.env.engine, self._tracks.setdefault(index, _Track())
-        self._load_map, frames = engine.load_map, engine.frames[slot]
-        track.ticks.append(int(frames["tick"][0]))
-        track.figures.append([])
-        for frame, action in zip(frames, arena.actions[slot].tolist(), strict=True):
-            own, enemies = frame["own"][: frame["own_count"]], frame["enemies"][: frame["enemy_count"]]
-            army = int(own["value"][FIGHTS[own["kind"]]].sum())
-            track.figures[-1].append((action, int(frame["cash"]), int(frame["totals"]["earned"]), army))
-            ore = np.minimum((frame["ore"].astype(int) + ORE_STEP - 1) // ORE_STEP, 255).astype(np.uint8)
-            counts = np.array([len(own), len(enemies)], "<u2")
-            for part in (counts, _pack(own), _pack(enemies), frame["explored"], ore):
-                track.packed += track.packer.compress(part.tobytes())
+        env = arena.env
+        self._load_map, self._config = env.engine.load_map, env.config
+        frames, track = env.engine.frames[slot], self._tracks.get(index)
+        if track is None:
+            track = self._tracks[index] = _Track()
+        else:
+            track.actions.append(arena.actions[slot].tolist())
+        if not track.ticks or not env.running[slot] or frames["tick"][0] - track.ticks[-1] >= SHORTEST_STEP:
+            track.add(frames)
 
     def finish(self, index: int, result: GameResult, names: tuple[str, str]) -> Replay:
         """The replay of fixture `index`. `names` are by seat."""
-        track, game = self._tracks.pop(index), result.game
+        track, game, seats = self._tracks.pop(index), result.game, []
         curves = np.array(track.figures).transpose(1, 2, 0).tolist()
-        seats = [
-            {
-                "name": name,
-                "faction": seat.faction.name.lower(),
-                "handicap": seat.handicap,
-                "outcome": outcome.value,
-                "colour": colour,
-                # The action chosen on seeing one step is only known at the next.
-                "actions": None if seat.stock_bot else [*actions[1:], 0],
-                "cash": cash,
-                "earned": earned,
-                "army": army,
-            }
-            for name, seat, outcome, colour, (actions, cash, earned, army) in zip(
-                names, game.seats, result.outcomes, SEAT_COLOURS, curves, strict=True
+        for number, seat in enumerate(game.seats):
+            # One for every `decision_ticks`, and none on seeing the end.
+            actions = [] if seat.stock_bot else [*(each[number] for each in track.actions), 0]
+            seats.append(
+                {
+                    "name": names[number],
+                    "faction": seat.faction.name.lower(),
+                    "handicap": seat.handicap,
+                    "outcome": result.outcomes[number].value,
+                    "colour": SEAT_COLOURS[number],
+                    "actions": actions or None,
+                    "meanings": _meanings(actions[:-1], result.action_names[number]),
+                    **dict(zip(("cash", "earned", "army", "lost"), curves[number], strict=True)),
+                }
             )
-        ]
         facts = {
             "format": FORMAT,
             "engine": result.engine,
@@ -92,17 +96,32 @@ class Recorder:
             "map": _describe(self._load_map(game.map)),
             "seats": seats,
             "ticks": track.ticks,
+            "decision_ticks": self._config.decision_ticks,
+            "fog": self._config.fog,
+            "battles": battles(track.losses, track.ticks),
             **_LEGEND,
         }
-        return Replay(facts, bytes(track.packed + track.packer.flush()))
+        return Replay(facts, track.packer.finish())
 
 
-def _pack(actors: Array) -> Array:
-    packed = np.empty(len(actors), _ACTOR)
-    packed["id"], packed["kind"] = actors["id"] & 0xFFFF, actors["kind"]
-    packed["x"], packed["y"] = actors["x"].clip(0) * SUBCELLS, actors["y"].clip(0) * SUBCELLS
-    packed["health"] = actors["health"] + _REMEMBERED * actors["remembered"]
-    return packed
+def _figures(frame: Array) -> tuple[int, int, int, int]:
+    own, totals = frame["own"][: frame["own_count"]], frame["totals"]
+    army = int(own["value"][FIGHTS[own["kind"]]].sum())
+    return int(frame["cash"]), int(totals["earned"]), army, int(totals["lost"])
+
+
+def _meanings(actions: Sequence[int], names: Sequence[str]) -> dict[str, dict[str, str]]:
+    """By number, for the actions that were chosen, but for `noop`."""
+
+    def sort(name: str) -> str:
+        return "build" if name.startswith(BUILD) else "train" if name.startswith(TRAIN) else "order"
+
+    chosen = {number: names[number] for number in sorted(set(actions)) if 0 <= number < len(names)}
+    return {
+        str(number): {"name": name, "title": action_title(name), "sort": sort(name)}
+        for number, name in chosen.items()
+        if name != "noop"
+    }
 
 
 def _describe(game_map: GameMap) -> dict[str, Any]:
@@ -119,10 +138,16 @@ _LEGEND = {
     "block": BLOCK,
     "blocks": BLOCKS,
     "subcells": SUBCELLS,
-    "actions": ACTION_NAMES,
     "kinds": [
-        {"name": name, "role": int(role), "size": size.tolist(), "sight": float(sight)}
-        for name, role, size, sight in zip(NAMES, ROLE, SIZES, SIGHT, strict=True)
+        {
+            "title": title,
+            "role": Role(role).name.lower(),
+            "fights": bool(fights),
+            "size": size.tolist(),
+            "sight": float(sight),
+        }
+        for title, role, fights, size, sight in zip(TITLES, ROLE, FIGHTS, SIZES, SIGHT, strict=True)
     ],
+    "terrains": [each.name.lower() for each in Terrain],
     "colours": {"terrain": TERRAIN_COLOURS.tolist(), "ore": [ORE_COLOUR, GEM_COLOUR]},
 }

@@ -1,63 +1,95 @@
-// Unpacking the recording. recorder.py describes the layout.
+// Unpacking the recording, whose layout packing.py describes, and what every other script needs.
 const replay = JSON.parse(document.getElementById("replay").textContent);
-const ACTOR_BYTES = 8, REMEMBERED = 128;
+const last = replay.ticks.length - 1, lastTick = Math.max(replay.ticks[last], 1);
+const COLUMNS = 6, SEEN = 1, REMEMBERED = 2;
 
+const element = (id) => document.getElementById(id);
 const rgb = (colour, alpha = 1) => `rgba(${colour}, ${alpha})`;
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const figure = new Intl.NumberFormat("en").format;
+
+// Strings among `children` become text nodes, so no name can be markup.
+function make(name, attributes = {}, ...children) {
+  const drawn = ["svg", "line", "polyline", "path", "rect", "text", "title"].includes(name);
+  const node = drawn ? document.createElementNS("http://www.w3.org/2000/svg", name) : document.createElement(name);
+  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
+  node.append(...children);
+  return node;
+}
 
 function clock(tick) {
   const seconds = Math.floor(tick / replay.ticks_per_second);
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
-// Resolves to [step][seat] of {own, enemies, explored, ore}; the actors stay packed until they are drawn.
+const stepAt = (tick) => Math.max(replay.ticks.findLastIndex((each) => each <= tick), 0);
+
+// Resolves to [step][seat] of {own, known, explored, ore}. A table holds COLUMNS numbers for each actor.
 async function unpackSteps() {
-  const packed = Uint8Array.from(atob(replay.steps), (letter) => letter.charCodeAt(0));
+  const letters = atob(replay.steps), packed = new Uint8Array(letters.length);
+  for (let at = 0; at < letters.length; at++) packed[at] = letters.charCodeAt(at);
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const buffer = await new Response(stream).arrayBuffer();
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   let offset = 0;
-  const take = (Type, length) => new Type(buffer, (offset += length) - length, length);
-  return replay.ticks.map(() => replay.seats.map(() => {
-    const counts = take(DataView, 4);
-    return {
-      own: take(DataView, counts.getUint16(0, true) * ACTOR_BYTES),
-      enemies: take(DataView, counts.getUint16(2, true) * ACTOR_BYTES),
-      explored: take(Uint8Array, replay.blocks ** 2),
-      ore: take(Uint8Array, replay.blocks ** 2),
-    };
-  }));
+  const take = (length) => bytes.slice(offset, (offset += length));
+
+  function takeTable(before) {
+    const [low, high] = take(2), count = low + 256 * high, size = COLUMNS * count;
+    const planes = take(2 * size), table = new Uint16Array(size);
+    for (let row = 0, id = 0, old = 0; row < count; row++) {
+      table[row * COLUMNS] = id += planes[row] + 256 * planes[size + row];
+      while (old < before.length && before[old] < id) old += COLUMNS;
+      for (let column = 1, at = count + row; column < COLUMNS; column++, at += count) {
+        const word = planes[at] + 256 * planes[size + at], change = (word >> 1) ^ -(word & 1);
+        table[row * COLUMNS + column] = change + (before[old] === id ? before[old + column] : 0);
+      }
+    }
+    return table;
+  }
+
+  let step = replay.seats.map(() => ({ own: new Uint16Array(), known: new Uint16Array() }));
+  return replay.ticks.map(() => (step = step.map(({ own, known }) => (
+    { own: takeTable(own), known: takeTable(known), explored: take(replay.blocks ** 2), ore: take(replay.blocks ** 2) }
+  ))));
 }
 
-function unpackActors(bytes, seat) {
-  return Array.from({ length: bytes.byteLength / ACTOR_BYTES }, (_, index) => {
-    const at = index * ACTOR_BYTES, health = bytes.getUint8(at + 7);
-    return {
+function actorsOf(table, seat) {
+  const actors = [];
+  for (let at = 0; at < table.length; at += COLUMNS) {
+    actors.push({
       seat,
-      id: bytes.getUint16(at, true),
-      x: bytes.getUint16(at + 2, true) / replay.subcells,
-      y: bytes.getUint16(at + 4, true) / replay.subcells,
-      kind: replay.kinds[bytes.getUint8(at + 6)],
-      health: health % REMEMBERED,
-      remembered: health >= REMEMBERED,
-    };
-  });
+      id: table[at],
+      x: table[at + 1] / replay.subcells,
+      y: table[at + 2] / replay.subcells,
+      kind: replay.kinds[table[at + 3]],
+      health: table[at + 4],
+      seen: table[at + 5] === SEEN,
+      remembered: table[at + 5] === REMEMBERED,
+      heading: 0,
+    });
+  }
+  return actors;
 }
 
 // What `view` (a seat, or null for everything) shows at a step.
 function actorsAt(step, view) {
-  if (view === null) return step.flatMap((frame, seat) => unpackActors(frame.own, seat));
-  return [...unpackActors(step[view].own, view), ...unpackActors(step[view].enemies, 1 - view)];
+  if (view === null) return step.flatMap((frame, seat) => actorsOf(frame.own, seat));
+  const other = 1 - view, seen = actorsOf(step[other].own, other).filter((actor) => actor.seen);
+  return [...actorsOf(step[view].own, view), ...seen, ...actorsOf(step[view].known, other)];
 }
 
-// The same between two steps, with units moved part of the way.
-function actorsBetween(steps, position, view) {
-  const index = Math.floor(position), share = position - index;
-  const actors = actorsAt(steps[index], view);
-  if (share === 0) return actors;
+// The same at any tick, with units moved part of the way to where they are next.
+function actorsBetween(steps, tick, view) {
+  const index = stepAt(tick), actors = actorsAt(steps[index], view);
+  if (index === last) return actors;
+  const share = (tick - replay.ticks[index]) / (replay.ticks[index + 1] - replay.ticks[index] || 1);
   const next = new Map(actorsAt(steps[index + 1], view).map((actor) => [actor.id * 2 + actor.seat, actor]));
   for (const actor of actors) {
-    const to = next.get(actor.id * 2 + actor.seat) ?? actor;
-    actor.x += (to.x - actor.x) * share;
-    actor.y += (to.y - actor.y) * share;
+    const to = next.get(actor.id * 2 + actor.seat) ?? actor, dx = to.x - actor.x, dy = to.y - actor.y;
+    if (dx || dy) actor.heading = Math.atan2(dx, -dy);
+    actor.x += dx * share;
+    actor.y += dy * share;
   }
   return actors;
 }
