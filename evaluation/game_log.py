@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from ..agents.storage import DamagedFileError
+from ..bridge.engine import Game, Seat
 from ..bridge.errors import InputError
 from ..envs.config import EnvConfig
 from ..envs.results import Outcome
@@ -41,6 +42,15 @@ CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL)
 _JOINED = """games JOIN conditions ON conditions.id = conditions
     JOIN players AS a ON a.id = first JOIN players AS b ON b.id = second"""
 _SCORES = {outcome.value: outcome.score for outcome in Outcome}
+
+
+class Logged(NamedTuple):
+    """Enough to play a game again."""
+
+    names: tuple[str, str]
+    game: Game
+    outcome: Outcome
+    """The first seat's."""
 
 
 class GameLog:
@@ -139,6 +149,21 @@ class GameLog:
         games = ((a, b, score) for a, b, outcome in rows if (score := _SCORES[outcome]) is not None)
         scores = Scores.of(games, engine=engine)
         return scores.renamed({key: declared_key(key) for key in scores.names}) if by == "key" else scores
+
+    def games_of(self, name: str, engine: str) -> list[Logged]:
+        """A player's evaluation games that have a result, the latest first."""
+        rows = self._query(
+            f"""SELECT a.name, b.name, map, seed, seats, outcome FROM {_JOINED} WHERE purpose = 'evaluation'
+            AND engine = ? AND ? IN (a.name, b.name) ORDER BY games.id DESC""",
+            engine,
+            name,
+        )
+        games = []
+        for a, b, game_map, seed, seats, outcome in rows:
+            if _SCORES.get(outcome) is not None:
+                first, second = (Seat(*seat[:2]) for seat in json.loads(seats))
+                games.append(Logged((a, b), Game(game_map, seed, (first, second)), Outcome(outcome)))
+        return games
 
     def meetings(self) -> Counter[tuple[str, str]]:
         """How many evaluation games, failed ones too, each two keys have had in the first and second seat."""

@@ -8,8 +8,16 @@ import typer
 from .output import say
 
 
-def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A season's folder.")]) -> None:
-    """Write a season's report: one HTML file that works offline."""
+def report(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR...", help="A season, several to compare, or an ablation's folder."),
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Needed for several.", show_default="DIR/report.html")
+    ] = None,
+) -> None:
+    """Write a season's report, or compare seasons: one HTML file that works offline."""
     from ..report import write_report
 
-    say(str(write_report(folder)))
+    say(str(write_report(*folders, out=out)))

@@ -38,8 +38,8 @@ def season(
 ) -> None:
     """Train a league, rate its players and print the leaderboard."""
     from ..folder import SeasonFolder
-    from ..players import best_player
     from ..recipe_file import load_recipe, parse_overrides
+    from ..report import Findings, recommendation, verdict
     from ..season.run import run_season
     from .dashboard import dashboard
 
@@ -53,5 +53,9 @@ def season(
         board = run_season(out, recipe, overrides, workers, observer, ray)
     folder = SeasonFolder(out.expanduser())
     print_leaderboard(board, _TOP)
-    say(f"Best learned player: {out}@{best_player(folder)}")
+    found = Findings(folder)
+    for line in ("", *verdict(found).values(), ""):
+        say(line)
+    if best := recommendation(found):
+        say(f"{best[0]}: {out}@{best[1]}")
     say(f"Report: {folder.report_path}")

@@ -1,6 +1,8 @@
-"""A season's report: one HTML file that works offline."""
+"""Reports on a season, or on several: one HTML file that works offline."""
 
-from .page import write_report
+from .findings import Findings
 from .showcase import finish_season
+from .verdict import recommendation, verdict
+from .writing import write_report
 
-__all__ = ["finish_season", "write_report"]
+__all__ = ["Findings", "finish_season", "recommendation", "verdict", "write_report"]

@@ -1,20 +1,26 @@
-"""Line and area charts as SVG. Their colours come from the style sheet, so they suit light and dark."""
+"""Charts as SVG. Lines stretch to any width while text keeps its size. The style sheet has the colours."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...evaluation.ratings.skill import Floats
+from .figures import elided, short
 from .markup import Markup, tag
 
 COLOURS = 10
-"""The classes c0 to c9 of the style sheet."""
+"""The classes c0 to c9 of the style sheet. After them, lines are dashed."""
 MOST_POINTS = 80
-SMALL, WIDE = (350, 210), (1080, 380)
+SMALL, TALL = 150, 320
+"""Heights, in pixels."""
 _LINE_HEIGHT = 13
-_LONGEST_LABEL = 18
+
+Bounds = tuple[float, float]
+ANY: Bounds = (-math.inf, math.inf)
+POSITIVE: Bounds = (0, math.inf)
+SHARE: Bounds = (0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,120 +28,156 @@ class Series:
     name: str
     x: Floats
     y: Floats
-    error: Floats | None = None
-    """Half the height of a band around the line."""
+    band: tuple[Floats, Floats] | None = None
+    """Its lower and upper edges."""
     labels: Sequence[str] = ()
     """For a marker on each point."""
+    colour: int | None = None
+    """By default, its place in the chart."""
 
     def thinned(self) -> "Series":
         """At most MOST_POINTS, each the mean of a run of points."""
         runs = np.arange(len(self.x)) * min(MOST_POINTS, len(self.x)) // len(self.x)
         sizes = np.bincount(runs)
-        return Series(self.name, np.bincount(runs, self.x) / sizes, np.bincount(runs, self.y) / sizes)
+        return replace(self, x=np.bincount(runs, self.x) / sizes, y=np.bincount(runs, self.y) / sizes)
 
 
 class _Axes:
-    def __init__(self, size: tuple[int, int], last: float, low: float, high: float, right: int = 16) -> None:
-        self.size, self.last = size, max(last, 1)
-        self.ticks = _ticks(low, high, size[1] // 50)
-        self.left, self.right, self.top, self.bottom = 44, size[0] - right, 8, size[1] - 22
+    """Places values in percent of the plot."""
+
+    def __init__(self, height: int, last: float, low: float, high: float, bounds: Bounds) -> None:
+        self.height, self.last = height, last or 1
+        if bounds == SHARE:
+            low, high = bounds
+        elif high - low <= 1e-6 * abs(high):
+            slack = 0.1 * abs(high) or 1
+            low, high = max(low - slack, min(bounds[0], low)), min(high + slack, max(bounds[1], high))
+        self.ticks = _ticks(low, high, max(height // 45, 4))
 
     def x(self, value: float) -> float:
-        return self.left + (self.right - self.left) * value / self.last
+        return 100 * value / self.last
 
     def y(self, value: float) -> float:
-        return self.bottom - (self.bottom - self.top) * (value - self.ticks[0]) / (
-            self.ticks[-1] - self.ticks[0]
-        )
+        return 100 * (self.ticks[-1] - value) / (self.ticks[-1] - self.ticks[0])
 
     def points(self, x: Floats, y: Floats) -> str:
-        return " ".join(f"{self.x(across):.1f},{self.y(up):.1f}" for across, up in zip(x, y, strict=True))
+        return " ".join(f"{self.x(across):.2f},{self.y(up):.1f}" for across, up in zip(x, y, strict=True))
 
     def area(self, x: Floats, lower: Floats, upper: Floats) -> str:
         return f"{self.points(x, upper)} {self.points(x[::-1], lower[::-1])}"
 
-    def grid(self, percent: bool = False) -> Iterator[Markup]:
-        for value in self.ticks:
-            y, text = self.y(value), f"{value:.0%}" if percent else short(value)
-            yield tag("line", x1=self.left, x2=self.right, y1=y, y2=y, class_="grid")
-            yield tag("text", text, x=self.left - 6, y=y + 4, text_anchor="end")
-        for value in _ticks(0, self.last, self.size[0] // 60):
-            if value <= self.last:
-                yield tag("text", short(value), x=self.x(value), y=self.bottom + 16, text_anchor="middle")
+    def grid(self, unit: str, percent: bool = False) -> Iterator[Markup]:
+        labels = [f"{value:.0%}" for value in self.ticks] if percent else _labels(self.ticks)
+        for value, label in zip(self.ticks, labels, strict=True):
+            y = f"{self.y(value):.1f}%"
+            yield tag("line", x2="100%", y1=y, y2=y, class_="grid")
+            yield tag("text", label, x=-6, y=y, dy=4, text_anchor="end", class_="y")
+        marks = [each for each in _ticks(0, self.last, 5) if each <= self.last]
+        marks = [each for each in marks if unit != "steps" or each == round(each)]
+        for value, label in zip(marks, _labels(marks), strict=True):
+            yield tag(
+                "text", label, x=f"{self.x(value):.1f}%", y="100%", dy=16, text_anchor="middle", class_="x"
+            )
+        yield tag("text", unit, x="50%", y="100%", dy=30, text_anchor="middle")
 
 
 def line_chart(
     title: str,
     series: Sequence[Series],
-    size: tuple[int, int] = SMALL,
+    bounds: Bounds = ANY,
+    height: int = SMALL,
     levels: Mapping[str, float] | None = None,
+    unit: str = "steps",
 ) -> Markup:
-    """`levels` are drawn as named horizontal lines."""
+    """No axis passes `bounds`, which are what the values can be. `levels` are named horizontal lines."""
     levels = levels or {}
-    spans = [each.y + sign * (0 if each.error is None else each.error) for each in series for sign in (-1, 1)]
-    values = np.concatenate([*spans, list(levels.values())])
-    axes = _Axes(
-        size, max(each.x.max() for each in series), values.min(), values.max(), 130 if levels else 16
+    values = np.concatenate(
+        [*(part for each in series for part in each.band or [each.y]), [*levels.values()]]
     )
-    shapes = [*axes.grid(), *_levels(axes, levels)]
-    for colour, each in enumerate(series):
-        parts = [tag("title", each.name)]
-        if each.error is not None:
-            outline = axes.area(each.x, each.y - each.error, each.y + each.error)
-            parts.append(tag("polygon", points=outline, class_="band"))
-        parts.append(tag("polyline", points=axes.points(each.x, each.y)))
-        labels = each.labels or [each.name] * (len(each.x) == 1)
-        radius = 3.5 if len(labels) <= MOST_POINTS else 1.5
-        for x, y, label in zip(each.x, each.y, labels, strict=False):
-            parts.append(tag("circle", tag("title", label), cx=axes.x(x), cy=axes.y(y), r=radius))
-        shapes.append(tag("g", parts, class_=f"series c{colour % COLOURS}"))
-    return _figure(title, size, shapes, series)
+    axes = _Axes(height, max(each.x.max() for each in series), values.min(), values.max(), bounds)
+    shapes = [*axes.grid(unit), *_levels(axes, levels)]
+    for each, class_ in zip(series, _classes(series), strict=True):
+        lines = [tag("polygon", points=axes.area(each.x, *each.band), class_="band")] if each.band else []
+        lines.append(tag("polyline", tag("title", each.name), points=axes.points(each.x, each.y)))
+        labels = each.labels or [f"{each.name} {short(each.y[0])}"] * (len(each.x) == 1)
+        radius = 3.5 if len(labels) <= 30 else 2
+        dots = (
+            tag("circle", tag("title", label), cx=f"{axes.x(x):.2f}%", cy=f"{axes.y(y):.1f}%", r=radius)
+            for x, y, label in zip(each.x, each.y, labels, strict=False)
+        )
+        shapes.append(tag("g", _stretched(lines), dots, class_=f"series {class_}"))
+    return _figure(title, height, shapes, series, "levelled" if levels else None)
 
 
 def area_chart(title: str, series: Sequence[Series]) -> Markup:
-    """Shares, stacked. Every series has the same `x`."""
+    """Shares, stacked. Every series has the same `x`. Of one moment, they are bars."""
     x = series[0].x
-    axes, below, shapes = _Axes(SMALL, x.max(), 0, 1), np.zeros(len(x)), []
-    for colour, each in enumerate(series):
-        above = below + each.y
-        # The first value reaches back to step 0, so that a single round also has an area.
-        outline = axes.area(np.r_[0, x], np.r_[below[0], below], np.r_[above[0], above])
+    if len(x) == 1:
+        return bar_chart(title, {each.name: each.y[0] for each in series})
+    axes, below, shapes = _Axes(SMALL, x.max(), *SHARE, SHARE), np.zeros(len(x)), []
+    for each, class_ in zip(series, _classes(series), strict=True):
         hint = tag("title", f"{each.name}: {each.y[0]:.0%} at first, {each.y[-1]:.0%} at last")
-        shapes.append(tag("polygon", hint, points=outline, class_=f"share c{colour % COLOURS}"))
-        below = above
-    return _figure(title, SMALL, [*axes.grid(percent=True), *shapes], series)
+        shapes.append(
+            tag("polygon", hint, points=axes.area(x, below, below + each.y), class_=f"share {class_}")
+        )
+        below = below + each.y
+    return _figure(title, SMALL, [*axes.grid("steps", percent=True), _stretched(shapes)], series)
 
 
-def short(value: float) -> str:
-    """1,500,000 is 1.5M."""
-    for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= unit:
-            return f"{value / unit:.3g}{suffix}"
-    return f"{value + 0.0:.3g}"
+def bar_chart(title: str, shares: Mapping[str, float], form: str = ".0%") -> Markup:
+    rows = (
+        tag(
+            "li",
+            tag("span", name),
+            tag("span", style=f"--share:{share:.0%}"),
+            tag("span", format(share, form)),
+        )
+        for name, share in shares.items()
+    )
+    return tag("figure", tag("figcaption", title), tag("ul", rows, class_="bars"))
+
+
+def _classes(series: Sequence[Series]) -> list[str]:
+    colours = (place if each.colour is None else each.colour for place, each in enumerate(series))
+    return [f"c{colour % COLOURS}" + " dashed" * (colour // COLOURS % 2) for colour in colours]
 
 
 def _ticks(low: float, high: float, count: int) -> list[float]:
     """About `count` round steps that cover the range."""
-    if high - low < 1e-9 * max(1, abs(high)):
-        low, high = low - 0.5, high + 0.5
     rough = (high - low) / count
     power = 10.0 ** math.floor(math.log10(rough))
-    step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= rough)
-    return [index * step for index in range(math.floor(low / step), math.ceil(high / step) + 1)]
+    step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= rough * (1 - 1e-9))
+    return [index * step for index in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)]
+
+
+def _labels(ticks: Sequence[float]) -> list[str]:
+    """A tick is round, so these digits say it exactly and add no noise."""
+    return [short(value, 10) for value in ticks]
 
 
 def _levels(axes: _Axes, levels: Mapping[str, float]) -> Iterator[Markup]:
+    ranked = sorted(levels.items(), key=lambda level: -level[1])
     free = -math.inf
-    for name, value in sorted(levels.items(), key=lambda level: -level[1]):
-        y = axes.y(value)
-        free = max(y, free + _LINE_HEIGHT)  # labels step down rather than overlap
-        points = f"{axes.left},{y:.1f} {axes.right},{y:.1f} {axes.right + 10},{free:.1f}"
-        label = name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
-        yield tag("polyline", points=points, class_="level")
-        yield tag("text", tag("title", f"{name}: μ {value:.1f}"), label, x=axes.right + 13, y=free + 4)
+    for place, (name, value) in enumerate(ranked):
+        y = axes.y(value) * axes.height / 100
+        # Labels step aside rather than overlap, and leave room for those below.
+        free = min(max(y, free + _LINE_HEIGHT), axes.height - _LINE_HEIGHT * (len(ranked) - 1 - place))
+        yield tag("line", x2="100%", y1=y, y2=y, class_="level")
+        text = tag("text", tag("title", f"{name}: μ {value:.1f}"), elided(name), x=11, y=free + 4)
+        yield tag("svg", tag("line", x2=9, y1=y, y2=free, class_="level"), text, x="100%")
 
 
-def _figure(title: str, size: tuple[int, int], shapes: Sequence[Markup], series: Sequence[Series]) -> Markup:
-    picture = tag("svg", shapes, viewBox=f"0 0 {size[0]} {size[1]}", role="img", aria_label=title)
-    keys = (tag("li", each.name, class_=f"c{colour % COLOURS}") for colour, each in enumerate(series))
-    return tag("figure", tag("figcaption", title), picture, tag("ul", keys, class_="legend"))
+def _stretched(shapes: Iterable[Markup]) -> Markup:
+    return tag("svg", shapes, viewBox="0 0 100 100", preserveAspectRatio="none")
+
+
+def _figure(
+    title: str, height: int, shapes: Sequence[Markup], series: Sequence[Series], class_: str | None = None
+) -> Markup:
+    picture = tag("div", tag("svg", shapes, height=height, role="img", aria_label=title), class_="plot")
+    keys = dict.fromkeys(
+        tag("li", each.name, class_=colour)
+        for each, colour in zip(series, _classes(series), strict=True)
+        if each.name
+    )
+    return tag("figure", tag("figcaption", title), picture, tag("ul", keys, class_="legend"), class_=class_)

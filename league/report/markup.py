@@ -1,13 +1,23 @@
 """Building HTML and SVG so that text can never become markup."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from pathlib import Path
+
+from ...agents.storage import write_atomically
 
 
 class Markup(str):
     """Text that is already escaped."""
 
     __slots__ = ()
+
+
+# The policy makes the browser itself refuse any script, and anything from another file or host.
+_HEAD = Markup(
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
+)
 
 
 def tag(name: str, /, *children: str | Iterable[str], **attributes: str | float | None) -> Markup:
@@ -26,10 +36,28 @@ def _value(value: str | float) -> str:
     return escape(value) if isinstance(value, str) else f"{value:.1f}"
 
 
-def table(header: Sequence[str], rows: Iterable[Markup], class_: str) -> Markup:
-    head = tag("thead", tag("tr", (tag("th", title) for title in header)))
-    return tag("div", tag("table", head, tag("tbody", rows), class_=class_), class_="scrolls")
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], class_: str) -> Markup:
+    """Each cell carries its column's title, for a narrow screen, on which a row becomes a card."""
+    head = tag("thead", tag("tr", (tag("th", title, scope="col") for title in header)))
+    body = (
+        tag("tr", (tag("td", cell, data_title=title) for title, cell in zip(header, row, strict=True)))
+        for row in rows
+    )
+    return tag("table", head, tag("tbody", body), class_=f"rows {class_}")
+
+
+def terms(meanings: Mapping[str, str], class_: str) -> Markup:
+    entries = (tag("div", tag("dt", term), tag("dd", meaning)) for term, meaning in meanings.items())
+    return tag("dl", entries, class_=class_)
 
 
 def section(title: str, explanation: str, *content: str | Iterable[str]) -> Markup:
     return tag("section", tag("h2", title), tag("p", explanation, class_="muted"), *content)
+
+
+def write_document(path: Path, title: str, content: Iterable[Markup]) -> None:
+    style = Markup(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
+    head = tag("head", _HEAD, tag("title", title), tag("style", style))
+    page = tag("html", head, tag("body", tag("main", tag("h1", title), content)), lang="en")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, f"<!doctype html>\n{page}\n".encode(errors="xmlcharrefreplace"))

@@ -1,110 +1,110 @@
 """Putting a season's report together."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from ...agents.storage import write_atomically
 from ...bridge.errors import InputError
-from ...evaluation.ratings.leaderboard import ENGINE_TITLES, Leaderboard, rate
+from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 from ...evaluation.ratings.nash import best_payoffs
 from ...evaluation.replays import read_page
-from ..folder import Round, SeasonFolder
-from ..players import best_player, season_scores
 from . import standings, training
-from .charts import short
-from .markup import Markup, section, table, tag
+from .figures import counted, short
+from .findings import Findings
+from .markup import Markup, section, table, tag, terms, write_document
+from .verdict import verdict
 
 REPLAYS = "replays"
 """The folder of a season whose pages the report links to."""
 MOST_REPLAYS = 50
-
-# The policy makes the browser itself refuse any script, and anything from another file or host.
-_HEAD = Markup(
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
-)
+_RESULTS = {"win": "won", "loss": "lost", "draw": "drew", "timeout": "ran out of time", "failed": "broke off"}
 
 
-def write_report(folder: str | os.PathLike[str]) -> Path:
-    """Write `report.html` in a season's folder, and return its path. The season may still be running."""
-    season = SeasonFolder(folder)
-    title = f"Season {season.path.resolve().name}"
-    style = Markup(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
-    head = tag("head", _HEAD, tag("title", title), tag("style", style))
-    page = tag("html", head, tag("body", tag("h1", title), _sections(season)), lang="en")
-    write_atomically(season.report_path, f"<!doctype html>\n{page}\n".encode(errors="xmlcharrefreplace"))
-    return season.report_path
+def write_season_page(found: Findings, path: Path, finished: bool) -> None:
+    write_document(path, f"Season {found.season.path.resolve().name}", _sections(found, path, finished))
 
 
-def _sections(season: SeasonFolder) -> Iterator[Markup]:
-    scores, learned = season_scores(season), season.players()
-    board, best = rate(scores), best_player(season) if learned else ""
-    rounds: dict[str, list[Round]] = defaultdict(list)
-    for entry in sorted(season.rounds(), key=lambda each: each.learner != best.rpartition("-")[0]):
-        rounds[entry.learner].append(entry)
+def link(target: Path, page: Path) -> str:
+    """From one file to another, so that it holds when the folders are moved together."""
+    try:
+        relative = Path(os.path.relpath(target.resolve(), page.resolve().parent))
+    except ValueError:  # on another drive
+        return target.resolve().as_uri()
+    return quote(os.fsencode(relative.as_posix()))
 
-    yield _summary(season, board, best, rounds)
+
+def _sections(found: Findings, path: Path, finished: bool) -> Iterator[Markup]:
+    season, board = found.season, found.board
+    yield _facts(found)
+    if not finished:
+        text = "This season has not finished: it is still running, or was stopped. All below may change."
+        yield tag("p", text, class_="notice")
+    yield tag("section", terms(verdict(found), "verdict"), aria_label="Summary")
     if board.games:
-        payoffs, nash = best_payoffs(scores, board)
-        yield standings.leaderboard(board, scores, dict(zip(payoffs.names, nash, strict=True)), learned)
-        yield training.ratings(season, board)
-        yield standings.heat_map(payoffs, nash, learned)
-    else:
-        yield section("Leaderboard", "No evaluation game has been played yet.")
-    if rounds:
+        payoffs, nash = best_payoffs(found.scores, board)
+        yield training.ratings(found)
+        yield standings.leaderboard(found, dict(zip(payoffs.names, nash, strict=True)))
+        yield standings.heat_map(
+            payoffs, nash, {name for name, each in found.origins.items() if each.learner}
+        )
+    yield _replays(found, path, finished)
+    if rounds := {name: entries for name, entries in found.rounds.items() if entries[-1].steps}:
         yield training.action_mix(rounds)
         yield training.learning_curves(rounds)
-    yield _replays(season)
     versions = {
-        "seed": season.recipe["seed"],
+        "seed": found.recipe["seed"],
         "code": season.record["code_version"],
         **season.record["fingerprint"],
     }
     yield tag("footer", " · ".join(f"{name} {value}" for name, value in versions.items()), class_="muted")
 
 
-def _summary(season: SeasonFolder, board: Leaderboard, best: str, rounds: training.Rounds) -> Markup:
-    last = [entries[-1] for entries in rounds.values()]
-    facts = {
-        "best learned player": best or "none yet",
-        "its μ ± 2σ": next(
-            (f"{each.mu:.1f} ± {2 * each.sigma:.1f}" for each in board if each.name == best), "–"
-        ),
-        "steps": short(sum(each.steps for each in last)),
-        "minutes": f"{max((each.seconds for each in last), default=0) / 60:,.1f}",
-        "rated games": f"{board.games:,}",
-        "played on": ENGINE_TITLES[season.engine],
-    }
-    return tag("dl", (tag("div", tag("dt", name), tag("dd", value)) for name, value in facts.items()))
+def _facts(found: Findings) -> Markup:
+    last = [entries[-1] for entries in found.rounds.values()]
+    facts = (
+        f"Played on {ENGINE_TITLES[found.season.engine]}",
+        f"{short(sum(each.steps for each in last))} steps",
+        counted(found.last_round, "round"),
+        f"{max((each.seconds for each in last), default=0) / 60:,.1f} minutes",
+        counted(found.board.games, "rated game"),
+    )
+    return tag("p", " · ".join(facts), class_="muted")
 
 
-def _replays(season: SeasonFolder) -> Markup:
-    rows = []
-    for path in sorted((season.path / REPLAYS).glob("*.html"))[:MOST_REPLAYS]:
+def _replays(found: Findings, page: Path, finished: bool) -> Markup:
+    paths, rows = sorted((found.season.path / REPLAYS).glob("*.html")), []
+    best = found.snapshots[0].name if found.snapshots else ""
+    worst = {each.name for each in found.worst.get(best, [])}
+    for path in sorted(paths, key=lambda each: not each.name.startswith("best-"))[:MOST_REPLAYS]:
         try:
             facts = read_page(path).facts
-        except InputError:
+            own, other = sorted(facts["seats"], key=lambda seat: seat["name"].rpartition("@")[2] != best)
+            minutes, seconds = divmod(facts["ticks"][-1] // facts["ticks_per_second"], 60)
+            note = " its worst opponent" * (own["name"] == best and other["name"] in worst)
+            rows.append(
+                (
+                    tag(
+                        "span",
+                        tag("a", f"{own['name']} against {other['name']}", href=link(path, page)),
+                        tag("small", note),
+                    ),
+                    tag("span", f"{own['name']} {_RESULTS[own['outcome']]}", class_=own["outcome"]),
+                    facts["map"]["name"],
+                    f"{minutes}:{seconds:02}",
+                    ENGINE_TITLES[facts["engine"]],
+                )
+            )
+        except (InputError, LookupError, ValueError, TypeError):  # a damaged page costs only its link
             continue
-        first, second = facts["seats"]
-        link = tag(
-            "a",
-            f"{first['name']} against {second['name']}",
-            href=quote(os.fsencode(f"{REPLAYS}/{path.name}")),
+    if rows:
+        explanation = f"The pages in the season's {REPLAYS} folder."
+    else:
+        explanation = (
+            "There are none." if finished else "Games of the best snapshot are recorded as the season ends."
         )
-        minutes, seconds = divmod(facts["ticks"][-1] // facts["ticks_per_second"], 60)
-        cells = (
-            link,
-            first["outcome"],
-            facts["map"]["name"],
-            f"{minutes}:{seconds:02}",
-            ENGINE_TITLES[facts["engine"]],
-        )
-        rows.append(tag("tr", (tag("td", cell) for cell in cells)))
-    explanation = (
-        f"The pages in the season's {REPLAYS} folder. To add some, give that folder to match --replays."
-    )
-    header = ("Game", "First player's result", "Map", "Length", "Played on")
+    explanation += f" To add some, save a match's replays in DIR/{REPLAYS}."
+    if len(paths) > MOST_REPLAYS:
+        explanation += f" {len(paths) - MOST_REPLAYS:,} more are in it."
+    header = ("Game", "Result", "Map", "Length", "Played on")
     return section("Replays", explanation, [table(header, rows, "replays")] * bool(rows))

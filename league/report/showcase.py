@@ -1,46 +1,83 @@
-"""The end of a season: a few replays of its best player, and the report that links to them."""
+"""The end of a season: replays of its best snapshot, and the report that links to them."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-
-import numpy as np
 
 from ...agents.player import Player
 from ...bridge.errors import InputError
+from ...envs.results import Outcome
+from ...evaluation.game_log import GameLog, Logged
 from ...evaluation.matches.executor import Executor
 from ...evaluation.matches.pairs import play_in_order, seat_players
-from ...evaluation.ratings.leaderboard import ANCHOR, rate
+from ...evaluation.ratings.leaderboard import ANCHOR
 from ...evaluation.replays import write_page
 from ..folder import SeasonFolder
-from ..players import best_player, checkpoint_player, checkpoints_in, load_player, season_scores
-from .page import REPLAYS, write_report
+from ..players import checkpoint_player, load_player
+from .findings import Findings
+from .page import REPLAYS, write_season_page
 
-OPPONENTS = 4
+OPPONENTS = 6
+"""At most this many games are recorded."""
+LOSSES = 3
 
 
 def finish_season(season: SeasonFolder, executor: Executor) -> Path:
-    """Record the best player against its closest rival and the strongest bots, and write the report."""
-    if season.players():
-        _record(season, executor)
-    return write_report(season.path)
-
-
-def _record(season: SeasonFolder, executor: Executor) -> None:
-    files, best = checkpoints_in(season.path), best_player(season)
-    ranked = [each.name for each in rate(season_scores(season)) if each.name != best]
-    rival = [name for name in ranked if name in files][:1]
-    bots = [name for name in ranked if name.startswith(("bot:", "openra:"))]
-
-    def load(name: str) -> Player:
-        return checkpoint_player(season.checkpoint(name), name) if name in files else load_player(name)
-
-    rng, pairings = np.random.default_rng(season.recipe["seed"]), []
-    for name in list(dict.fromkeys([ANCHOR, *rival, *bots]))[:OPPONENTS]:
-        with suppress(InputError):  # a damaged file costs its replay, not the report
-            pairing = seat_players(executor.config.draw_game(rng), (load(best), load(name)))
-            pairings.append(replace(pairing, record=True))
+    """Play some of the best snapshot's evaluation games again, to record them, and write the report."""
+    found = Findings(season)
     (season.path / REPLAYS).mkdir(exist_ok=True)
-    for number, played in enumerate(play_in_order(executor, pairings), 1):
+    if found.snapshots:
+        _record(found, found.snapshots[0].name, executor)
+    write_season_page(found, season.report_path, finished=True)
+    return season.report_path
+
+
+def telling_games(best: str, games: Sequence[Logged], opponents: Sequence[str]) -> list[Logged]:
+    """Losses first, each to another player if there are enough. Then games that it did not lose.
+
+    Both follow the order of `opponents`, which starts with the worst.
+    """
+    lost: dict[str, list[Logged]] = {name: [] for name in opponents}
+    rest: dict[str, list[Logged]] = {name: [] for name in opponents}
+    for game in games:
+        seat = game.names.index(best)
+        if (other := game.names[1 - seat]) in lost:
+            outcome = game.outcome.opposite() if seat else game.outcome
+            (lost if outcome is Outcome.LOSS else rest)[other].append(game)
+    losses = [each[turn] for turn in range(LOSSES) for each in lost.values() if turn < len(each)][:LOSSES]
+    others = [rest[name][0] for name in dict.fromkeys((*opponents[:1], ANCHOR, *opponents)) if rest.get(name)]
+    return [*losses, *others][:OPPONENTS]
+
+
+def _record(found: Findings, best: str, executor: Executor) -> None:
+    season = found.season
+
+    @cache
+    def load(name: str) -> Player | None:
+        try:
+            if found.origins[name].kind == "script":
+                return load_player(name)
+            return checkpoint_player(season.checkpoint(name), name)
+        except InputError:  # a damaged file costs its replays, not the report
+            return None
+
+    with GameLog(season.log_path) as log:
+        games = log.games_of(best, executor.config.engine)
+    opponents = list(dict.fromkeys(each.name for each in (*found.worst[best], *found.matchups[best])))
+    while True:
+        chosen = telling_games(best, games, opponents)
+        absent = {name for game in chosen for name in game.names if load(name) is None}
+        if not absent:
+            break
+        opponents = [name for name in opponents if not {name, best} & absent]
+    pairings = []
+    for game in chosen:
+        first, second = filter(None, map(load, game.names))
+        pairings.append(replace(seat_players(game.game, (first, second)), record=True))
+    games_played = list(play_in_order(executor, pairings))
+    for stale in (season.path / REPLAYS).glob("best-[1-9].html"):
+        stale.unlink()
+    for number, played in enumerate(games_played, 1):
         if played.replay and not played.result.error:
-            write_page(played.replay, season.path / REPLAYS / f"best-{number}.html")
+            write_page(played.replay, season.path / REPLAYS / f"best-{number}.html", before_report=True)

@@ -4,47 +4,73 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from ...evaluation.ratings.leaderboard import Leaderboard, Rating
-from ...evaluation.ratings.payoffs import Payoffs, worst_opponents
-from ...evaluation.ratings.scores import Scores
+from ...evaluation.ratings.leaderboard import Rating
+from ...evaluation.ratings.payoffs import Matchup, Payoffs
 from ...evaluation.ratings.skill import Floats
-from .markup import Markup, section, table, tag
+from .figures import counted, elided, short
+from .findings import Findings
+from .markup import Markup, section, table, tag, terms
 
 OPEN_ROWS = 20
+OPEN_TIES = 2
 HEAT_PLAYERS = 24
+HALF_COLOUR = 6
+"""A cell of this many games has half the colour that its score would have in very many."""
+
+_MEANINGS = {
+    "μ and σ": "The estimated skill, and its uncertainty. A lead of 4 in μ is worth a score of about 0.75.",
+    "μ−3σ": "A skill that the player almost surely has. It sorts the table, so few games mean a lower place.",
+    "Nash": (
+        "The player's share of the Nash mixture: the blend of players that nobody here beats on average. "
+        "100% means that nobody beats this one. Players that share it are level, or beat each other in "
+        "a circle."
+    ),
+    "Worst opponent": (
+        "Whom it scored least against, with any ties: its score, in so many games. A win is 1, a draw or "
+        "timeout ½. One win and one loss are added to choose, so that 2–18 is worse than 0–1."
+    ),
+}
 
 
-def leaderboard(
-    board: Leaderboard, scores: Scores, nash: Mapping[str, float], learned: Collection[str]
-) -> Markup:
-    worst = worst_opponents(scores)
-    low, high = (
-        min(each.mu - 2 * each.sigma for each in board),
-        max(each.mu + 2 * each.sigma for each in board),
-    )
+def leaderboard(found: Findings, nash: Mapping[str, float]) -> Markup:
+    board = found.board
+    low = min(each.mu - 2 * each.sigma for each in board)
+    high = max(each.mu + 2 * each.sigma for each in board)
 
-    def row(place: int, player: Rating) -> Markup:
+    def row(place: int, player: Rating) -> list[str]:
+        origin = found.origins[player.name]
         start, width = (player.mu - 2 * player.sigma - low) / (high - low), 4 * player.sigma / (high - low)
-        opponent = worst.get(player.name)
-        cells = [
+        bar = tag("span", style=f"left:{start:.1%};width:{width:.1%}", class_=origin.kind)
+        return [
             str(place),
             player.name + f" (group {player.group})" * (board.groups > 1),
-            tag("div", tag("span", style=f"left:{start:.1%};width:{width:.1%}"), class_="range"),
+            tag(
+                "span",
+                str(origin) + " (file unreadable)" * (not origin.readable),
+                class_=f"origin {origin.kind}",
+            ),
+            tag("div", bar, class_="range"),
             *(f"{value:.2f}" for value in (player.mu, player.sigma, player.rating)),
             f"{player.games:,}",
             f"{nash[player.name]:.0%}" if nash.get(player.name, 0) >= 0.005 else "",
-            f"{opponent.name} ({opponent.score:.2f} in {opponent.games})" if opponent else "",
+            _worst(found.worst.get(player.name, [])),
         ]
-        return tag(
-            "tr", (tag("td", cell) for cell in cells), class_="learned" if player.name in learned else None
-        )
 
-    header = ("#", "Player", "μ ± 2σ", "μ", "σ", "μ−3σ", "Games", "Nash", "Worst opponent")
+    header = ("#", "Player", "What it is", "μ ± 2σ", "μ", "σ", "μ−3σ", "Games", "Nash", "Worst opponent")
     rows = [row(place, player) for place, player in enumerate(board, 1)]
     tables = [table(header, rows[:OPEN_ROWS], "board")]
     if rest := rows[OPEN_ROWS:]:
         tables.append(tag("details", tag("summary", f"{len(rest)} more"), table(header, rest, "board")))
-    return section("Leaderboard", f"{board.caption()} Learned players are in colour.", tables)
+    return section("Leaderboard", board.caption(), terms(_MEANINGS, "meanings"), tables)
+
+
+def _worst(tied: Sequence[Matchup]) -> Markup:
+    names = [
+        tag("span", f"{each.name} ", tag("small", f"({each.score:.2f} in {each.games:,})")) for each in tied
+    ]
+    if len(names) > OPEN_TIES:
+        names[1:] = [tag("details", tag("summary", f"tied with {len(names) - 1} more"), names[1:])]
+    return tag("div", names, class_="worst")
 
 
 def heat_map(payoffs: Payoffs, nash: Floats, learned: Collection[str]) -> Markup:
@@ -52,35 +78,38 @@ def heat_map(payoffs: Payoffs, nash: Floats, learned: Collection[str]) -> Markup
     shown = _to_show(names, nash, learned)
 
     def cell(row: int, column: int) -> Markup:
-        score, games = means[row, column], counts[row, column]
+        score, games = means[row, column], int(counts[row, column])
         if not games:
             return tag("td", class_="self" if row == column else None)
         return tag(
             "td",
             f"{score:.2f}".removeprefix("0") if score < 0.995 else "1",
+            tag("small", short(games)),
             class_="ahead" if score >= 0.5 else "behind",
-            style=f"--lead:{abs(2 * score - 1):.0%}",
-            title=f"{names[row]} against {names[column]}: {score:.2f} in {games} games",
+            style=f"--lead:{abs(2 * score - 1) * games / (games + HALF_COLOUR):.0%}",
+            title=f"{names[row]} against {names[column]}: {score:.2f} in {counted(games, 'game')}",
         )
 
-    rows = (
-        tag(
-            "tr",
-            tag("th", f"{names[row]}  ", tag("b", str(row + 1))),
-            (cell(row, each) for each in shown),
-        )
-        for row in shown
-    )
+    def heading(index: int, scope: str) -> Markup:
+        return tag("th", tag("span", elided(names[index])), scope=scope, title=names[index])
+
+    head = tag("thead", tag("tr", tag("td"), (heading(each, "col") for each in shown)))
+    rows = (tag("tr", heading(row, "row"), (cell(row, each) for each in shown)) for row in shown)
     explanation = (
-        "Each row's score against each column, which is numbered as on the leaderboard. Orange above the "
-        "diagonal is an upset, or part of a cycle. Players that never met leave a blank."
+        "Each row's score against each column, with the number of games below it. Blue is ahead and orange "
+        "behind; the fewer the games, the paler. Orange above the diagonal is an upset, or part of a cycle. "
+        "Players that never met leave a blank."
     )
     if len(shown) < len(names):
         explanation += (
             f" {len(shown)} players are shown: the Nash mixture's, the bots, and a spread of the rest."
         )
+    grid = tag("table", head, tag("tbody", rows), class_="heat")
     return section(
-        "Who beats whom", explanation, table(["", *(str(each + 1) for each in shown)], rows, "heat")
+        "Who beats whom",
+        explanation,
+        [tag("p", "Scroll sideways for the other opponents.", class_="muted narrow")] * (len(shown) > 6),
+        tag("div", grid, class_="scrolls", tabindex="0", role="region", aria_label="Who beats whom"),
     )
 
 

@@ -6,120 +6,157 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ...bridge.errors import InputError
-from ...evaluation.ratings.leaderboard import Leaderboard, Rating
-from ..folder import Round, SeasonFolder
-from .charts import COLOURS, WIDE, Series, area_chart, line_chart
-from .markup import Markup, section, tag
+from ...bridge.engine import TICKS_PER_SECOND
+from ...evaluation.ratings.leaderboard import Rating
+from ...evaluation.replays.names import BUILD, TRAIN, product_title
+from ..folder import Round
+from .charts import ANY, COLOURS, POSITIVE, SHARE, TALL, Series, area_chart, bar_chart, line_chart
+from .figures import short
+from .findings import Findings
+from .markup import Markup, section, table, tag, terms
 
 Rounds = Mapping[str, Sequence[Round]]
-"""By learner, the best player's first."""
+"""By learner."""
 
 MOST_LEVELS = 14
+SCORE = "score/"
 CURVES = {
-    "games/ticks": "Game length, ticks",
-    "games/timeouts": "Share of timeouts",
-    "policy/entropy": "Entropy of the policy",
-    "loss/value": "Value loss",
-    "value/explained_variance": "Explained variance",
-    "policy/approximate_kl": "KL per update",
-    "loss/kl_to_teacher": "KL to the teacher",
-    "speed/steps_per_second": "Steps a second",
+    "games/ticks": ("Game length, minutes", POSITIVE),
+    "games/timeouts": ("Share of timeouts", SHARE),
+    "policy/entropy": ("Entropy of the policy", POSITIVE),
+    "loss/policy": ("Policy loss", ANY),
+    "loss/value": ("Value loss", POSITIVE),
+    "value/explained_variance": ("Explained variance", (-math.inf, 1)),
+    "policy/approximate_kl": ("KL per update", POSITIVE),
+    "loss/kl_to_teacher": ("KL to the teacher", POSITIVE),
+    "speed/steps_per_second": ("Steps a second", POSITIVE),
 }
-_MIXES = {"Buildings": "build_", "Units": "train_", "Other actions, without noop": ""}
+"""Each metric's title, and the values that it can take. A learner shows those that it logs."""
+_MIXES = {"Buildings": BUILD, "Units": TRAIN, "Other actions, without noop": ""}
 
 
-def ratings(season: SeasonFolder, board: Leaderboard) -> Markup:
-    learned, unread = season.players(), []
-    snapshots: dict[str, list[tuple[int, Rating]]] = defaultdict(list)
-    for player in board:
-        if player.name in learned:
-            try:
-                info = season.checkpoint(player.name).info
-                snapshots[info["learner"]].append((info["steps"], player))
-            except (InputError, KeyError):
-                unread.append(player.name)
-    series = []
-    for learner, points in snapshots.items():
-        points.sort(key=lambda point: (point[0], point[1].name))
-        steps, mu, sigma = np.array([(steps, each.mu, each.sigma) for steps, each in points]).T
-        labels = [f"{each.name}: μ {each.mu:.1f}, σ {each.sigma:.1f}" for _, each in points]
-        series.append(Series(learner, steps, mu, 2 * sigma, labels))
-    levels = {
-        each.name: each.mu for each in [each for each in board if each.name not in learned][:MOST_LEVELS]
+def progress(found: Findings, learner: str) -> list[tuple[int, Rating]]:
+    """The steps and rating of a learner's starting point and of each snapshot after it."""
+    start, points = found.start(learner), []
+    for name, origin in found.origins.items():
+        if origin.learner == learner and origin.steps and name in found.ratings:
+            points.append((origin.steps, found.ratings[name]))
+    return ([(0, start)] if start and points else []) + sorted(points, key=lambda point: point[0])
+
+
+def curves(rounds: Sequence[Round]) -> dict[str, Series]:
+    """By metric."""
+    points: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    for each in rounds:
+        for name, value in each.metrics.items():
+            if (name in CURVES or name.startswith(SCORE)) and math.isfinite(value):
+                scale = 60 * TICKS_PER_SECOND if name == "games/ticks" else 1
+                points[name].append((each.steps, value / scale))
+    return {
+        name: Series(name.removeprefix(SCORE) * name.startswith(SCORE), *np.array(each, float).T).thinned()
+        for name, each in points.items()
     }
-    explanation = "Each snapshot's μ, in a band of ±2σ. Dashed lines are the players that do not learn."
-    if unread:
-        explanation += f" Left out, as their files cannot be read: {', '.join(unread)}."
-    chart = (
-        line_chart("μ by the learner's steps", series, WIDE, levels)
-        if series
-        else "No snapshot is rated yet."
+
+
+def ratings(found: Findings) -> Markup:
+    learners = dict.fromkeys(
+        [*found.rounds, *(each.learner for each in found.origins.values() if each.learner)]
     )
-    return section("Rating over training", explanation, chart)
+    series, drawn = [], set()
+    for learner in learners:
+        if points := progress(found, learner):
+            steps, mu, sigma = np.array([(steps, each.mu, each.sigma) for steps, each in points]).T
+            labels = [
+                f"{each.name}, {found.origins[each.name]}: μ {each.mu:.1f}, σ {each.sigma:.1f}"
+                for _, each in points
+            ]
+            series.append(Series(learner, steps, mu, (mu - 2 * sigma, mu + 2 * sigma), labels))
+            drawn |= {each.name for _, each in points}
+    if not series:
+        return section("Rating over training", "No trained snapshot is rated yet.")
+    fixed = [
+        each for each in found.board if each.name not in drawn and found.origins[each.name].kind != "trained"
+    ]
+    levels = {each.name: each.mu for each in fixed[:MOST_LEVELS]}
+    explanation = (
+        "Each snapshot's μ, in a band of ±2σ, from the learner's starting point. Dashed lines are the "
+        "players that did not train."
+    )
+    chart = line_chart("μ by the learner's own steps", series, height=TALL, levels=levels)
+    return section("Rating over training", explanation, chart, _gains(found, [each.name for each in series]))
+
+
+def _gains(found: Findings, learners: Sequence[str]) -> list[Markup]:
+    """A table, if there is more than the one learner that the opening speaks of."""
+    rows = []
+    for learner in learners:
+        role = found.recipe.get("learners", {}).get(learner, {}).get("role", "main").replace("_", " ")
+        cells = ("", "not rated", "unknown")
+        if gain := found.gain(learner):
+            noise = ", within the noise" * (abs(gain.size) <= gain.margin)
+            cells = (gain.player.name, gain.other.name, f"{gain.size:+.1f} ± {gain.margin:.1f}{noise}")
+        rows.append((learner, role, *cells))
+    return [table(("Learner", "Role", "Best snapshot", "Starting point", "Gain in μ"), rows, "gains")] * (
+        len(rows) > 1
+    )
 
 
 def action_mix(rounds: Rounds) -> Markup:
-    explanation = (
-        "What each learner chose in its training games, as shares of each kind of action, by its steps."
-    )
-    return section(
-        "How the play changed",
-        explanation,
-        _by_learner({name: list(_mixes(each)) for name, each in rounds.items()}),
-    )
+    explanation = "What each learner chose in its training games, as shares of each kind of action."
+    charts = {name: list(_mixes(each)) for name, each in rounds.items()}
+    return section("What it played", explanation, _by_learner(charts))
 
 
 def learning_curves(rounds: Rounds) -> Markup:
-    explanation = "From training games, by the learner's steps. Ratings never use these games."
-    return section(
-        "Learning curves",
-        explanation,
-        _by_learner({name: list(_curves(each)) for name, each in rounds.items()}),
-    )
+    explanation = "From training games, which ratings never use."
+    charts = {name: list(_curves(each)) for name, each in rounds.items()}
+    return section("Learning curves", explanation, _by_learner(charts))
 
 
 def _by_learner(charts: Mapping[str, Sequence[Markup]]) -> Iterator[Markup]:
     for place, (learner, figures) in enumerate(charts.items()):
         grid = tag("div", figures or "Nothing was logged yet.", class_="charts")
-        yield tag("details", tag("summary", learner), grid, open=None if place else "")
+        yield (
+            tag("details", tag("summary", learner), grid, open=None if place else "")
+            if len(charts) > 1
+            else grid
+        )
 
 
 def _mixes(rounds: Sequence[Round]) -> Iterator[Markup]:
     left = list(dict.fromkeys(name for each in rounds for name in each.actions if name != "noop"))
     for title, prefix in _MIXES.items():
-        names, left = (
-            [name for name in left if name.startswith(prefix)],
-            [name for name in left if not name.startswith(prefix)],
-        )
+        names = [name for name in left if name.startswith(prefix)]
+        left = [name for name in left if not name.startswith(prefix)]
         active = [each for each in rounds if any(each.actions.get(name) for name in names)]
         if not active:
             continue
         steps = np.array([each.steps for each in active], float)
         shares = np.array([[each.actions.get(name, 0.0) for each in active] for name in names])
         shares /= shares.sum(axis=0)
-        order = [int(row) for row in np.argsort(-shares.mean(axis=1)) if shares[row].any()]
-        series = [
-            Series(names[row].removeprefix(prefix).replace("_", " "), steps, shares[row]) for row in order
+        order = [int(row) for row in np.argsort(-shares.mean(axis=1), kind="stable") if shares[row].any()]
+        titles = [
+            product_title(name.removeprefix(prefix)) if prefix else name.replace("_", " ") for name in names
         ]
+        series = [Series(titles[row], steps, shares[row]) for row in order]
         if len(series) > COLOURS:
-            series[COLOURS - 1 :] = [Series("the rest", steps, shares[order[COLOURS - 1 :]].sum(axis=0))]
+            rest = order[COLOURS - 1 :]
+            series[COLOURS - 1 :] = [Series(f"{len(rest)} others", steps, shares[rest].sum(axis=0))]
         yield area_chart(title, [each.thinned() for each in series])
 
 
 def _curves(rounds: Sequence[Round]) -> Iterator[Markup]:
-    points: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    for each in rounds:
-        for name, value in each.metrics.items():
-            if math.isfinite(value):
-                points[name].append((each.steps, value))
-
-    def curve(metric: str, name: str) -> Series:
-        steps, values = np.array(points[metric], float).T
-        return Series(name, steps, values).thinned()
-
-    if opponents := sorted(name for name in points if name.startswith("score/")):
-        yield line_chart("Score against", [curve(name, name.removeprefix("score/")) for name in opponents])
-    for metric, title in CURVES.items():
-        if metric in points:
-            yield line_chart(title, [curve(metric, "")])
+    logged = curves(rounds)
+    scores = [logged[name] for name in sorted(logged) if name.startswith(SCORE)]
+    if len({x for each in scores for x in each.x}) > 1:
+        yield line_chart("Score against", scores, SHARE)
+    elif scores:
+        yield bar_chart("Score against", {each.name: each.y[0] for each in scores}, ".2f")
+    once = {}
+    for metric, (title, bounds) in CURVES.items():
+        if metric in logged and len(logged[metric].x) > 1:
+            yield line_chart(title, [logged[metric]], bounds)
+        elif metric in logged:
+            once[title] = short(logged[metric].y[0])
+    if once:
+        yield tag("figure", tag("figcaption", "Logged in one round"), terms(once, "once"))

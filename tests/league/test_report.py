@@ -1,84 +1,207 @@
-import pytest
-from browser import console_errors
-from seasons_on_paper import SKILLS, write_season
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.color import Color
+import shutil
+from html import unescape
+from pathlib import Path
 
+import numpy as np
+import pytest
+from sample_seasons import BOTS, climb, write_ablation
+from seasons import TINY, play_tiny
+from seasons_on_paper import SKILLS, write_season
+
+from openra_league.bridge.engine import Game
+from openra_league.envs.results import Outcome
+from openra_league.evaluation.game_log import GameLog, Logged
 from openra_league.evaluation.matches.executor import LocalExecutor
 from openra_league.evaluation.ratings.leaderboard import rate
-from openra_league.league.players import season_scores
-from openra_league.league.report import finish_season, write_report
+from openra_league.evaluation.ratings.scores import Scores
+from openra_league.evaluation.ratings.skill import MARGIN, NOISE
+from openra_league.evaluation.replays import read_page
+from openra_league.league.folder import SeasonFolder
+from openra_league.league.report import Findings, finish_season, recommendation, verdict, write_report
+from openra_league.league.report.charts import Series
+from openra_league.league.report.comparison import over_seeds
+from openra_league.league.report.findings import Lead
+from openra_league.league.report.showcase import telling_games
 from openra_league.league.studies.entrants import season_config
 
-HOSTILE = "py:<img src=x onerror=\"document.title='run'\"></svg>&amp;"
+SAMPLES = Path(__file__).parents[1] / "samples"
+GAIN = "What training added"
 
 
-@pytest.fixture(scope="module")
-def season(tmp_path_factory):
-    path = tmp_path_factory.mktemp("report") / "<i>spring #1"
-    season = write_season(path, SKILLS | {HOSTILE: 1}, max_ticks=400)
+def cloned(path, clone, *trained, **terms):
+    skills = {f"main-{number:03}": skill for number, skill in enumerate((-12, clone, *trained))}
+    return write_season(path, skills | BOTS, teacher="bot:turtle", **terms)
+
+
+def kinds(season):
+    return {name: str(origin) for name, origin in Findings(season).origins.items()}
+
+
+def text_of(path):
+    return unescape(Path(path).read_text(encoding="utf-8"))
+
+
+def test_training_that_worked_is_measured_from_the_clone(tmp_path):
+    found = Findings(cloned(tmp_path, 2, 6, 12, pairs=10))
+    answers, gain = verdict(found), found.gain()
+    assert answers["Best player"] == "The best player is main-003 (trained for 2k steps)."
+    assert answers["How sure"].startswith("Its lead is clear")
+    assert (
+        answers[GAIN].startswith("Training worked") and "main-001 (cloned from bot:turtle)" in answers[GAIN]
+    )
+    assert abs(gain.size - 10) < gain.margin < 5
+    assert recommendation(found) == ("Best learned player", "main-003")
+
+
+@pytest.mark.parametrize(
+    ("trained", "opening"), [(8, "Training added nothing"), (-5, "Training made it weaker")]
+)
+def test_a_clone_is_never_called_a_learned_player(tmp_path, trained, opening):
+    found = Findings(cloned(tmp_path, 9, trained, pairs=10))
+    assert verdict(found)[GAIN].startswith(opening)
+    assert recommendation(found)[0].startswith("Best snapshot")
+
+
+def test_a_script_that_still_wins_is_named_as_the_best_and_as_the_threat(tmp_path):
+    answers = verdict(
+        Findings(write_season(tmp_path, {"main-000": -20, "main-001": -8, "bot:turtle": 9}, pairs=10))
+    )
+    assert answers["Best player"].startswith(
+        "The best player is bot:turtle (a script). The season's own best is main-001"
+    )
+    assert (
+        answers["What still beats it"]
+        == "main-001 has a losing record against bot:turtle (0.00 in 20 games)."
+    )
+
+
+def test_the_best_of_many_equal_snapshots_is_seldom_taken_for_a_gain():
+    """Each of 9 equal snapshots meets four bots and its two forerunners, as in a season."""
+    rng, bots, claims = np.random.default_rng(0), {"a": -8, "b": -3, "c": 0, "d": 3}, np.zeros(2)
+    for _ in range(100):
+        games = []
+        for number in range(9):
+            for other, skill in (bots | {str(each): 0 for each in range(number)[-2:]}).items():
+                leads = rng.normal(-skill, NOISE**0.5, 10)
+                games += [
+                    (str(number), other, 0.5 if abs(each) < MARGIN else float(each > 0)) for each in leads
+                ]
+        board = rate(Scores.of(games))
+        best = next(each for each in board if each.name in "12345678")
+        claims += [Lead(best, board["0"], among).clear for among in (8, 1)]
+    assert claims[0] <= 5 < claims[1]
+
+
+def test_the_releases_seasons_show_what_each_player_is_and_link_its_replays(tmp_path):
+    season = SeasonFolder(shutil.copytree(SAMPLES / "season-1", tmp_path / "old"))
+    assert kinds(season) == {
+        "main-000": "untrained",
+        "main-001": "cloned from bot:turtle",
+        "main-002": "trained for 502 steps",
+        "bot:balanced": "script",
+        "bot:random": "script",
+    }
+    (season.path / "replays").mkdir()
+    shutil.copy(SAMPLES / "replay-1.html", season.path / "replays")
+    (season.path / "replays" / "notes.html").write_text("mine")
+    text = text_of(write_report(season.path))
+    assert '<a href="replays/replay-1.html">bot:rush against bot:idle' in text and "not finished" not in text
+    assert 'href="../old/replays/replay-1.html"' in text_of(
+        write_report(season.path, out=tmp_path / "new" / "a.html")
+    )
+    assert not Findings(SeasonFolder(shutil.copytree(SAMPLES / "season-1-half", tmp_path / "half"))).finished
+
+
+def test_a_start_that_was_not_cloned_is_imported_or_untrained_whatever_the_teacher(tmp_path):
+    source = str(
+        shutil.copy(SAMPLES / "season-1" / "players" / "main-002.safetensors", tmp_path / "old.safetensors")
+    )
+    changes = {"steps": 0, "cloning.steps": 0, "learners.other": {"role": "main", "init": source}}
+    found = kinds(play_tiny(tmp_path / "season", changes))
+    assert found["main-000"] == "untrained" and found["other-000"].startswith(f"imported from {source}")
+
+
+def test_a_season_closes_with_the_verdict_and_replays_the_very_games_that_were_rated(command):
+    changes = [part for key, value in TINY.items() for part in ("--set", f"{key}={value}".replace("'", '"'))]
+    run = command("season", "default", "--out", "tiny", "--workers", 1, *changes)
+    assert "Training added nothing measurable" in run.out and "Best learned player" not in run.out
+    assert run.out.splitlines()[-2].startswith("Best snapshot (") and "): tiny@main-00" in run.out
+    with GameLog(Path("tiny/games.sqlite")) as log:
+        rated = {digest for (digest,) in log._query("SELECT digest FROM games")}
+    assert set() < {read_page(page).facts["digest"] for page in Path("tiny/replays").iterdir()} <= rated
+
+
+def test_the_replays_are_losses_first_and_include_the_worst_opponent():
+    results = [("rush", "win"), ("bot:balanced", "win"), ("rush", "loss"), ("fort", "win"), ("fort", "loss")]
+    games = [Logged(("best", other), Game("map", 0), Outcome(outcome)) for other, outcome in results]
+    games.append(Logged(("fort", "best"), Game("map", 1), Outcome.WIN))
+    chosen = telling_games("best", games, ["fort", "rush", "bot:balanced"])
+    assert [games.index(each) for each in chosen] == [4, 2, 5, 3, 1, 0]
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:200])])
+def test_a_lost_snapshot_costs_only_its_own_part(tmp_path, damage):
+    season = cloned(tmp_path, 8, 8, 25, max_ticks=400)
+    for name in ("main-001", "main-003"):
+        damage(season.players()[name])
     with LocalExecutor(season_config(season), workers=1, slots=4) as executor:
-        finish_season(season, executor)
-    return season
+        text = text_of(finish_season(season, executor))
+    assert "The best player is main-002" in text and "cannot be read: main-001 and main-003" in text
+    assert "its starting point, main-001 (cloned from bot:turtle)" in text
+    seated = [
+        {seat["name"] for seat in read_page(page).facts["seats"]} for page in (tmp_path / "replays").iterdir()
+    ]
+    assert len(seated) > 2 and all(
+        "main-002" in each and not each & {"main-001", "main-003"} for each in seated
+    )
 
 
-@pytest.fixture
-def page(browser, season):
-    browser.get(season.report_path.as_uri())
-    return lambda selector: browser.find_elements(By.CSS_SELECTOR, selector)
-
-
-def test_the_page_loads_nothing_and_shows_names_as_text(browser, page):
-    assert browser.title == page("h1")[0].text == "Season <i>spring #1"
-    assert HOSTILE in [cell.text for cell in page(".board td:nth-child(2)")]
-    assert page("img, i, script, link") == console_errors(browser) == []
-    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
-
-
-def test_the_leaderboard_and_the_heat_map_show_the_logs_figures(season, page):
-    board = rate(season_scores(season))
-    assert [cell.text for cell in page(".board td:nth-child(6)")] == [f"{each.rating:.2f}" for each in board]
-    best_against_worst = page(".heat tbody tr:first-child td")[-1]
-    assert best_against_worst.get_attribute("title") == "main-001 against main-000: 1.00 in 10 games"
-    assert best_against_worst.get_attribute("class") == "ahead"
-
-
-def test_each_snapshot_is_drawn_at_its_rating_inside_a_band(page):
-    first, best, last = (dot.rect for dot in page("section:nth-of-type(2) circle"))
-    assert first["x"] < best["x"] < last["x"]
-    assert best["y"] < last["y"] < first["y"]
-    assert page(".band")[0].rect["height"] > first["y"] - best["y"]
-
-
-def test_the_mix_of_actions_and_the_learning_curves_are_drawn(page):
-    assert {"Buildings", "Units", "Score against"} <= {caption.text for caption in page("figcaption")}
-    assert "2tnk: 0% at first, 25% at last" in [
-        hint.get_attribute("textContent") for hint in page(".share title")
+def test_the_band_runs_from_the_lowest_seed_to_the_highest_while_all_last():
+    lines = [Series("", np.array(x), np.array(y)) for x, y in (([0, 10], [0, 10]), ([0, 4, 20], [2, 0, 16]))]
+    mean = over_seeds("both", lines)
+    assert [each.tolist() for each in (mean.x, mean.y, *mean.band)] == [
+        [0, 4, 10],
+        [1, 2, 8],
+        [0, 0, 6],
+        [2, 4, 10],
     ]
 
 
-def test_a_link_opens_a_replay_of_the_best_player(browser, page):
-    page(".replays a")[0].click()
-    assert "main-001 against bot:balanced" in browser.title
+def test_an_ablations_folder_is_compared_by_variant(command):
+    write_ablation(Path("runs"))
+    text = text_of(command("report", "runs").out.strip())
+    assert "9 seasons compared" in text and "deep ends highest" in text and "Beyond the noise" in text
+    text = text_of(command("report", "runs/base", "runs/same", "--out", "two.html").out.strip())
+    assert "6 seasons compared" in text and "within the noise between seeds" in text
 
 
-def test_the_page_follows_the_dark_setting(browser, page):
-    colours = []
-    for scheme in ("dark", "light"):
-        features = [{"name": "prefers-color-scheme", "value": scheme}]
-        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        colours.append(Color.from_string(page("body")[0].value_of_css_property("background-color")).red)
-    assert colours[0] < 50 < 200 < colours[1]
+def test_seasons_that_differ_only_in_their_seed_share_a_line(command):
+    for name, seed, config in (
+        ("x/a", 0, {}),
+        ("x/b", 1, {}),
+        ("x/c", 0, {"fog": False}),
+        ("y/c", 0, {"cash": 1}),
+    ):
+        write_season(Path(name), climb("main", 3, 5) | BOTS, seed, 1, **config)
+    text = text_of(command("report", "x/a", "x/b", "x/c", "y/c", "x/a", "--out", "all.html").out.strip())
+    assert all(f">{name}</li>" in text for name in ("x/a and x/b", "x/c", "y/c")) and "4 seasons" in text
+    assert "different rules (env." in text and "to tell a recipe from luck" in text
 
 
-def test_a_season_that_has_only_begun_has_a_report(tmp_path):
-    season = write_season(tmp_path, {})
-    assert "No evaluation game" in write_report(season.path).read_text(encoding="utf-8")
-
-
-def test_a_long_season_keeps_a_readable_heat_map_and_survives_a_damaged_snapshot(tmp_path):
-    season = write_season(tmp_path, {f"main-{number:03}": number / 2 for number in range(30)}, pairs=1)
-    season.players()["main-003"].write_bytes(b"damaged")
-    text = write_report(season.path).read_text(encoding="utf-8")
-    assert text.count('class="self"') == 24
-    assert "cannot be read: main-003" in text
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("a b", "needs --out"),
+        ("a missing --out x.html", "no such folder"),
+        ("a real --out x.html", "different engines"),
+        ("a b --out a/games.sqlite", "ends in .html"),
+        ("a b --out a/report.html", "belongs to a season"),
+        ("a --out b/replays/best-1.html", "belongs to a season"),
+        ("a --out a/season.json/x.html", "is a file"),
+    ],
+)
+def test_a_bad_request_is_refused_and_writes_nothing(command, workplace, arguments, message):
+    for name, engine in (("a", "sim"), ("b", "sim"), ("real", "openra")):
+        write_season(Path(name), dict(list(SKILLS.items())[:2]), pairs=1, engine=engine)
+    run = command("report", *arguments.split())
+    assert run.status == 2 and message in run.err and not list(workplace.rglob("*.html"))

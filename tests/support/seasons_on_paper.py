@@ -27,30 +27,33 @@ def checkpoint(seed, **info):
     return Checkpoint(Architecture(hidden=(4,)), weights, info=info)
 
 
-def write_season(path, skills=SKILLS, seed=0, pairs=5, **config):
-    """Everyone plays `pairs` pairs against everyone. Names without a colon are snapshots."""
+def write_season(path, skills=SKILLS, seed=0, pairs=5, teacher=None, finished=False, recipe=(), **config):
+    """Everyone plays `pairs` pairs against everyone. Names without a colon are snapshots, 1,000 steps apart.
+
+    With a `teacher`, a main agent's second snapshot is the clone. Learners not named main… are exploiters.
+    """
     season, dice, rng = SeasonFolder(path), Dice(**config), np.random.default_rng(seed)
     season.players_path.mkdir(parents=True)
-    recipe = {"seed": seed, "env": dice.config.model_dump(mode="json")}
-    record = {"recipe": recipe, "code_version": "1", "fingerprint": dice.fingerprint()}
+    snapshots = [name for name in skills if ":" not in name]
+    roles = {name[:-4]: "main" if name.startswith("main") else "main_exploiter" for name in snapshots}
+    recipe = {
+        "seed": seed,
+        "env": dice.config.model_dump(mode="json"),
+        "cloning": {"steps": 100 if teacher else 0},
+        "learners": {name: {"role": role} for name, role in roles.items()},
+        **dict(recipe),
+    }
+    taught = teacher and {"name": teacher}
+    record = {"recipe": recipe, "teacher": taught, "code_version": "1", "fingerprint": dice.fingerprint()}
     season.record_path.write_text(json.dumps(seal("season", SEASON_FORMAT, record)))
-    lines = []
-    for number, name in enumerate(name for name in skills if ":" not in name):
-        learner, steps = name.rpartition("-")[0], 1000 * number
-        checkpoint((seed, number), learner=learner, steps=steps).save(
-            season.players_path / f"{name}.safetensors"
-        )
-        metrics = {"score/bot:rush": number / len(skills), "policy/entropy": 1 / (1 + number)}
-        actions = {
-            "noop": 0.4,
-            "build_power": 0.1,
-            "train_e1": 0.4 - 0.1 * (number > 0),
-            "train_2tnk": 0.1 * (number > 0),
-        }
-        lines.append(
-            seal("round", SEASON_FORMAT, asdict(Round(number, learner, steps, number, metrics, actions)))
-        )
-    season.metrics_path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    rounds = []
+    for index, name in enumerate(snapshots):
+        learner, number = name[:-4], int(name[-3:])
+        round = max(number - bool(teacher), 0) if roles[learner] == "main" else number + 1
+        info = {"learner": learner, "steps": 1000 * round, "teacher": taught if number or round else None}
+        checkpoint((seed, index), **info).save(season.players_path / f"{name}.safetensors")
+        rounds.append(_round(round, learner, skills[name]))
+    write_rounds(season, rounds)
     meetings = list(combinations([skilled(*each) for each in skills.items()], 2)) * pairs
     games = [
         decide(each, dice.config.engine)
@@ -59,4 +62,25 @@ def write_season(path, skills=SKILLS, seed=0, pairs=5, **config):
     ]
     with GameLog(season.log_path, write=True) as log:
         log.add(games, "evaluation", dice.config, dice.fingerprint())
+        if finished:
+            log.set_state("reported", str(max((each.round for each in rounds), default=0)))
     return season
+
+
+def write_rounds(season, rounds):
+    lines = (json.dumps(seal("round", SEASON_FORMAT, asdict(each))) + "\n" for each in rounds)
+    season.metrics_path.write_text("".join(lines))
+
+
+def _round(number, learner, skill):
+    if not number:
+        return Round(0, learner, 0, 0)
+    metrics = {
+        "score/bot:rush": 1 / (1 + 1.3**-skill),
+        "policy/entropy": 1 / (1 + number),
+        "games/timeouts": 0,
+        "games/ticks": 45_000,
+    }
+    tanks = 0.1 * (number > 1)
+    actions = {"noop": 0.5, "build_power": 0.1, "train_e1": 0.4 - tanks, "train_2tnk": tanks}
+    return Round(number, learner, 1000 * number, 30 * number, metrics, actions)

@@ -1,0 +1,134 @@
+"""What a season's games show: its best players, what training added, and who beats whom."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from scipy.special import ndtr, ndtri
+
+from ...evaluation.game_log import GameLog
+from ...evaluation.ratings.leaderboard import Rating, rate
+from ...evaluation.ratings.payoffs import Matchup, worst_opponents
+from ..folder import Round, SeasonFolder
+from ..players import season_scores
+from .origins import origins, starting_point
+
+RISK = 0.025
+"""Of calling a player the stronger when it is not."""
+
+
+@dataclass(frozen=True)
+class Lead:
+    """How far one player's μ is above another's."""
+
+    player: Rating
+    other: Rating
+    among: int = 1
+    """`player` was picked as the best of this many, any of which luck might have favoured."""
+
+    @property
+    def size(self) -> float:
+        return self.player.mu - self.other.mu
+
+    @property
+    def sigma(self) -> float:
+        return math.hypot(self.player.sigma, self.other.sigma)
+
+    @property
+    def margin(self) -> float:
+        """What noise could explain: 1.96σ, and more by Bonferroni's rule for the best of several."""
+        return float(ndtri(1 - RISK / self.among)) * self.sigma
+
+    @property
+    def chance(self) -> float:
+        """That `player` is the stronger."""
+        return float(ndtr(self.size / self.sigma))
+
+    @property
+    def clear(self) -> bool:
+        return self.size > self.margin
+
+
+class Findings:
+    """A season as it stands when this is made. It may still be running."""
+
+    def __init__(self, season: SeasonFolder) -> None:
+        self.season, self.recipe = season, season.recipe
+        # Games come first: a running season saves a snapshot before it rates it.
+        self.scores = season_scores(season)
+        self.board = rate(self.scores)
+        self.ratings = {player.name: player for player in self.board}
+        self.origins = origins(season, self.ratings)
+        self.sound = [each for each in self.board if self.origins[each.name].readable]
+        """The rated players that can still play, best first."""
+        self.snapshots = [each for each in self.sound if self.origins[each.name].learner]
+        self.trained = [each for each in self.snapshots if self.origins[each.name].kind == "trained"]
+
+    @cached_property
+    def rounds(self) -> dict[str, list[Round]]:
+        """By learner, the best snapshot's first."""
+        leader = self.origins[self.snapshots[0].name].learner if self.snapshots else ""
+        rounds: dict[str, list[Round]] = defaultdict(list)
+        for entry in sorted(self.season.rounds(), key=lambda each: each.learner != leader):
+            rounds[entry.learner].append(entry)
+        return dict(rounds)
+
+    @property
+    def last_round(self) -> int:
+        return max((entries[-1].round for entries in self.rounds.values()), default=0)
+
+    @property
+    def finished(self) -> bool:
+        if not self.season.log_path.is_file():
+            return False
+        with GameLog(self.season.log_path) as log:
+            reported = log.state("reported")
+        return reported is not None and int(reported) >= self.last_round
+
+    def start(self, learner: str) -> Rating | None:
+        return self.ratings.get(starting_point(self.season, learner, self.origins) or "")
+
+    def gain(self, learner: str | None = None) -> Lead | None:
+        """The lead of the best trained snapshot, or of `learner`'s best, over its starting point."""
+        field = [each for each in self.trained if learner in (None, self.origins[each.name].learner)]
+        start = self.start(self.origins[field[0].name].learner) if field else None
+        return Lead(field[0], start, len(self.trained)) if start and start.group == field[0].group else None
+
+    @cached_property
+    def matchups(self) -> dict[str, list[Matchup]]:
+        """Each player's record against every opponent that it met, the lowest score first."""
+        tally, names = self.scores.tally(), self.scores.names
+        records: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0, 0]))
+        for winner, loser, drawn, count in zip(
+            tally.winner, tally.loser, tally.drawn, tally.count, strict=True
+        ):
+            for player, other, score in ((winner, loser, 1.0), (loser, winner, 0.0)):
+                record = records[names[player]][names[other]]
+                record[0] += int(count) * (0.5 if drawn else score)
+                record[1] += int(count)
+        return {
+            player: sorted(
+                (Matchup(name, points / games, int(games)) for name, (points, games) in row.items()),
+                key=lambda each: (each.score, -each.games, each.name),
+            )
+            for player, row in records.items()
+        }
+
+    @cached_property
+    def worst(self) -> dict[str, list[Matchup]]:
+        """Each player's worst opponent, as `rank` names it, and then any that it did as badly against."""
+
+        def smoothed(each: Matchup) -> float:
+            return (each.score * each.games + 1) / (each.games + 2)
+
+        return {
+            player: [first]
+            + [
+                each
+                for each in self.matchups[player]
+                if each.name != first.name
+                and (each.score <= first.score or math.isclose(smoothed(each), smoothed(first)))
+            ]
+            for player, first in worst_opponents(self.scores).items()
+        }

@@ -1,0 +1,83 @@
+"""Finding the seasons to compare, and which of them are seeds of one recipe."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...bridge.errors import InputError
+from ..folder import SeasonFolder, is_season
+from .figures import listed
+from .findings import Findings
+
+_SEED_FOLDER = re.compile(r"seed-\d+")
+_EXPLOITER_FOLDER = re.compile(r"seed-\d+-exploiter")
+_IMMATERIAL = ("seed", "device", "threads")
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    seasons: Sequence[Findings]
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return _settings(self.seasons[0])
+
+
+def seasons_in(folder: Path) -> list[Path]:
+    """The folder itself, or those up to two levels down, as in an ablation. Its exploiters are left out."""
+    if is_season(folder):
+        return [folder]
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a season: there is no such folder")
+    below = (path.parent for depth in ("*/", "*/*/") for path in folder.glob(f"{depth}season.json"))
+    found = sorted(path for path in below if not _EXPLOITER_FOLDER.fullmatch(path.name))
+    if not found:
+        raise InputError(f"{folder} is not a season, and holds none: there is no season.json")
+    return found
+
+
+def grouped(paths: Sequence[Path]) -> list[Group]:
+    """An ablation's variant is a group. So are other seasons whose recipes differ in the seed alone."""
+    groups: dict[object, list[Findings]] = {}
+    for path in paths:
+        found = Findings(SeasonFolder(path))
+        key: object = (
+            path.parent if _SEED_FOLDER.fullmatch(path.name) else None,
+            *sorted(_settings(found).items()),
+        )
+        if any(each.recipe["seed"] == found.recipe["seed"] for each in groups.get(key, [])):
+            key = path  # the same seed again is no sample of luck
+        groups.setdefault(key, []).append(found)
+    if len({each.season.engine for members in groups.values() for each in members}) > 1:
+        raise InputError("results from different engines are never compared; give seasons of one engine")
+    # Names take in more of the path until they differ.
+    for depth in range(1, max(len(path.parts) for path in paths) + 1):
+        names = [_name([each.season.path for each in members], depth) for members in groups.values()]
+        if len(set(names)) == len(names):
+            break
+    return [Group(name, members) for name, members in zip(names, groups.values(), strict=True)]
+
+
+def _name(paths: Sequence[Path], depth: int) -> str:
+    variants = [path.parent for path in paths if _SEED_FOLDER.fullmatch(path.name)]
+    if variants:
+        own = "/".join(variants[0].parts[-depth:])
+        return own if depth < 3 else f"{own}/{paths[0].name}"
+    return listed(list(dict.fromkeys("/".join(path.parts[-depth:]) for path in paths)), 2)
+
+
+def _settings(found: Findings) -> dict[str, str]:
+    """The recipe under its dotted keys."""
+
+    def flat(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+        for key, value in values.items():
+            if isinstance(value, dict):
+                yield from flat(value, f"{prefix}{key}.")
+            elif value is not None and prefix + key not in _IMMATERIAL:
+                yield prefix + key, json.dumps(value, ensure_ascii=False)
+
+    return dict(flat(found.recipe, ""))

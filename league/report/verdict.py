@@ -1,0 +1,128 @@
+"""A season in a few plain sentences, which open its report and close its run in the terminal."""
+
+import numpy as np
+
+from ...evaluation.matches.intervals import estimate
+from ...evaluation.ratings.payoffs import Matchup
+from ...evaluation.ratings.skill import expected_score
+from .figures import counted, listed
+from .findings import Findings, Lead
+
+
+def verdict(found: Findings) -> dict[str, str]:
+    """Each answer under its question. Those that the games cannot give yet are left out."""
+    answers = {
+        "Best player": _best(found),
+        "How sure": _sureness(found),
+        "What training added": _gain(found),
+        "What still beats it": _threats(found),
+        "Unreadable files": _unreadable(found),
+    }
+    return {question: answer for question, answer in answers.items() if answer}
+
+
+def recommendation(found: Findings) -> tuple[str, str] | None:
+    """What to call the season's best snapshot, and its name. It is *learned* only if training made it so."""
+    if not found.snapshots:
+        return None
+    name, gain = found.snapshots[0].name, found.gain()
+    if gain and gain.clear and gain.player.name == name:
+        return "Best learned player", name
+    return f"Best snapshot ({found.origins[name].kind})", name
+
+
+def _named(found: Findings, name: str) -> str:
+    origin = found.origins[name]
+    return f"{name} ({'a script' if origin.kind == 'script' else origin})"
+
+
+def _best(found: Findings) -> str:
+    if not found.sound:
+        return "No evaluation game has been played yet." if not found.board.games else ""
+    best = found.sound[0]
+    text = f"The best player is {_named(found, best.name)}."
+    if found.snapshots and (own := found.snapshots[0]) is not best:
+        place = found.board.players.index(own) + 1
+        text += (
+            f" The season's own best is {_named(found, own.name)}, in place {place} of {len(found.board)}."
+        )
+    return text
+
+
+def _sureness(found: Findings) -> str:
+    best, *others = found.sound or [None]
+    leads = [Lead(best, each) for each in others if best and each and each.group == best.group]
+    if not leads:
+        return ""
+    leads.sort(key=lambda lead: lead.chance)
+    closest, level = leads[0], [lead.other.name for lead in leads if not lead.clear]
+    chance = "over 99%" if closest.chance > 0.99 else f"{closest.chance:.0%}"
+    opening = f"It is too close to call against {listed(level)}" if level else "Its lead is clear"
+    text = (
+        f"{opening}: the chance that {closest.player.name} is stronger than {closest.other.name} is {chance}."
+    )
+    if (drawn := float(np.mean(found.scores.score == 0.5))) > 0.5:
+        text += f" {drawn:.0%} of the games were draws or ran out of time, and those tell little."
+    return text
+
+
+def _gain(found: Findings) -> str:
+    if not found.trained:
+        return "No trained snapshot has been rated, so there is no gain to show." if found.board.games else ""
+    if (gain := found.gain()) is None:
+        return (
+            f"The gain is unknown, as the starting point of {found.trained[0].name} was not rated against it."
+        )
+    name, start = gain.player.name, _named(found, gain.other.name)
+    size = f"{abs(gain.size):.1f} ± {gain.margin:.1f}"
+    if gain.clear:
+        score = float(expected_score(np.array(gain.size), np.array(gain.sigma**2)))
+        return (
+            f"Training worked: {name} is {size} points of μ above its starting point, {start}. "
+            f"That is an expected score of {min(score, 0.99):.2f} against it."
+        )
+    opening = "Training made it weaker" if gain.size < -gain.margin else "Training added nothing measurable"
+    side = "above" if gain.size >= 0 else "below"
+    noise = "" if gain.size < -gain.margin else " That is within the noise."
+    return (
+        f"{opening}: the best trained snapshot, {name}, is {size} points of μ {side} its starting point, "
+        f"{start}.{noise}"
+    )
+
+
+def _threats(found: Findings) -> str:
+    if not found.snapshots or not (records := found.matchups.get(name := found.snapshots[0].name)):
+        return ""
+    behind = sorted((each for each in records if each.score < 0.5), key=_upper_bound)
+    if not behind:
+        hardest = [each for each in records if each.score == records[0].score]
+        if records[0].score == 1:
+            return f"{name} won every game, against {counted(len(records), 'opponent')}."
+        return (
+            f"None of its {counted(len(records), 'opponent')} has a winning record against {name}. "
+            f"It scores least against {listed([_record(each) for each in hardest], 2)}."
+        )
+    text = f"{name} has a losing record against {listed([_record(each) for each in behind])}."
+    sure = [each.name for each in behind if _upper_bound(each) < 0.5]
+    if len(sure) < len(behind):
+        text += f" But for {listed(sure)}, that could be luck." if sure else " That could still be luck."
+    return text
+
+
+def _record(matchup: Matchup) -> str:
+    return f"{matchup.name} ({matchup.score:.2f} in {counted(matchup.games, 'game')})"
+
+
+def _upper_bound(matchup: Matchup) -> float:
+    """Of the score's 95% interval, were no game a draw."""
+    points = np.clip(matchup.score * matchup.games - np.arange(matchup.games), 0, 1)
+    return estimate(points, np.ones(matchup.games)).interval[1]
+
+
+def _unreadable(found: Findings) -> str:
+    names = [name for name, origin in found.origins.items() if not origin.readable]
+    if not names:
+        return ""
+    return (
+        f"Passed over, as the file is missing or cannot be read: {listed(names, 8)}. Its games still count."
+    )
