@@ -115,7 +115,7 @@ def _verdict(groups: Sequence[Group]) -> dict[str, str]:
     best, *others = sorted(finals, key=lambda name: -fmean(finals[name]))
     seeds = counted(len(finals[best]), "seed")
     answers = {"Highest": f"{best} ends highest, at μ {fmean(finals[best]):.1f} over {seeds}."}
-    ahead, level, unknown = [], [], []
+    ahead, level, unknown = (list[str]() for _ in range(3))
     for name in others:
         size, margin = _gap(finals[best], finals[name])
         if margin is None:

@@ -57,15 +57,19 @@ def origins(season: SeasonFolder, rated: Iterable[str]) -> dict[str, Origin]:
 def starting_point(season: SeasonFolder, learner: str, players: Mapping[str, Origin]) -> str | None:
     """The player that has the weights with which `learner` began to train, if there is one."""
     inits = _inits(season)
+
+    def basis(name: str) -> object:
+        """Learners that agree in this began with the same import, or the same clone."""
+        settings = season.recipe.get("learners", {}).get(name, {})
+        return inits.get(name) or [settings.get(key) for key in ("spec", "network", "reward", "shaping")]
+
     starts = [(name, each) for name, each in players.items() if each.learner and each.kind != "trained"]
     own = [name for name, each in starts if each.learner == learner]
-    # An exploiter saves no snapshot at the start, but may share a main agent's clone or import.
+    # An exploiter saves no snapshot at the start, but may share a main agent's.
     shared = [
-        name
-        for name, each in starts
-        if each.kind != "untrained" and inits.get(each.learner) == inits.get(learner)
+        name for name, each in starts if each.kind != "untrained" and basis(each.learner) == basis(learner)
     ]
-    return (own or shared or [inits.get(learner)])[-1]
+    return (own or shared)[-1] if own or shared else inits.get(learner)
 
 
 def _snapshot(

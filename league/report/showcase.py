@@ -18,9 +18,8 @@ from ..players import checkpoint_player, load_player
 from .findings import Findings
 from .page import REPLAYS, write_season_page
 
-OPPONENTS = 6
-"""At most this many games are recorded."""
-LOSSES = 3
+MOST_GAMES = 6
+MOST_LOSSES = 3
 
 
 def finish_season(season: SeasonFolder, executor: Executor) -> Path:
@@ -45,9 +44,11 @@ def telling_games(best: str, games: Sequence[Logged], opponents: Sequence[str]) 
         if (other := game.names[1 - seat]) in lost:
             outcome = game.outcome.opposite() if seat else game.outcome
             (lost if outcome is Outcome.LOSS else rest)[other].append(game)
-    losses = [each[turn] for turn in range(LOSSES) for each in lost.values() if turn < len(each)][:LOSSES]
+    losses = [each[turn] for turn in range(MOST_LOSSES) for each in lost.values() if turn < len(each)][
+        :MOST_LOSSES
+    ]
     others = [rest[name][0] for name in dict.fromkeys((*opponents[:1], ANCHOR, *opponents)) if rest.get(name)]
-    return [*losses, *others][:OPPONENTS]
+    return [*losses, *others][:MOST_GAMES]
 
 
 def _record(found: Findings, best: str, executor: Executor) -> None:

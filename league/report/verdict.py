@@ -50,8 +50,8 @@ def _best(found: Findings) -> str:
 
 
 def _sureness(found: Findings) -> str:
-    best, *others = found.sound or [None]
-    leads = [Lead(best, each) for each in others if best and each and each.group == best.group]
+    rated = found.sound
+    leads = [Lead(rated[0], each) for each in rated[1:] if each.group == rated[0].group]
     if not leads:
         return ""
     leads.sort(key=lambda lead: lead.chance)

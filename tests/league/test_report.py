@@ -62,6 +62,13 @@ def test_a_clone_is_never_called_a_learned_player(tmp_path, trained, opening):
     assert recommendation(found)[0].startswith("Best snapshot")
 
 
+def test_an_exploiter_with_a_network_of_its_own_is_not_measured_from_the_main_agents_clone(tmp_path):
+    learners = {"main": {"role": "main"}, "hunter": {"role": "main_exploiter", "network": {"hidden": [8]}}}
+    skills = {"main-000": -9, "main-001": 0, "hunter-000": 15}
+    found = Findings(write_season(tmp_path, skills, teacher="bot:turtle", recipe={"learners": learners}))
+    assert verdict(found)[GAIN].startswith("The gain is unknown")
+
+
 def test_a_script_that_still_wins_is_named_as_the_best_and_as_the_threat(tmp_path):
     answers = verdict(
         Findings(write_season(tmp_path, {"main-000": -20, "main-001": -8, "bot:turtle": 9}, pairs=10))
