@@ -13,7 +13,7 @@ from ...evaluation.matches.executor import Executor
 from ...evaluation.matches.pairs import pair, play_in_order
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
 from ..recipe import Recipe
-from ..report.showcase import OPPONENTS
+from ..report.showcase import MOST_GAMES
 from .roster import PlayerCache
 
 _RECENT = 2
@@ -66,7 +66,7 @@ class Evaluator:
     def closing_seconds(self, learners: int) -> float:
         """About how long the last snapshots, the play-off and the report's replays will take."""
         games = learners * self._settings.games + self._settings.finalists * self._settings.final_games
-        return (games + OPPONENTS) * self._seconds / max(self._games, 1)
+        return (games + MOST_GAMES) * self._seconds / max(self._games, 1)
 
     def _due(self, series: str) -> bool:
         if series not in self._evaluated and self._log.state(f"played {series}") is not None:
