@@ -179,7 +179,7 @@ def test_the_command_prints_plain_progress_and_the_leaderboard(tmp_path, capsys)
         main(["season", "--out", str(tmp_path), *changes, "--steps", "200", "--seed", "5"])
     out, err = capsys.readouterr()
     assert stop.value.code == 0 and "\x1b" not in out + err
-    assert "bot:balanced" in out and f"Best learned player: {tmp_path}@main-" in out
+    assert "bot:balanced" in out and f"): {tmp_path}@main-" in out and "Best snapshot (" in out
     assert "100%  round 2" in err and "steps/s  0:00 left" in err and "held-out accuracy" in err
 
 
