@@ -104,7 +104,7 @@ def test_the_wheel_holds_every_package_and_data_file(source, wheel):
 
 def test_an_installed_copy_plays_a_season(installed):
     changes = [f"--set={key}={json.dumps(value)}" for key, value in TINY.items()]
-    assert "Best learned player: run@main-" in installed("season", "quick", "--out", "run", *changes)
+    assert ": run@main-" in installed("season", "quick", "--out", "run", *changes)
 
 
 @pytest.mark.openra

@@ -19,6 +19,8 @@ _DATA = re.compile(r'<script id="replay" type="application/json">(.*?)</script>'
 
 def write_page(replay: Replay, path: Path, before_report: bool = False) -> None:
     """The page links to the report in the folder above, if one is there or, `before_report`, will be."""
+    if replay.facts["format"] < FORMAT:
+        raise InputError("a replay of an older format plays only in the page that it came in; copy that")
     linked = before_report or (path.resolve().parent.parent / _REPORT).is_file()
     data = json.dumps(
         {**replay.facts, "steps": base64.b64encode(replay.steps).decode()}, separators=(",", ":")

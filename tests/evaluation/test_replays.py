@@ -136,3 +136,5 @@ def test_a_damaged_or_newer_page_is_refused(tmp_path):
     for name, message in (("new", "upgrade"), ("cut", "damaged"), ("missing", "cannot read")):
         with pytest.raises(InputError, match=message):
             read_page(tmp_path / f"{name}.html")
+    with pytest.raises(InputError, match="older format"):
+        write_page(read_page(SAMPLES / "replay-1.html"), tmp_path / "again.html")
