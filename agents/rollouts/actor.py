@@ -49,6 +49,8 @@ class Actor:
         self._live: dict[str, _Live] = {}
         self.numbers = [0] * len(envs)
         """How many games each env has begun."""
+        self.steps = 0
+        """Played or replayed. While it rises, the actor is not stuck."""
         self._opponents = [SELF] * len(envs)
         self._seats = [0] * len(envs)
         self._learning = np.zeros((len(envs), 2), np.bool_)
@@ -70,8 +72,7 @@ class Actor:
         games: list[tuple[int, TrainingGame]] = []
         idle: list[int] = np.flatnonzero(~env.running).tolist()
         for step in range(steps):
-            if self._stop.is_set():
-                raise Interrupted
+            self._begin_step()
             for slot in () if whole and step else idle:
                 self.numbers[slot] += 1
                 self._start(slot, request.lineup)
@@ -116,8 +117,7 @@ class Actor:
             self._history[slot, : len(actions)], self._ages[slot] = actions, len(actions)
         ages, slots = self._ages.copy(), np.arange(self.env.slots)
         for remaining in range(ages.max(), 0, -1):  # the oldest start first, so that all arrive together
-            if self._stop.is_set():
-                raise Interrupted
+            self._begin_step()
             for slot in np.flatnonzero(ages == remaining).tolist():
                 self._start(slot, lineup, states[slot]["opponent"])
             self.env.step(self._history[slots, np.maximum(ages - remaining, 0)] * self.env.running[:, None])
@@ -129,6 +129,11 @@ class Actor:
             memory = np.array(state["memory"])[:, : self._arena.memory.shape[1]]
             self._arena.memory[rows, : memory.shape[1]], self._memory[rows] = memory, state["own_memory"]
             self._references.restore(2 * slot, np.array(state["references"]))
+
+    def _begin_step(self) -> None:
+        if self._stop.is_set():
+            raise Interrupted
+        self.steps += 1
 
     def _start(self, slot: int, lineup: Lineup, name: str | None = None) -> None:
         setup, env, number = self._setup, self._envs[slot], self.numbers[slot]

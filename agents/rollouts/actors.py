@@ -46,6 +46,10 @@ class LocalActors:
         self._actors = [Actor(setup, share, each, self._stop) for share in share_out(envs, threads)]
         self._calls: list[Future[Any]] = []
 
+    @property
+    def steps(self) -> int:
+        return sum(actor.steps for actor in self._actors)
+
     def collect(self, request: RolloutRequest) -> Callable[[], Rollout]:
         results = self._start([partial(actor.collect, request) for actor in self._actors])
         return lambda: Rollout.join(results())

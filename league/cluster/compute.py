@@ -16,6 +16,7 @@ from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
 from ..compute import Result
 from ..recipe import Recipe
+from ..training_actors import GatheringActors, TrainingActors
 from .actors import RayActors
 from .executor import RayExecutor
 from .workers import WorkerPool
@@ -45,6 +46,9 @@ class RayCompute:
             self._pool.workers()
             self._stack = stack.pop_all()
 
+    def check(self, recipe: Recipe) -> None:
+        """Any will do."""
+
     def executor(self, config: EnvConfig) -> AbstractContextManager[RayExecutor]:
         return nullcontext(RayExecutor(self._pool, config))
 
@@ -59,6 +63,9 @@ class RayCompute:
         per_gpu = -(-len(own.learners) // gpus) if gpus else 0
         pool = WorkerPool(1, self._note, num_cpus=0, num_gpus=per_gpu and int(100 / per_gpu) / 100)
         return RayTrainer(self._stack.enter_context(closing(pool)), network, own)
+
+    def training_actors(self, setup: ActorConfig, trainer: "Trainer") -> TrainingActors:
+        return GatheringActors(self.actors(setup, trainer.settings.envs), trainer)
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         threads = ThreadPoolExecutor(len(jobs), "learner")

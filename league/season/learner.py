@@ -11,7 +11,7 @@ from ...agents.checkpoint import Checkpoint
 from ...agents.networks.network import Network
 from ...agents.player import Player
 from ...agents.rollouts.actor import between_games
-from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
+from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, RolloutRequest
 from ...agents.settings import annealed
 from ...bridge.arrays import Array
 from ...bridge.errors import EngineError, InputError
@@ -20,6 +20,7 @@ from ...evaluation.ratings.payoffs import Payoffs
 from ..compute import Compute
 from ..recipe import Recipe
 from ..recipe_file import override
+from ..training_actors import RolloutSummary
 from .metrics import Tally
 from .parts import make_matchmaker, make_reward
 from .state import State
@@ -75,7 +76,7 @@ class Learner:
             make_reward(own),
             self._trainer.algorithm.group,
         )
-        self.actors = compute.actors(setup, own.ppo.envs)
+        self.actors = compute.training_actors(setup, self._trainer)
 
     def reset(self) -> None:
         """Go back to the initial weights, knowing no opponent, and give up the games under way."""
@@ -93,7 +94,7 @@ class Learner:
         settings = self._recipe.ppo
         overlap = settings.overlap and not self._trainer.algorithm.on_policy
 
-        def collect() -> Callable[[], Rollout]:
+        def collect() -> Callable[[], RolloutSummary]:
             horizon = math.ceil(min(settings.horizon, budget.steps_left / settings.envs))
             scale = annealed(settings.final_shaping, budget.progress)
             policy, players = self._with(self._trainer.network.weights()).policy(), dict(self._references)
@@ -111,7 +112,7 @@ class Learner:
             last = left == 0 or budget.progress >= 1
             pending = collect() if overlap and not last else None
             rng = np.random.default_rng((*seed_of(self._recipe, self.name, "updates"), self.updates))
-            metrics = self._trainer.update(rollout, progress, rng)
+            metrics = self.actors.learn(progress, rng)
             tally.add(rollout, metrics | {"schedule/shaping": annealed(settings.final_shaping, progress)})
             self.updates += 1
             self._move_average()
