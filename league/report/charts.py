@@ -53,6 +53,8 @@ class _Axes:
             slack = 0.1 * abs(high) or 1
             low, high = max(low - slack, min(bounds[0], low)), min(high + slack, max(bounds[1], high))
         self.ticks = _ticks(low, high, max(height // 45, 4))
+        if self.ticks[-1] > (top := max(bounds[1], high)):
+            self.ticks = [*(each for each in self.ticks if each < top - (top - self.ticks[0]) / 10), top]
 
     def x(self, value: float) -> float:
         return 100 * value / self.last

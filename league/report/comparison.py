@@ -111,10 +111,11 @@ def _gap(first: Sequence[float], second: Sequence[float]) -> tuple[float, float 
 def _verdict(groups: Sequence[Group]) -> dict[str, str]:
     finals = {group.name: values for group in groups if (values := _finals(group))}
     if not finals:
-        return {"Highest": "No trained snapshot is rated yet."}
+        return {"Last snapshots": "No trained snapshot is rated yet."}
     best, *others = sorted(finals, key=lambda name: -fmean(finals[name]))
     seeds = counted(len(finals[best]), "seed")
-    answers = {"Highest": f"{best} ends highest, at μ {fmean(finals[best]):.1f} over {seeds}."}
+    ends = "ends highest, at" if others else "ends at"
+    answers = {"Last snapshots": f"{best} {ends} μ {fmean(finals[best]):.1f} over {seeds}."}
     ahead, level, unknown = (list[str]() for _ in range(3))
     for name in others:
         size, margin = _gap(finals[best], finals[name])

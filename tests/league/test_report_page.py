@@ -109,11 +109,15 @@ def test_one_round_gives_figures_and_no_axis_passes_what_is_possible(browser, sh
 
 def test_a_season_of_a_few_steps_has_whole_and_distinct_ticks(browser, show, tmp_path):
     season = write_season(tmp_path, {})
-    values = ({"loss/value": 0.0, "speed/steps_per_second": 45_000 + step} for step in (1, 2))
+    values = (
+        {"loss/value": 0.0, "speed/steps_per_second": 45_000 + step, "value/explained_variance": explained}
+        for step, explained in enumerate((-19, 0.5))
+    )
     write_rounds(season, [Round(step, "main", step, step, each) for step, each in enumerate(values, 1)])
     show(write_report(tmp_path))
     assert texts(browser, "[aria-label='Value loss'] .x") == ["0", "1", "2"]
     assert texts(browser, "[aria-label='Value loss'] .y")[0] == "0"
+    assert texts(browser, "[aria-label='Explained variance'] .y")[-1] == "1"
     ticks = texts(browser, "[aria-label='Steps a second'] .y")
     assert len(set(ticks)) == len(ticks) > 2
 
