@@ -1,7 +1,8 @@
 """Whoever can take a seat: a Policy, or one of OpenRA's own bots."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from ..bridge.engine import STOCK_BOTS
 from ..bridge.errors import InputError, unknown
@@ -20,6 +21,8 @@ class Player:
     """Changes whenever the player could play differently. Rankings keep no games of a player without one."""
     stock_bot: str | None = None
     """One of STOCK_BOTS, in place of a Policy."""
+    rules: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The keys of EnvConfig under which it trained, as far as they are known."""
 
     def __post_init__(self) -> None:
         if self.stock_bot is None and not isinstance(self.policy, Policy):

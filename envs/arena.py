@@ -1,7 +1,8 @@
 """Seating Policies in a batched env, and playing games through."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
@@ -11,9 +12,9 @@ from ..bridge.arrays import Array
 from ..bridge.engine import Game
 from ..bridge.errors import InputError
 from .batch import BatchEnv, Goals
-from .faults import PolicyError, ask
+from .faults import Fault, Forfeiting, PolicyError, ask
 from .policy import Observations, Policy
-from .results import GameResult
+from .results import GameResult, MoveTimes, Outcome
 from .spec import Spec, spec_of
 
 __all__ = ["Arena", "Fixture", "PolicyError", "Watcher", "ask", "by_seat", "play"]
@@ -100,9 +101,12 @@ class Arena:
         for seating in self._seating:
             self._ask(*seating)
         finished = self.env.step(self.actions)
-        for slot in finished:
-            self._policies[2 * slot] = self._policies[2 * slot + 1] = self._seating = None
+        self._vacate(finished)
         return finished
+
+    def _vacate(self, slots: Iterable[int]) -> None:
+        for slot in slots:
+            self._policies[2 * slot] = self._policies[2 * slot + 1] = self._seating = None
 
     def _ask(self, spec: Spec, rows: Array, parts: list[tuple[Policy, slice]]) -> None:
         # One gathering serves all, since a ranking seats many Policies with a few rows each.
@@ -139,6 +143,56 @@ class Arena:
         return [(spec, np.array(rows, np.int64), parts) for spec, (rows, parts) in specs.items()]
 
 
+class _Referee(Arena):
+    """An Arena that also times the Policies, and ends a game that one of them forfeits."""
+
+    def __init__(self, env: BatchEnv) -> None:
+        super().__init__(env)
+        self._faults: dict[int, Fault] = {}
+        self._seconds = np.full(2 * env.slots, np.nan)
+        """By row, in this step."""
+        self._moves, self._total, self._longest = np.zeros((3, 2 * env.slots))
+
+    def start(self, slot: int, fixture: Fixture) -> None:
+        super().start(slot, fixture)
+        for row in (2 * slot, 2 * slot + 1):
+            self._faults.pop(row, None)
+            self._moves[row] = self._total[row] = self._longest[row] = 0
+
+    def step(self) -> list[int]:
+        self._seconds[:] = np.nan
+        finished = super().step()
+        self._moves += self._seconds >= 0
+        self._total += np.fmax(self._seconds, 0)
+        np.fmax(self._longest, self._seconds, out=self._longest)
+        if forfeited := sorted({row // 2 for row in self._faults if self.env.running[row // 2]}):
+            self.env.running[forfeited] = False
+            self._vacate(forfeited)
+        return sorted(finished + forfeited)
+
+    def result(self, slot: int) -> GameResult:
+        first, second = (
+            MoveTimes(int(self._moves[row]), float(self._total[row]), float(self._longest[row]))
+            for row in (2 * slot, 2 * slot + 1)
+        )
+        result = replace(self.env.result(slot), move_times=(first, second))
+        if not any(faults := (self._faults.get(2 * slot), self._faults.get(2 * slot + 1))):
+            return result
+        outcome = Outcome.DRAW if all(faults) else Outcome.LOSS if faults[0] else Outcome.WIN
+        return replace(result, outcomes=(outcome, outcome.opposite()), error=None, forfeits=faults)
+
+    def _answer(self, policy: Policy, batch: Observations, rows: Array) -> Array:
+        if isinstance(policy, Forfeiting):
+            moves = policy.moves(batch)
+            self._seconds[rows] = moves.seconds
+            self._faults |= {int(rows[index]): fault for index, fault in moves.faults.items()}
+            return moves.actions
+        began = time.perf_counter()
+        actions = super()._answer(policy, batch, rows)
+        self._seconds[rows] = (time.perf_counter() - began) / len(rows)
+        return actions
+
+
 Watcher = Callable[[int, int, Arena], None]
 """Called with a fixture's index, its slot and the arena, at a game's start and after each of its steps."""
 
@@ -150,7 +204,7 @@ def play(
 
     While any game runs, an iterator that had run dry is asked again.
     """
-    arena, waiting = Arena(env), enumerate(fixtures)
+    arena, waiting = _Referee(env), enumerate(fixtures)
     playing: dict[int, int] = {}
     free = list(range(env.slots))
     env.running[:] = False
@@ -168,7 +222,7 @@ def play(
             for slot, index in playing.items():
                 watch(index, slot, arena)
         for slot in finished:
-            yield playing.pop(slot), env.result(slot)
+            yield playing.pop(slot), arena.result(slot)
 
 
 def _memory_size(policy: Policy | None) -> int:

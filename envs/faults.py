@@ -1,6 +1,7 @@
 """Calling a Policy that may be anybody's, and saying what went wrong in it."""
 
 import traceback
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -47,6 +48,30 @@ class PolicyError(EngineError):
 
 class _IllegalActionError(PolicyError, InputError):
     """Callers have always been able to catch this one as an InputError."""
+
+
+@dataclass(frozen=True)
+class Moves:
+    """By row."""
+
+    actions: Array
+    seconds: Array
+    faults: dict[int, Fault]
+
+
+class Forfeiting(ABC):
+    """A Policy whose fault in a game of `arena.play` costs it that game, and ends nothing else."""
+
+    @abstractmethod
+    def moves(self, batch: Observations) -> Moves:
+        """In place of `act`. A row with a fault still has some legal action."""
+
+    def act(self, batch: Observations) -> Array:
+        """For envs that know no forfeits."""
+        moves = self.moves(batch)
+        for fault in moves.faults.values():
+            raise EngineError(f"{fault.cause}\n{fault.traceback}".rstrip())
+        return moves.actions
 
 
 def ask(
@@ -107,15 +132,16 @@ def rows_of(batch: Observations, part: slice) -> Observations:
 
 def _checked(returned: object, rows: int, count: int) -> Array | str:
     """The actions, or what is wrong with them."""
+    wanted = "must return an array of one integer for each row"
     try:
         actions = np.asarray(returned)
     except Exception as error:  # such as lists of unequal length, or a tensor on a GPU
-        return f"must return {rows} integers, and its {type(returned).__name__} is no array: {error}"
+        return f"{wanted}, and its {type(returned).__name__} is no array: {error}"
     if isinstance(returned, list | tuple) and not {bool, np.bool_}.isdisjoint(map(type, returned)):
-        return f"must return {rows} integers, not True or False"
+        return f"{wanted}, not True or False"
     if actions.shape != (rows,) or actions.dtype.kind not in "iu":
         found = f"{actions.dtype} of shape {actions.shape}" if actions.ndim else f"{returned!r:.60}"
-        return f"must return {rows} integers, not {found}"
+        return f"{wanted}, here {rows}, not {found}"
     if (unsigned := actions.astype(np.uint64)).max(initial=0) >= count:  # as unsigned, negatives are too
         wrong = actions[unsigned >= count][0]
         return f"returned {wrong}, which is outside the action space of 0 to {count - 1}"

@@ -3,15 +3,18 @@
 import hashlib
 import importlib
 import importlib.util
+import os
 import sys
 import traceback
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ..bridge.cache import cache_dir
 from ..bridge.errors import InputError, unknown
+from . import plugin_files
 
 PREFIX = "py:"
 _loaded: dict[str, Any] = {}
@@ -20,6 +23,10 @@ _provided: dict[str, Any] = {}
 
 class MissingCodeError(InputError):
     """A file needs code that is absent, or that the user has not named."""
+
+
+class BrokenCodeError(InputError):
+    """The code is there, and raised or exited as it was imported or made. That error is the `__cause__`."""
 
 
 def is_plugin(name: str) -> bool:
@@ -42,12 +49,18 @@ def load(name: str) -> Any:
     module_name, attribute = split(name)
     if module_name not in sys.modules:
         _look_here()
-    try:
-        module = importlib.import_module(module_name)
-    except Exception as error:
-        raise InputError(f"cannot load {name}: {describe(error)}") from error
+    with running(name, "load"):
+        module = _import(module_name)
+    if isinstance(module, ModuleNotFoundError):
+        place = name.removeprefix(PREFIX).rpartition(":")[0]
+        cause = f"there is no file {place}" if place.endswith(".py") else module
+        raise InputError(f"cannot load {name}: {cause}")
     if not hasattr(module, attribute):
-        raise unknown(f"name in {module_name}", attribute, [each for each in vars(module) if each[0] != "_"])
+        raise unknown(
+            f"name in {name.removeprefix(PREFIX).rpartition(':')[0]}",
+            attribute,
+            [each for each in vars(module) if each[0] != "_"],
+        )
     if name not in _loaded and (mark := _mark(name)):
         with suppress(OSError):  # then `--trust` is asked for
             mark.parent.mkdir(parents=True, exist_ok=True)
@@ -86,10 +99,20 @@ def make(name: str, method: str, *arguments: object, **options: object) -> Any:
         if options:
             raise InputError(f"{name} is not a class, so it takes no options such as {min(options)}")
         return found
-    try:
+    with running(name, "make"):
         return found(*arguments, **options)
-    except Exception as error:
-        raise InputError(f"cannot make {name}: {describe(error)}") from error
+
+
+@contextmanager
+def running(name: str, verb: str) -> Iterator[None]:
+    """Run the user's code among its own files. Whatever it raises, but for Ctrl-C, is a BrokenCodeError."""
+    with plugin_files.beside(split(name)[0]):
+        try:
+            yield
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            raise BrokenCodeError(f"cannot {verb} {name}: {describe(error)}") from error
 
 
 def source_digest(name: str) -> str | None:
@@ -114,11 +137,16 @@ def provide(objects: Mapping[str, Any]) -> None:
 
 
 def split(name: str) -> tuple[str, str]:
-    """The module, and the name in it."""
-    module_name, _, attribute = name.removeprefix(PREFIX).rpartition(":")
-    module_name = module_name.removesuffix(".py").replace("/", ".").lstrip(".")
+    """The module, and the name in it. The module may be written as a path, with or without `.py`."""
+    place, _, attribute = name.removeprefix(PREFIX).rpartition(":")
+    stem = place.removesuffix(".py")
+    module_name = stem.replace("/", ".").lstrip(".")
     if not module_name or not attribute:
         raise InputError(f"cannot read {name!r}; write py:module:name, such as py:my_bot:MyBot")
+    file = Path(os.path.expanduser(f"{stem}.py"))  # noqa: PTH111 (Path's own raises for an unknown user)
+    if place != file.stem and os.path.isfile(file):  # noqa: PTH113 (Path's own raises for a long name)
+        _look_here()
+        return plugin_files.module_of(file), attribute
     return module_name, attribute
 
 
@@ -126,7 +154,18 @@ def describe(error: BaseException) -> str:
     """One line on an error in a user's code, with its place."""
     last = traceback.extract_tb(error.__traceback__)[-1]
     outside = last.filename.startswith("<") or last.line is None or last.filename == __file__
-    return f"{type(error).__name__}: {error}" + f" ({last.filename}, line {last.lineno})" * (not outside)
+    said = traceback.TracebackException(type(error), error, None)  # even if its `__str__` raises
+    return f"{type(error).__name__}: {said}" + f" ({last.filename}, line {last.lineno})" * (not outside)
+
+
+def _import(module_name: str) -> ModuleType | ModuleNotFoundError:
+    """The error is returned if this very module is missing, and raised if one that it imports is."""
+    try:
+        return importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        if error.name and f"{module_name}.".startswith(f"{error.name}."):
+            return error
+        raise
 
 
 def _look_here() -> None:

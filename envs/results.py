@@ -1,10 +1,11 @@
 """How a game ended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ..bridge.engine import EngineName, Game
+from .faults import Fault
 from .v0.actions import ACTION_NAMES
 
 
@@ -26,6 +27,22 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
+class MoveTimes:
+    """Seconds by the wall clock. Games that a Policy answers in one call share its time equally."""
+
+    moves: int = 0
+    total: float = 0.0
+    longest: float = 0.0
+
+    @property
+    def mean(self) -> float | None:
+        return self.total / self.moves if self.moves else None
+
+    def __add__(self, other: "MoveTimes") -> "MoveTimes":
+        return MoveTimes(self.moves + other.moves, self.total + other.total, max(self.longest, other.longest))
+
+
+@dataclass(frozen=True)
 class GameResult:
     """Pairs are by seat."""
 
@@ -43,3 +60,6 @@ class GameResult:
     """Why a game failed."""
     action_names: tuple[Sequence[str], Sequence[str]] = (ACTION_NAMES, ACTION_NAMES)
     """Those of each seat's Spec."""
+    forfeits: tuple[Fault | None, Fault | None] = (None, None)
+    """A seat that forfeits has lost. If both do at once, the outcome is a draw."""
+    move_times: tuple[MoveTimes, MoveTimes] = field(default=(MoveTimes(), MoveTimes()), compare=False)

@@ -14,6 +14,7 @@ from ..bridge.errors import InputError
 from ..envs.config import EnvConfig
 from ..envs.results import Outcome
 from .matches.executor import Pairing, Played
+from .matches.rules import rules_of
 from .migrations import declared_key
 from .ratings.scores import Scores
 
@@ -66,8 +67,10 @@ class GameLog:
         with self._explained():
             # Not mode=ro: even a reader must be able to roll back what a killed writer left half done.
             self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
+        self._db.text_factory = bytes.decode  # SQLite's own error for bad UTF-8 cannot be told from others
         try:
             self._check_format(write)
+            self._check_cells()
         except BaseException:
             self.close()
             raise
@@ -136,15 +139,25 @@ class GameLog:
         )
         return [(EnvConfig.parse(json.loads(config)), json.loads(versions)) for config, versions in rows]
 
-    def scores(self, engine: str | None = None, by: Literal["name", "key"] = "name") -> Scores:
-        """The evaluation games, less the failed ones. A log with both engines' games needs `engine`."""
+    def scores(
+        self, engine: str | None = None, by: Literal["name", "key"] = "name", like: EnvConfig | None = None
+    ) -> Scores:
+        """The evaluation games, less the failed ones. A log with both engines' games needs `engine`.
+
+        With `like`, only those under the same rules as that config.
+        """
         engines = {engine} if engine else {config.engine for config, _ in self.conditions()}
         if len(engines) > 1:
             raise InputError(f"{self.path} has games from two engines, which are never rated together")
         engine = next(iter(engines), None)
+        wanted = [
+            number
+            for number, config in self._query("SELECT id, config FROM conditions WHERE engine = ?", engine)
+            if like is None or rules_of(EnvConfig.parse(json.loads(config))) == rules_of(like)
+        ]
         rows = self._query(
-            f"SELECT a.{by}, b.{by}, outcome FROM {_JOINED} WHERE purpose = 'evaluation' AND engine = ?",
-            engine,
+            f"""SELECT a.{by}, b.{by}, outcome FROM {_JOINED}
+            WHERE purpose = 'evaluation' AND conditions IN ({", ".join(map(str, wanted))})"""
         )
         games = ((a, b, score) for a, b, outcome in rows if (score := _SCORES[outcome]) is not None)
         scores = Scores.of(games, engine=engine)
@@ -195,8 +208,33 @@ class GameLog:
             raise DamagedFileError(f"{self.path} is not a game log, or is damaged")
         if (version := self._query("PRAGMA user_version")[0][0]) > FORMAT:
             raise InputError(f"{self.path} has game log format {version}; upgrade openra-league to read it")
-        if self._query("PRAGMA quick_check(1)") != [("ok",)]:
+        if self._query("PRAGMA integrity_check(1)") != [("ok",)]:
             raise DamagedFileError(f"{self.path} is damaged")
+
+    def _check_cells(self) -> None:
+        """SQLite has no checksums. Its own check covers the indexed cells, and this one the rest."""
+        checks = {
+            "outcome": f"outcome IN {tuple(_SCORES)}",
+            "ticks": "typeof(ticks) = 'integer'",
+            "players": "first IN (SELECT id FROM players) AND second IN (SELECT id FROM players)",
+            "conditions": "conditions IN (SELECT id FROM conditions)",
+            **{cell: f"json_valid(ifnull({cell}, 0))" for cell in ("seats", "measures", "actions")},
+        }
+        cases = " ".join(f"WHEN NOT ({check}) THEN '{cell}'" for cell, check in checks.items())
+        for game, cell in self._query(
+            f"SELECT id, CASE {cases} END AS cell FROM games WHERE cell NOTNULL LIMIT 1"
+        ):
+            raise DamagedFileError(f"{self.path} is damaged, in the {cell} of game {game}")
+        for engine, config, versions in self._query("SELECT engine, config, versions FROM conditions"):
+            try:
+                sound = EnvConfig.parse(json.loads(config)).engine == engine
+                sound &= {"engine", "commander"} <= set(json.loads(versions))
+            except (ValueError, TypeError):
+                sound = False
+            if not sound:
+                raise DamagedFileError(
+                    f"{self.path} is damaged in its conditions, or is from a newer release"
+                )
 
     def _row(self, played: Played, purpose: Purpose, config: EnvConfig) -> tuple[object, ...]:
         result, game = played.result, played.result.game
@@ -230,6 +268,8 @@ class GameLog:
         """Name the file in SQLite's errors. A damaged file is bad input; a full disk is not."""
         try:
             yield
+        except UnicodeDecodeError:
+            raise DamagedFileError(f"{self.path} is damaged: some of its text cannot be read") from None
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise DamagedFileError(f"{self.path} is not a game log, or is damaged") from None

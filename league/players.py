@@ -1,16 +1,21 @@
 """Turning a name such as `bot:rush`, `DIR@NAME` or `py:module:name` into a Player."""
 
 import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..agents.bots import BOTS
-from ..agents.checkpoint import SUFFIX, Checkpoint
+from ..agents.checkpoint import CHECKPOINT_FORMAT, SUFFIX, Checkpoint
+from ..agents.isolation.policy import IsolatedPolicy
 from ..agents.player import Player, spec_mark
+from ..agents.python_policy import python_policy
+from ..agents.storage import DamagedFileError, read_bytes, unpack
 from ..bridge.engine import STOCK_BOTS
 from ..bridge.errors import InputError, unknown
 from ..envs import plugins
-from ..envs.policy import Policy
 from ..evaluation.game_log import GameLog
 from ..evaluation.ratings.leaderboard import rate
 from ..evaluation.ratings.scores import Scores
@@ -19,11 +24,26 @@ from .folder import SeasonFolder, is_season
 __all__ = ["best_player", "checkpoint_player", "load_player", "season_scores"]
 
 CHAMPION = Path(__file__).parents[1] / "configs" / f"champion{SUFFIX}"
-_FORMS = f"bot:NAME, openra:NAME, champion, FILE{SUFFIX}, DIR, DIR@NAME or py:module:name"
+_FORMS = f"bot:NAME, openra:NAME, champion, FILE{SUFFIX}, DIR, DIR@NAME, DIR@last or py:module:name"
+_LAST = "last"
+Note = Callable[[str], None]
 
 
-def load_player(name: str | os.PathLike[str], greedy: bool = False) -> Player:
-    """The player that a name or path stands for. `greedy` makes a network take its likeliest action."""
+def _unheard(text: str) -> None:
+    pass
+
+
+def load_player(
+    name: str | os.PathLike[str],
+    greedy: bool = False,
+    move_timeout: float | None = None,
+    note: Note = _unheard,
+) -> Player:
+    """The player that a name or path stands for. `greedy` makes a network take its likeliest action.
+
+    With `move_timeout`, in seconds, a `py:` player gets a process of its own, and its faults are forfeits.
+    `note` hears what the user should know, such as a damaged snapshot that was passed over.
+    """
     text = os.fspath(name)
     kind, colon, rest = text.strip().partition(":")
     match kind.lower(), colon:
@@ -32,19 +52,21 @@ def load_player(name: str | os.PathLike[str], greedy: bool = False) -> Player:
         case "openra", ":":
             return Player.stock(rest.lower())
         case "py", ":":
-            return _python_player(plugins.PREFIX + rest)
+            if move_timeout is None:
+                return _python_player(plugins.PREFIX + rest)
+            return _isolated_player(plugins.PREFIX + rest, move_timeout, note)
         case "champion", "":
             return checkpoint_player(Checkpoint.load(CHAMPION), "champion", greedy)
     path = Path(text).expanduser()
     if path.is_file():
-        return checkpoint_player(Checkpoint.load(path), path.stem, greedy)
+        return file_player(path, path.stem, greedy)
     if is_season(path):
-        return _member(path, best_player(SeasonFolder(path)), greedy)
+        return _member(path, best_player(SeasonFolder(path), note), greedy, note)
     if text and path.is_dir():
         raise InputError(f"{path} is not a season; name one checkpoint in it")
     folder, _, member = text.rpartition("@")
     if folder and Path(folder).expanduser().is_dir():
-        return _member(Path(folder).expanduser(), member, greedy)
+        return _member(Path(folder).expanduser(), member, greedy, note)
     if text.lower() in (*BOTS, *STOCK_BOTS):
         prefix = "bot" if text.lower() in BOTS else "openra"
         raise InputError(f"unknown player {text!r}; did you mean '{prefix}:{text.lower()}'?")
@@ -52,7 +74,23 @@ def load_player(name: str | os.PathLike[str], greedy: bool = False) -> Player:
 
 
 def checkpoint_player(checkpoint: Checkpoint, name: str, greedy: bool = False) -> Player:
-    return Player.network(name, checkpoint, greedy)
+    return replace(Player.network(name, checkpoint, greedy), rules=_training_rules(checkpoint))
+
+
+def file_player(path: Path, name: str, greedy: bool = False) -> Player:
+    """Where a snapshot does not record all its rules, the recipe of the season that holds it does."""
+    player, season = checkpoint_player(Checkpoint.load(path), name, greedy), path.resolve().parent.parent
+    if is_season(season) and path.resolve().parent == SeasonFolder(season).players_path:
+        with suppress(InputError):  # a damaged record does not stop a sound snapshot from playing
+            return replace(player, rules={**SeasonFolder(season).recipe["env"], **player.rules})
+    return player
+
+
+def close_players(players: Iterable[Player]) -> None:
+    """End the processes of those that have one, which otherwise last until the player is dropped."""
+    for player in players:
+        if isinstance(player.policy, IsolatedPolicy):
+            player.policy.close()
 
 
 def checkpoints_in(folder: Path) -> dict[str, Path]:
@@ -71,35 +109,74 @@ def season_scores(season: SeasonFolder) -> Scores:
         return log.scores(season.engine)
 
 
-def best_player(season: SeasonFolder) -> str:
-    """The name of the learned player with the highest μ−3σ; the last one if none is rated yet."""
+def best_player(season: SeasonFolder, note: Note = _unheard) -> str:
+    """The name of the sound learned player with the highest μ−3σ; the last one if none is rated yet."""
     learned = season.players()
     if not learned:
         raise InputError(f"{season.path} has no learned player yet; resume the season")
-    rated = (player.name for player in rate(season_scores(season)) if player.name in learned)
-    return next(rated, list(learned)[-1])
+    rated = [player.name for player in rate(season_scores(season)) if player.name in learned]
+    for name, _ in sound({name: learned[name] for name in (*rated, *reversed(learned))}, note):
+        return name
+    raise DamagedFileError(f"every snapshot in {season.players_path} is damaged")
 
 
-def _member(folder: Path, name: str, greedy: bool) -> Player:
+def sound(files: dict[str, Path], note: Note = _unheard) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The name and `info` of each checkpoint that is not damaged. This runs no code that they need."""
+    for name, path in files.items():
+        try:
+            content, _ = unpack(path, read_bytes(path), "checkpoint", CHECKPOINT_FORMAT)
+        except DamagedFileError as error:
+            note(f"{name} is passed over: {error}")
+        else:
+            yield name, content["info"]
+
+
+def _last_player(folder: Path, note: Note) -> str:
+    """The checkpoint that trained longest; among a season's learners, that of a main one."""
+    files = SeasonFolder(folder).players() if is_season(folder) else checkpoints_in(folder)
+    ages = {
+        name: (info.get("role", "main") == "main", info.get("steps", 0), place)
+        for place, (name, info) in enumerate(sound(files, note))
+    }
+    if not ages:
+        raise InputError(f"{folder} has no sound learned player")
+    return max(ages, key=ages.__getitem__)
+
+
+def _member(folder: Path, name: str, greedy: bool, note: Note) -> Player:
     files = checkpoints_in(folder)
     name = name.removesuffix(SUFFIX)
     if name.startswith(("bot:", "openra:")):
         return load_player(name)
+    if not files:
+        raise InputError(f"{folder} has no players")
+    if name not in files and name.lower() == _LAST:
+        name = _last_player(folder, note)
     if name not in files:
-        raise unknown(f"player of {folder}", name, files) if files else InputError(f"{folder} has no players")
-    return checkpoint_player(Checkpoint.load(files[name]), f"{folder}@{name}", greedy)
+        raise unknown(f"player of {folder}", name, [*files, _LAST])
+    return file_player(files[name], f"{folder}@{name}", greedy)
+
+
+def _training_rules(checkpoint: Checkpoint) -> dict[str, Any]:
+    """The first release recorded `decision_ticks` alone."""
+    info, rules = checkpoint.info, checkpoint.info.get("rules")
+    ticks = {"decision_ticks": info["decision_ticks"]} if "decision_ticks" in info else {}
+    return ticks | (rules if isinstance(rules, dict) else {})
 
 
 def _python_player(name: str) -> Player:
-    """`name` is a Policy, or a class or function that makes one without arguments."""
-    found = plugins.load(name)
-    try:
-        if isinstance(found, type) or (callable(found) and not isinstance(found, Policy)):
-            found = found()
-    except Exception as error:
-        raise InputError(f"cannot load {name}: {plugins.describe(error)}") from error
-    player = Player(name, found)
+    player = Player(name, policy := python_policy(name))
     # The source alone is no key: a Policy may load its weights from anywhere.
-    if (version := getattr(found, "version", None)) is None or not (source := plugins.source_digest(name)):
+    if (version := getattr(policy, "version", None)) is None or not (source := plugins.source_digest(name)):
         return player
     return replace(player, key=f"{name}:{source}:{version}{spec_mark(player.spec)}")
+
+
+def _isolated_player(name: str, move_timeout: float, note: Note) -> Player:
+    """It has no key, so its games are not kept: under a clock, they depend on the machine and its load."""
+    policy = IsolatedPolicy(name, move_timeout)
+    if policy.broken:
+        note(f"{name} did not load, and forfeits every game.")
+    elif policy.own_spec:
+        note(f"{name} brings a Spec of its own, which runs in this process and without a clock.")
+    return Player(name, policy)

@@ -14,15 +14,20 @@ import numpy as np
 from ...agents.player import Player
 from ...bridge.errors import EngineError, InputError
 from ...envs.config import EnvConfig
+from ...envs.faults import Forfeiting
 from ...envs.measures import MEASURES
 from ...envs.results import GameResult, Outcome
+from ..outputs import check_output_folder
 from ..replays import write_page
+from .conduct import Conduct
 from .executor import Executor, LocalExecutor, Played, check_players
 from .intervals import Estimate, estimate
+from .rules import training_notes
 from .sprt import PAIR_SCORES, Verdict
 from .terms import Terms
 
 COUNTS = dict(zip(("wins", "losses", "draws", "timeouts", "failed"), Outcome, strict=True))
+_FORFEITS = {(True, False): "forfeit", (False, True): "opponent_forfeit", (True, True): "double_forfeit"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,12 @@ class MatchGame:
         return self.result.outcomes[self.seat]
 
     @property
+    def forfeit(self) -> str | None:
+        """Whose it was, if the game ended by one."""
+        faults = self.result.forfeits
+        return _FORFEITS.get((bool(faults[self.seat]), bool(faults[1 - self.seat])))
+
+    @property
     def factions(self) -> list[str]:
         """By seat."""
         return [seat.faction.name.lower() for seat in self.result.game.seats]
@@ -48,7 +59,7 @@ class MatchGame:
             "map": self.result.game.map,
             "seat": self.seat,
             "factions": self.factions,
-            "outcome": self.outcome.value,
+            "outcome": self.forfeit or self.outcome.value,
             "ticks": self.result.ticks,
             "digest": self.result.digest,
             **({"error": self.result.error} if self.result.error else {}),
@@ -61,6 +72,8 @@ class Match:
     def __init__(self, a: Player, b: Player, **terms: object) -> None:
         self.a, self.b, self.terms = a, b, Terms.parse(terms)
         self.config = EnvConfig(entities=a.needs_entities or b.needs_entities)
+        self.timed = isinstance(a.policy, Forfeiting) or isinstance(b.policy, Forfeiting)
+        """`to_json` gives the time for a move."""
         self.fingerprint: dict[str, str] = {}
         self.verdict: Verdict | None = None
         self.pair_counts = [0] * len(PAIR_SCORES)
@@ -85,6 +98,7 @@ class Match:
             drawn = (self.terms.pairing(index, self.a, self.b, self.config) for index in wanted)
             pairings = (replace(pairing, record=bool(replays)) for pairing in drawn)
             if replays:
+                check_output_folder(replays, "saving replays")
                 replays.mkdir(parents=True, exist_ok=True)
             # A replay waits for its turn, since the SPRT may yet discard its game.
             unsaved: dict[int, Played] = {}
@@ -117,7 +131,15 @@ class Match:
 
     @property
     def outcomes(self) -> Counter[Outcome]:
-        return Counter(game.outcome for game in self._games.values())
+        """Of the games that nobody forfeited."""
+        return Counter(game.outcome for game in self._games.values() if not game.forfeit)
+
+    def conduct(self, side: int) -> Conduct:
+        """Of A (0) or B (1)."""
+        conduct = Conduct()
+        for game in self.games:
+            conduct.add(game.result, game.seat ^ side)
+        return conduct
 
     @property
     def complete(self) -> bool:
@@ -163,6 +185,7 @@ class Match:
     def to_json(self) -> dict[str, Any]:
         """What `match --json` prints."""
         counts, total, sprt = self.outcomes, self.estimate, self.terms.sprt
+        a, b = self.conduct(0), self.conduct(1)
         return {
             "a": self.a.name,
             "b": self.b.name,
@@ -170,6 +193,8 @@ class Match:
             "complete": self.complete,
             "games": len(self),
             **{name: counts[outcome] for name, outcome in COUNTS.items()},
+            "forfeits": a.forfeits,
+            "opponent_forfeits": a.opponent_forfeits,
             "missing": self.missing,
             "score": total and total.score,
             "interval": total and total.interval,
@@ -184,6 +209,8 @@ class Match:
             },
             "measures": {"a": self.measures(0), "b": self.measures(1)},
             "action_mix": {"a": self.action_mix(0), "b": self.action_mix(1)},
+            "conduct": {"a": a.to_json(self.timed), "b": b.to_json(self.timed)},
+            "notes": training_notes((self.a, self.b), self.config),
             "terms": self.terms.model_dump(mode="json"),
             "config": self.config.model_dump(mode="json"),
             "versions": self.fingerprint,
@@ -191,7 +218,8 @@ class Match:
         }
 
     def _seats(self, side: int) -> Iterator[tuple[GameResult, int]]:
-        return ((game.result, game.seat ^ side) for game in self.games if game.outcome != Outcome.FAILED)
+        whole = (game for game in self.games if game.outcome != Outcome.FAILED and not game.forfeit)
+        return ((game.result, game.seat ^ side) for game in whole)
 
     def _add(self, index: int, result: GameResult) -> None:
         """The SPRT sees pairs in game order only, as short games end first and are no fair sample."""

@@ -1,11 +1,11 @@
 """The `openra-league` command. Its subcommands import the library only when they run, so help is quick."""
 
-import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -13,7 +13,7 @@ from ...bridge.errors import EngineError, InputError
 from . import engine
 from .ablate import ablate
 from .match import match
-from .output import note
+from .output import note, say, spell_out_symbols
 from .rank import rank
 from .report import report
 from .season import season
@@ -36,11 +36,27 @@ app.command()(ablate)
 app.add_typer(engine.app, name="engine")
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from ..version import code_version
+
+        say(f"openra-league {code_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    pass
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 when done, 2 on bad input and 1 on anything else."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # not every encoding has μ, or a player's name
+    spell_out_symbols()
     try:
         status = _run(arguments)
         sys.stdout.flush()
@@ -54,6 +70,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if status == _INTERRUPTED:
         note("interrupted")
         status = 1
+    if arguments is None:  # we are the program, and users' code may yet print as it exits
+        with suppress(OSError):
+            sys.stdout.flush()
+        os.dup2(2, 1)
     sys.exit(status)
 
 

@@ -1,25 +1,29 @@
 """`openra-league match`."""
 
-import sys
-from contextlib import redirect_stdout
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ...bridge.errors import EngineError, InputError
+from .faults import error_json, print_conduct
 from .options import (
     EngineOption,
     JsonOption,
     MapsOption,
     MaxTicksOption,
+    MoveTimeoutOption,
     RayOption,
+    RulesOption,
     SeedOption,
     TrustOption,
     WorkersOption,
+    check_clock,
+    chosen_rules,
     given,
 )
-from .output import Grid, note, print_json, progress, say
+from .output import Grid, note, print_json, progress, results_only, say
 
 if TYPE_CHECKING:
     from ...evaluation.matches.intervals import Estimate
@@ -29,7 +33,7 @@ SPRT_GAMES = 5000
 MOST_MAPS = 21
 """The maps of a larger pool get no rows, as each has too few games to say much."""
 TOP_ACTIONS = 6
-_PLAYER = "bot:NAME, openra:NAME, champion, a checkpoint, DIR, DIR@NAME or py:module:name."
+_PLAYER = "bot:NAME, openra:NAME, champion, a checkpoint, DIR, DIR@NAME, DIR@last or py:module:name."
 _FIXED, _TEST = "Fixing the games", "Stopping early"
 
 
@@ -51,6 +55,8 @@ def match(
     ray: RayOption = None,
     trust: TrustOption = None,
     max_ticks: MaxTicksOption = None,
+    changes: RulesOption = None,
+    move_timeout: MoveTimeoutOption = None,
     seat: Annotated[int | None, typer.Option(metavar="0|1", help="A's seat.", rich_help_panel=_FIXED)] = None,
     faction: Annotated[
         str | None, typer.Option(metavar="allies|soviet", help="A's faction.", rich_help_panel=_FIXED)
@@ -76,42 +82,54 @@ def match(
     ] = None,
 ) -> None:
     """Play A against B in pairs of games, and give A's score with a 95% interval."""
+    from ...envs.arena import PolicyError
     from ...envs.config import EnvConfig
     from ...evaluation.matches.match import Match
+    from ...evaluation.matches.rules import training_notes
+    from ...evaluation.outputs import check_output_folder
     from ..backends import open_compute
-    from ..players import load_player
+    from ..players import close_players, load_player
 
     hypotheses = given(elo0=elo0, elo1=elo1)
     if hypotheses and not sprt:
         raise InputError("--elo0 and --elo1 belong to --sprt")
-    if replays and any(path.is_file() for path in (replays, *replays.parents)):
-        raise InputError(f"--replays needs a folder, and {replays} cannot be one")
-    with redirect_stdout(sys.stderr):  # a user's Policy may print
+    if replays:
+        check_output_folder(replays, "--replays")
+    check_clock(move_timeout, ray)
+    config = EnvConfig.parse(chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks))
+    with ExitStack() as stack:
+        stack.enter_context(results_only())
+        players = [load_player(name, greedy, move_timeout, note) for name in (a, b)]
+        stack.callback(close_players, players)
         contest = Match(
-            load_player(a, greedy),
-            load_player(b, greedy),
+            players[0],
+            players[1],
             **given(games=games or (SPRT_GAMES if sprt else None), sprt=hypotheses if sprt else None),
             **given(seed=seed, handicap=handicap, seat=seat, faction=faction, goal=goal),
             **given(opponent_faction=opponent_faction, opponent_goal=opponent_goal),
         )
-    config = EnvConfig.parse(
-        given(engine=engine, maps=maps, max_ticks=max_ticks, entities=contest.config.entities)
-    )
-    if games and games % 2:
-        note(f"Games come in pairs, so {contest.terms.games} are played.")
-    try:
-        with (
-            redirect_stdout(sys.stderr),
-            open_compute(workers, ray, note) as compute,
-            compute.executor(config) as executor,
-            progress("games", contest.terms.games) as update,
-        ):
-            contest.play(executor, replays, lambda now: update(len(now), _standing(now)))
-    finally:
-        if as_json and len(contest):
-            print_json(contest.to_json())
-        elif len(contest):
-            _print(contest, replays)
+        contest.timed = move_timeout is not None
+        config = config.model_copy(update={"entities": contest.config.entities})
+        for line in training_notes(players, config):
+            note(line)
+        if games and games % 2:
+            note(f"Games come in pairs, so {contest.terms.games} are played.")
+        fault = None
+        try:
+            with (
+                open_compute(workers, ray, note) as compute,
+                compute.executor(config) as executor,
+                progress("games", contest.terms.games) as update,
+            ):
+                contest.play(executor, replays, lambda now: update(len(now), _standing(now)))
+        except PolicyError as error:
+            fault = error
+            raise
+        finally:
+            if as_json and (len(contest) or fault):
+                print_json(contest.to_json() | error_json(fault))
+            elif len(contest) or fault:
+                _print(contest, replays)
     if errors := [game.result.error for game in contest.games if game.result.error]:
         raise EngineError(f"{len(errors)} of {len(contest)} games failed, the first with: {errors[0]}")
 
@@ -136,7 +154,9 @@ def _print(contest: "Match", replays: Path | None) -> None:
     say(f"{contest.a.name}{handicap} against {contest.b.name}: {len(contest)} games on {where}")
     if not contest.complete:
         say(f"INCOMPLETE: {contest.missing + counts[COUNTS['failed']]} of {terms.games} games have no result")
-    say("  ".join(f"{name} {counts[outcome]}" for name, outcome in COUNTS.items()))
+    own = contest.conduct(0)
+    forfeits = f"  forfeits {own.forfeits}  opponent's forfeits {own.opponent_forfeits}" * contest.timed
+    say("  ".join(f"{name} {counts[outcome]}" for name, outcome in COUNTS.items()) + forfeits)
     if total := contest.estimate:
         low, high = total.elo_interval
         say(f"score {total.score:.3f}, 95% interval {_interval(total)}")
@@ -151,6 +171,8 @@ def _print(contest: "Match", replays: Path | None) -> None:
     if total:
         _print_splits(contest)
         _print_play(contest)
+    if contest.timed:
+        print_conduct([(contest.a.name, own), (contest.b.name, contest.conduct(1))])
     if replays:
         say(f"Replays are in {replays}")
 
@@ -176,6 +198,8 @@ def _print_play(contest: "Match") -> None:
         for name in first
         if first[name] is not None or second[name] is not None
     ]
+    if not rows:  # every game was forfeited
+        return
     say("")
     Grid(("mean per game", *names), rows).print()
     say("")

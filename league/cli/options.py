@@ -1,10 +1,11 @@
 """The options that several commands share."""
 
-import sys
-from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
+
+from ...bridge.errors import InputError, unknown
+from .output import results_only
 
 EngineOption = Annotated[
     str | None, typer.Option("--engine", metavar="sim|openra", help="The built-in simulator, or real OpenRA.")
@@ -24,6 +25,19 @@ MapsOption = Annotated[
 MaxTicksOption = Annotated[
     int | None, typer.Option(min=1, help="A game's time limit; 25 ticks are a second.", show_default="45000")
 ]
+RulesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a rule, such as fog=false or decision_ticks=120."
+    ),
+]
+MoveTimeoutOption = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="Give each py: player a process and this long for a move. A fault then forfeits one game.",
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, to standard output.")]
 
 
@@ -32,11 +46,36 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def chosen_rules(assignments: list[str] | None, **flags: Any) -> dict[str, Any]:
+    """Keys of EnvConfig, from `--set` and the flags that stand for one. `env.` may lead a key."""
+    from ...evaluation.matches.rules import RULES
+    from ..recipe_file import parse_overrides
+
+    rules = {
+        key.lower().removeprefix("env."): value for key, value in parse_overrides(assignments or []).items()
+    }
+    for key in rules:
+        if key not in (*RULES, "maps"):
+            raise unknown("rule", key, (*RULES, "maps"))
+        if flags.get(key) not in (None, rules[key]):
+            raise InputError(f"{key} is given twice, as {flags[key]} and with --set as {rules[key]}")
+    return rules | given(**flags)
+
+
+def check_clock(move_timeout: float | None, ray: str | None) -> None:
+    from ...agents.isolation.policy import check_move_timeout
+
+    if move_timeout is not None:
+        check_move_timeout(move_timeout)
+        if ray is not None:
+            raise InputError("--move-timeout plays on this machine only; leave out either it or --ray")
+
+
 def _trust(names: list[str] | None) -> None:
     for name in names or ():
         from ...envs import plugins
 
-        with redirect_stdout(sys.stderr):  # a user's module may print
+        with results_only():
             plugins.load(name)
 
 

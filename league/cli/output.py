@@ -1,12 +1,15 @@
 """What the commands print: styled on a terminal, and plain lines when piped. Names are never markup."""
 
+import codecs
+import io
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from rich import box
 from rich.cells import cell_len
@@ -19,6 +22,59 @@ if TYPE_CHECKING:
     from ...evaluation.ratings.leaderboard import Leaderboard
 
 PLAIN_PROGRESS_SECONDS = 10
+_SPELLED = {
+    "μ": "mu",
+    "σ": "sigma",
+    "β": "beta",
+    "−": "-",
+    "–": "-",
+    "…": "...",
+    "×": "x",
+    "½": "1/2",
+    "±": "+-",
+}
+_results: list[TextIO] = []
+"""The real standard output, while `results_only` lasts."""
+
+
+def spell_out_symbols() -> None:
+    """Not every encoding has μ, or a player's name. Ours are spelled out, and others escaped."""
+
+    def spell(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        letter = error.object[error.start]
+        return _SPELLED.get(letter) or ascii(letter)[1:-1], error.start + 1
+
+    codecs.register_error("spelled", spell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spelled")
+
+
+@contextmanager
+def results_only() -> Iterator[None]:
+    """Keep standard output for this module. What users' code writes there goes to standard error instead,
+    also from C, from threads and from child processes."""
+    with ExitStack() as stack:
+        results = original = sys.stdout
+        original.flush()
+        stack.callback(os.close, saved := os.dup(1))
+        with suppress(io.UnsupportedOperation):  # it is held in memory
+            if original.fileno() == 1:
+                results = stack.enter_context(
+                    os.fdopen(os.dup(1), "w", 1, encoding=original.encoding, errors=original.errors)
+                )
+        stack.callback(os.dup2, saved, 1)
+        stack.callback(original.flush)
+        os.dup2(2, 1)
+        _results.append(results)
+        stack.callback(_results.pop)
+        with redirect_stdout(sys.stderr):
+            yield
+
+
+def _out() -> TextIO:
+    return _results[0] if _results else sys.stdout
 
 
 def printable(text: str) -> str:
@@ -28,8 +84,14 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
+def _shown(text: str) -> str:
+    """As it will appear, so that its width is known."""
+    encoding, errors = _out().encoding or "utf-8", _out().errors or "replace"
+    return printable(text).encode(encoding, errors).decode(encoding)
+
+
 def say(text: str) -> None:
-    print(printable(text))
+    print(printable(text), file=_out())
 
 
 def note(text: str) -> None:
@@ -38,7 +100,7 @@ def note(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, allow_nan=False))
+    print(json.dumps(value, allow_nan=False), file=_out())
 
 
 @dataclass(frozen=True)
@@ -51,7 +113,7 @@ class Grid:
     """The columns that hold words; numbers align to the right."""
 
     def lines(self) -> list[str]:
-        rows = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
+        rows = [[_shown(cell) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
         def padded(column: int, cell: str) -> str:
@@ -65,16 +127,16 @@ class Grid:
         for column, title in enumerate(self.header):
             words = column in self.left
             justify = "left" if words else "right"
-            table.add_column(Text(printable(title)), justify=justify, overflow="fold", no_wrap=not words)  # type: ignore[arg-type]
+            table.add_column(Text(_shown(title)), justify=justify, overflow="fold", no_wrap=not words)  # type: ignore[arg-type]
         for row in self.rows:
-            table.add_row(*(Text(printable(cell)) for cell in row))
+            table.add_row(*(Text(_shown(cell)) for cell in row))
         return table
 
     def print(self) -> None:
-        if sys.stdout.isatty():
-            Console().print(self)
+        if _out().isatty():
+            Console(file=_out()).print(self)
         else:
-            print("\n".join(self.lines()), flush=True)
+            print("\n".join(self.lines()), file=_out(), flush=True)
 
 
 def leaderboard_grid(board: "Leaderboard", top: int | None = None) -> Grid:

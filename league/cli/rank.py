@@ -1,25 +1,28 @@
 """`openra-league rank`."""
 
-import sys
-from contextlib import redirect_stdout
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ...bridge.errors import EngineError, InputError
+from .faults import error_json, print_conduct
 from .options import (
     EngineOption,
     JsonOption,
     MapsOption,
     MaxTicksOption,
+    MoveTimeoutOption,
     RayOption,
+    RulesOption,
     SeedOption,
     TrustOption,
     WorkersOption,
-    given,
+    check_clock,
+    chosen_rules,
 )
-from .output import Grid, leaderboard_grid, note, print_json, progress, say
+from .output import Grid, leaderboard_grid, note, print_json, progress, results_only, say
 
 if TYPE_CHECKING:
     from ..studies.ranking import Ranking
@@ -46,8 +49,16 @@ def rank(
         ),
     ] = None,
     sigma: Annotated[float | None, typer.Option(help="Play until every σ is below this.")] = None,
+    round_robin: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="GAMES", help="Play until every two players have had this many games."),
+    ] = None,
     as_json: JsonOption = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the leaderboard as CSV.")] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(metavar="a=NAME,b=NAME,result=NAME", help="The columns of a results table, if unusual."),
+    ] = None,
     maps: MapsOption = None,
     engine: EngineOption = None,
     seed: SeedOption = 0,
@@ -55,36 +66,64 @@ def rank(
     ray: RayOption = None,
     trust: TrustOption = None,
     max_ticks: MaxTicksOption = None,
+    changes: RulesOption = None,
+    move_timeout: MoveTimeoutOption = None,
 ) -> None:
     """Rate players by TrueSkill. Plays the games that tell most, and keeps them for next time."""
+    from ...envs.arena import PolicyError
     from ..backends import open_compute
     from ..studies.ranking import Ranking
 
     if sigma is not None and not sigma > 0:
         raise InputError(f"--sigma must be above 0, not {sigma:g}")
+    if round_robin and (games is not None or sigma):
+        raise InputError("--round-robin fixes the games to play, so it takes neither --games nor --sigma")
     if csv:
         _check_destination(csv, targets)
+    check_clock(move_timeout, ray)
+    rules = chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks)
     if games is None:
         games = SIGMA_GAMES if sigma else GAMES
-    with redirect_stdout(sys.stderr):  # a user's Policy may print
-        ranking = Ranking(targets, **given(engine=engine, maps=maps, max_ticks=max_ticks))
-    finished = False
-    try:
-        with (
-            redirect_stdout(sys.stderr),
-            open_compute(workers, ray, note) as compute,
-            compute.executor(ranking.config) as executor,
-            progress("games", games) as update,
-        ):
-            ranking.play(games, executor, seed, sigma, lambda done: update(done, ""))
-        finished = True
-    finally:
-        if finished or ranking.played:
-            if csv:
-                ranking.write_csv(csv)
-            print_json(ranking.to_json()) if as_json else _print(ranking)
-            for line in ranking.notes:
+    with ExitStack() as saving, results_only():
+        ranking = Ranking(targets, move_timeout=move_timeout, columns=columns, **rules)
+        finished, fault, told = False, None, 0
+
+        def tell() -> None:
+            nonlocal told
+            for line in ranking.notes[told:]:
                 note(line)
+            told = len(ranking.notes)
+
+        def advance(done: int) -> None:
+            tell()  # a warning should not wait for the last game
+            update(done, "")
+
+        try:
+            with (
+                closing(ranking),
+                open_compute(workers, ray, note) as compute,
+                compute.executor(ranking.config) as executor,
+            ):
+                total = 2 * len(ranking.round_robin_pairs(round_robin, executor)) if round_robin else games
+                with progress("games", total) as update:
+                    if round_robin:
+                        ranking.round_robin(round_robin, executor, seed, advance)
+                    else:
+                        ranking.play(games, executor, seed, sigma, advance)
+            finished = True
+        except PolicyError as error:
+            fault = error
+            raise
+        finally:
+            if finished or fault or ranking.played:
+                if csv and (finished or ranking.played):  # after printing, whether or not that works
+                    saving.callback(ranking.write_csv, csv)
+                if as_json:
+                    complete = finished and not ranking.errors
+                    print_json(ranking.to_json() | {"complete": complete} | error_json(fault))
+                else:
+                    _print(ranking, finished, bool(round_robin))
+                tell()
     if ranking.errors:
         raise EngineError(
             f"{len(ranking.errors)} of {ranking.played} games failed, the first with: {ranking.errors[0]}"
@@ -92,13 +131,14 @@ def rank(
 
 
 def _check_destination(csv: Path, targets: list[str]) -> None:
-    if csv.is_dir() or not csv.parent.is_dir():
-        raise InputError(f"cannot write {csv}: --csv needs a file in a folder that exists")
+    from ...evaluation.outputs import check_output_file
+
+    check_output_file(csv, "--csv")
     if csv.exists() and any(Path(target).exists() and csv.samefile(target) for target in targets):
         raise InputError(f"--csv would overwrite {csv}, which is being ranked")
 
 
-def _print(ranking: "Ranking") -> None:
+def _print(ranking: "Ranking", finished: bool, round_robin: bool) -> None:
     from ...evaluation.ratings.nash import best_payoffs
     from ...evaluation.ratings.payoffs import worst_opponents
 
@@ -115,8 +155,12 @@ def _print(ranking: "Ranking") -> None:
     rows = [[*row, opponent] for row, opponent in zip(grid.rows, against, strict=True)]
     Grid([*grid.header, "worst opponent"], rows, left=(1, len(grid.header))).print()
     say(board.caption() + f" {ranking.played:,} were played now." * bool(ranking.played))
+    if not finished:
+        say("INCOMPLETE: the ranking was cut short.")
     if not board.games:
         return
+    if round_robin or ranking.timed:
+        _print_records(ranking, [each.name for each in board])
 
     shown = range(min(len(board), MATRIX_PLAYERS))
     cells = [
@@ -131,3 +175,15 @@ def _print(ranking: "Ranking") -> None:
     mixture = sorted(zip(nash.tolist(), payoffs.names, strict=True), key=lambda each: -each[0])
     say("")
     say("Nash mixture: " + ", ".join(f"{name} {weight:.1%}" for weight, name in mixture if weight >= 0.0005))
+
+
+def _print_records(ranking: "Ranking", names: list[str]) -> None:
+    records = ranking.records()
+    if ranking.timed:
+        print_conduct([(name, ranking.conduct[name]) for name in names], [records[name] for name in names])
+        return
+    columns = ("wins", "draws", "losses")
+    say("")
+    Grid(
+        ("player", *columns), [(name, *(str(records[name][key]) for key in columns)) for name in names]
+    ).print()

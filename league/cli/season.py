@@ -1,12 +1,17 @@
 """`openra-league season`."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .options import EngineOption, RayOption, TrustOption, WorkersOption
-from .output import print_leaderboard, say
+from .faults import error_json
+from .options import EngineOption, JsonOption, RayOption, TrustOption, WorkersOption
+from .output import print_json, print_leaderboard, results_only, say
+
+if TYPE_CHECKING:
+    from ...evaluation.ratings.leaderboard import Leaderboard
 
 _TOP = 30
 
@@ -35,9 +40,13 @@ def season(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe, such as ppo.epochs=4."),
     ] = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Train a league, rate its players and print the leaderboard."""
+    from ...envs.arena import PolicyError
+    from ...evaluation.ratings.leaderboard import rate
     from ..folder import SeasonFolder
+    from ..players import season_scores
     from ..recipe_file import load_recipe, parse_overrides
     from ..report import Findings, recommendation, verdict
     from ..season.run import run_season
@@ -48,14 +57,33 @@ def season(
     overrides = parse_overrides(changes or []) | {
         key: value for key, value in flags.items() if value is not None
     }
-    recipe = None if config is None else load_recipe(config, overrides)
-    with dashboard() as observer:
-        board = run_season(out, recipe, overrides, workers, observer, ray)
     folder = SeasonFolder(out.expanduser())
-    print_leaderboard(board, _TOP)
-    found = Findings(folder)
-    for line in ("", *verdict(found).values(), ""):
-        say(line)
-    if best := recommendation(found):
-        say(f"{best[0]}: {out}@{best[1]}")
-    say(f"Report: {folder.report_path}")
+    with results_only():
+        recipe = None if config is None else load_recipe(config, overrides)
+        try:
+            with dashboard() as observer:
+                board = run_season(out, recipe, overrides, workers, observer, ray)
+        except PolicyError as error:
+            board = rate(season_scores(folder))
+            if as_json:
+                print_json(_json(board) | {"complete": False} | error_json(error))
+            elif board.games:
+                print_leaderboard(board, _TOP)
+                say("INCOMPLETE: the season was cut short. The same command resumes it.")
+            raise
+        found = Findings(folder)
+        best = recommendation(found)
+        if as_json:
+            player = f"{out}@{best[1]}" if best else None
+            print_json(_json(board) | {"complete": True, "best": player, "report": str(folder.report_path)})
+            return
+        print_leaderboard(board, _TOP)
+        for line in ("", *verdict(found).values(), ""):
+            say(line)
+        if best:
+            say(f"{best[0]}: {out}@{best[1]}")
+        say(f"Report: {folder.report_path}")
+
+
+def _json(board: "Leaderboard") -> dict[str, Any]:
+    return asdict(board) | {"players": [asdict(each) | {"rating": each.rating} for each in board]}

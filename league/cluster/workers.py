@@ -15,6 +15,7 @@ from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError, Ray
 from ...bridge.errors import EngineError, InputError
 from ...envs import plugins
 from ...envs.config import EnvConfig
+from ...envs.plugin_files import package_of
 from ...envs.spec import Spec
 from ..version import source_version
 from .worker import Worker, fingerprint_of
@@ -184,4 +185,4 @@ def _ship_modules(names: Iterable[str]) -> None:
             and not name.startswith("openra_league.")
             and not any(map(Path(file).is_relative_to, installed))
         ):
-            ray.cloudpickle.register_pickle_by_value(sys.modules[name])
+            ray.cloudpickle.register_pickle_by_value(sys.modules[package_of(name) or name])

@@ -6,31 +6,44 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from ...agents.checkpoint import SUFFIX, Checkpoint
+from ...agents.checkpoint import SUFFIX
 from ...agents.player import Player
+from ...agents.storage import DamagedFileError
+from ...bridge.engine import EngineName
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import check_players
+from ...evaluation.matches.rules import as_flags, contrast, differing, rules_of, spelled
 from ...evaluation.ratings.scores import Scores
-from ...evaluation.results.tables import read_results
+from ...evaluation.results.names import one_spelling
+from ...evaluation.results.tables import read_tables
 from ..folder import SeasonFolder, is_season
-from ..players import checkpoint_player, checkpoints_in, load_player, season_scores
+from ..players import checkpoints_in, file_player, load_player, season_scores
 
 Target = str | os.PathLike[str] | Player
+Columns = Mapping[str, str] | str | None
 
 
 class Entrants:
     """`overrides` are keys of EnvConfig. The other keys are as in the seasons' own evaluation games."""
 
-    def __init__(self, targets: Iterable[Target], overrides: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        targets: Iterable[Target],
+        overrides: Mapping[str, Any],
+        move_timeout: float | None = None,
+        columns: Columns = None,
+    ) -> None:
         self.players: dict[str, Player] = {}
         """Those who can play, by name."""
         self.notes: list[str] = []
         self.fingerprints: list[dict[str, str]] = []
         """Those with which the seasons' games were played."""
+        self.rules: dict[str, Any] = {}
+        """Likewise; empty if no season's games count."""
         named = list({_identity(target): target for target in targets}.values())
         if not named:
             raise InputError("there is nothing to rank")
@@ -39,24 +52,31 @@ class Entrants:
         }
         folders = {each: path for each, path in paths.items() if path.is_dir()}
         seasons = [SeasonFolder(path) for path in folders.values() if is_season(path)]
-        tables = {
-            each: read_results(path, overrides.get("engine"), self.notes.append)
+        files = {
+            each: path
             for each, path in paths.items()
             if each not in folders and path.exists() and path.suffix.lower() != SUFFIX and each != "champion"
         }
-        self.config = self._choose_config(seasons, tables.values(), overrides)
+        if columns and not files:
+            raise InputError("--columns is for results tables, and no target is one")
+        read = read_tables(files.values(), overrides.get("engine"), self.notes.append, columns)
+        tables = dict(zip(files, read, strict=True))
+        if len(tables) == len(named) and overrides.get("engine", "sim") not in get_args(EngineName):
+            overrides = {**overrides, "engine": "sim"}  # the tables' own engine, and there is nobody to play
+        self.config = self._choose_config(seasons, read, overrides)
 
-        parts = list(tables.values())
+        parts, aliases = [], dict[str, str]()
         for target in named:
             if target in folders:
                 prefix = f"{folders[target]}@" * (len(folders) > 1)
                 names = self._enter_folder(folders[target], prefix)
+                aliases |= {f"{folders[target]}@{own}": name for own, name in names.items()}
                 if is_season(folders[target]):
                     parts.append(self._season_games(SeasonFolder(folders[target]), names, overrides))
             elif isinstance(target, Player):
                 self._enter(target, target.name)
             elif target not in tables:
-                self._enter(load_player(target), os.fspath(target))
+                self._enter(load_player(target, False, move_timeout, self.notes.append), os.fspath(target))
 
         self.config = self.config.model_copy(
             update={"entities": any(player.needs_entities for player in self.players.values())}
@@ -67,7 +87,11 @@ class Entrants:
             self.notes.append(
                 f"The games of {', '.join(unnamed)} name no engine, and are taken as {engine}'s."
             )
-        self.scores = Scores.join([Scores.of([], self.players, engine), *parts])
+        known = [*self.players, *(name for part in parts for name in part.names)]
+        # A table may call a folder's player `DIR@NAME`, as `match` does.
+        read = [each.renamed({name: aliases.get(name, name) for name in each.names}) for each in read]
+        read = one_spelling(read, known, self.notes.append)
+        self.scores = Scores.join([Scores.of([], self.players, engine), *read, *parts])
         """The games that the targets bring with them."""
 
     def _choose_config(
@@ -78,10 +102,18 @@ class Entrants:
             both = " and ".join(sorted(engines))
             raise InputError(f"results from {both} are never rated together; choose one with --engine")
         engine = overrides.get("engine") or ("openra" if engines == {"openra"} else "sim")
-        configs = {season_config(season) for season in seasons if season.engine == engine}
-        if len(configs) > 1:
-            self.notes.append("The seasons differ in their maps or rules; new games use the defaults.")
-        base = configs.pop().model_dump() if len(configs) == 1 else {}
+        configs = [season_config(season) for season in seasons if season.engine == engine]
+        asked = EnvConfig.parse(
+            {**(configs[0].model_dump() if configs else {}), "engine": engine, **overrides}
+        )
+        wanted = {key: getattr(asked, key) for key in overrides}
+        # The first season that agrees with the overrides gives the other rules.
+        fitting = [each for each in configs if not differing(wanted, each)] or configs
+        alike = [each for each in fitting if rules_of(each) == rules_of(fitting[0])]
+        base = alike[0].model_dump() if alike else {}
+        if len({each.map_pool for each in alike}) > 1 and "maps" not in overrides:
+            self.notes.append("The seasons differ in their maps; new games use the default ones.")
+            del base["maps"]
         return EnvConfig.parse({**base, "engine": engine, **overrides})
 
     def _enter(self, player: Player, fallback: str) -> str:
@@ -104,11 +136,17 @@ class Entrants:
             raise InputError(f"{folder} is not a season, and holds no {SUFFIX} files")
         names, copies = {}, Counter[str | None]()
         for name, path in files.items():
-            player = checkpoint_player(Checkpoint.load(path), prefix + name)
+            try:
+                player = file_player(path, prefix + name)
+            except DamagedFileError as error:
+                self.notes.append(f"{prefix}{name} cannot play: {error}")
+                continue
             copies[player.key] += 1
             if copies[player.key] > 1:  # a folder's players stay apart, as on its season's leaderboard
                 player = replace(player, key=f"{player.key}:{copies[player.key]}")
             names[name] = self._enter(player, f"{folder}@{name}")
+        if files and not names and not is_season(folder):
+            raise DamagedFileError(f"every checkpoint in {folder} is damaged")
         return names
 
     def _season_games(
@@ -121,16 +159,27 @@ class Entrants:
                 with suppress(InputError):  # a bot that this release no longer has
                     self._enter(load_player(name), name)
             elif name not in names and not name.startswith(("py:", "openra:")):
-                names[name] = f"{season.path}@{name}"  # its checkpoint was deleted
+                names[name] = f"{season.path}@{name}"  # its checkpoint is damaged, or was deleted
         own = season_config(season)
-        if differing := [
-            key for key in ("engine", *overrides) if getattr(own, key) != getattr(self.config, key)
-        ]:
-            self.notes.append(f"The games of {season.path} are left out: they differ in {differing[0]}.")
+        if other := differing(rules_of(own), self.config):
+            choice = "--engine" if "engine" in other else as_flags(other)
+            self.notes.append(
+                f"The games of {season.path} are left out: they have {spelled(other)}, and this ranking has "
+                f"{contrast(other, self.config)}. Other rules are never rated together; choose with {choice}"
+            )
+            return Scores.of([])
+        if "maps" in overrides and own.map_pool != self.config.map_pool:
+            self.notes.append(f"The games of {season.path} are left out: they differ in maps.")
             return Scores.of([])
         if len(scores):
             with GameLog(season.log_path) as log:
                 self.fingerprints += [fingerprint for _, fingerprint in log.conditions()]
+                every, scores = len(scores), log.scores(season.engine, like=own)
+            self.rules = rules_of(own)
+            if len(scores) < every:
+                self.notes.append(
+                    f"{every - len(scores)} games of {season.path} are left out for their rules."
+                )
         return scores.renamed({name: names.get(name, name) for name in scores.names})
 
 

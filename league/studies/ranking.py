@@ -1,38 +1,56 @@
 """Ranking seasons, checkpoints, single players and results tables together."""
 
 import hashlib
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import asdict
+from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from ...bridge.errors import EngineError, InputError
+from ...envs.faults import Forfeiting
 from ...evaluation.game_log import GameLog
+from ...evaluation.matches.conduct import Conduct
 from ...evaluation.matches.executor import Executor, LocalExecutor, Pairing, Played
 from ...evaluation.matches.pairs import pair, play_in_order
+from ...evaluation.matches.rules import contrast, differing, spelled, training_notes
 from ...evaluation.ratings.adaptive import FOCUS, choose_pairs, round_size
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
-from ...evaluation.ratings.nash import best_payoffs
-from ...evaluation.ratings.payoffs import worst_opponents
 from ...evaluation.ratings.scores import Scores
-from ...evaluation.results.spreadsheet import write_csv
-from .entrants import Entrants, Target
+from ..players import close_players
+from .entrants import Columns, Entrants, Target
 from .kept_games import kept_games, same_versions
+from .standings import records, standings_json, write_standings
 
 __all__ = ["Ranking"]
 
-_CSV = ("rank", "name", "mu", "sigma", "rating", "games", "group", "nash", "worst_opponent", "worst_score")
+MAX_ROUND_ROBIN = 10_000_000
+"""Games in all."""
+_ROUND_ROBIN_BATCH = 256
+"""Pairs that are played before they are kept."""
 
 
 class Ranking:
-    """`Ranking(["runs/a", "bot:rush"]).play(200).leaderboard()`. The keywords are keys of EnvConfig."""
+    """`Ranking(["runs/a", "bot:rush"]).play(200).leaderboard()`. Further keywords are keys of EnvConfig.
 
-    def __init__(self, targets: Iterable[Target], **config: Any) -> None:
-        self._entrants = Entrants([targets] if isinstance(targets, str) else targets, config)
+    `move_timeout` is as in `load_player`, and `columns` as in `read_results`.
+    """
+
+    def __init__(
+        self,
+        targets: Iterable[Target],
+        *,
+        move_timeout: float | None = None,
+        columns: Columns = None,
+        **config: Any,
+    ) -> None:
+        self._entrants = Entrants(
+            [targets] if isinstance(targets, str) else targets, config, move_timeout, columns
+        )
         self.players, self.config = self._entrants.players, self._entrants.config
         self.notes = self._entrants.notes
         """What the reader of the ratings should know."""
@@ -41,6 +59,11 @@ class Ranking:
         """By this object, failed games included."""
         self.errors: list[str] = []
         """The cause of each failed game."""
+        self.conduct: dict[str, Conduct] = defaultdict(Conduct)
+        """By name, in the games that this object played."""
+        self._clocked = [name for name, each in self.players.items() if isinstance(each.policy, Forfeiting)]
+        self.timed = move_timeout is not None or bool(self._clocked)
+        """The results give the time for a move."""
         self._keys = {name: player.key or name for name, player in self.players.items()}
         self._meetings: Counter[tuple[str, str]] = Counter()
         self._cache: Path | None = None
@@ -77,6 +100,53 @@ class Ranking:
                 self._play_round(list(self._pairings(pairs, executor, seed)), executor, progress)
         return self
 
+    def round_robin(
+        self,
+        games: int,
+        executor: Executor | None = None,
+        seed: int = 0,
+        progress: Callable[[int], None] | None = None,
+    ) -> Self:
+        """Play until every two players have had `games`, rounded up to pairs. Earlier games count."""
+        with ExitStack() as stack:
+            executor = executor or stack.enter_context(LocalExecutor(self.config))
+            pairs = self.round_robin_pairs(games, executor)
+            if games % 2:
+                self.notes.append(f"Games come in pairs, so every two players have {games + 1}.")
+            if len(self.players) < 2:
+                self.notes.append("A round robin needs two players that can play.")
+            elif len(pairs) < (games + 1) // 2 * math.comb(len(self.players), 2):
+                self.notes.append("Earlier games count towards the round robin, so only the rest are played.")
+            for start in range(0, len(pairs), _ROUND_ROBIN_BATCH):
+                batch = pairs[start : start + _ROUND_ROBIN_BATCH]
+                self._play_round(list(self._pairings(batch, executor, seed)), executor, progress)
+        return self
+
+    def round_robin_pairs(self, games: int, executor: Executor) -> list[tuple[str, str]]:
+        """The pairs that a round robin still lacks. Everyone meets once before anyone meets again."""
+        if games < 1 or games * math.comb(len(self.players), 2) > MAX_ROUND_ROBIN:
+            raise InputError(
+                f"a round robin has from 1 to {MAX_ROUND_ROBIN:,} games in all, "
+                f"not {games:,} for every two of {len(self.players)} players"
+            )
+        if len(self.players) < 2:
+            return []
+        self._read_cache(executor)
+        tally, names = self.scores.tally(), self.scores.names
+        had = Counter[frozenset[str]]()
+        for winner, loser, count in zip(tally.winner, tally.loser, tally.count.tolist(), strict=True):
+            had[frozenset((names[winner], names[loser]))] += count
+        lacking = {two: games - had[frozenset(two)] for two in combinations(self.players, 2)}
+        return [two for done in range(0, games, 2) for two, count in lacking.items() if count > done]
+
+    def close(self) -> None:
+        """End the processes of players with a move timeout. They would start again for another game."""
+        close_players(self.players.values())
+
+    def records(self) -> dict[str, dict[str, int]]:
+        """Each player's games, as `wins`, `draws`, `losses`, `forfeits` and `opponent_forfeits`."""
+        return records(self.scores, self.conduct)
+
     def leaderboard(self) -> Leaderboard:
         return rate(self.scores)
 
@@ -86,49 +156,12 @@ class Ranking:
 
     def to_json(self) -> dict[str, Any]:
         """What `rank --json` prints."""
-        board = self.leaderboard()
-        (payoffs, weights), worst = best_payoffs(self.scores, board), worst_opponents(self.scores)
-        score, games = payoffs.matrix()
-        nash = dict(zip(payoffs.names, weights.tolist(), strict=True))
-        return {
-            "engine": board.engine,
-            "anchor": board.anchor,
-            "games": board.games,
-            "played": self.played,
-            "failed": len(self.errors),
-            "groups": board.groups,
-            "players": [
-                {
-                    **asdict(each),
-                    "rating": each.rating,
-                    "nash": nash.get(each.name),
-                    "worst_opponent": asdict(worst[each.name]) if each.name in worst else None,
-                }
-                for each in board
-            ],
-            "payoffs": {
-                "players": payoffs.names,
-                "score": [[None if np.isnan(cell) else cell for cell in row] for row in score.tolist()],
-                "games": games.tolist(),
-            },
-            "notes": self.notes,
-        }
+        standings = standings_json(self.scores, self.conduct, self.timed)
+        return {**standings, "played": self.played, "failed": len(self.errors), "notes": self.notes}
 
     def write_csv(self, path: Path) -> None:
         """The leaderboard, for a spreadsheet."""
-        rows = []
-        for place, each in enumerate(self.to_json()["players"], 1):
-            worst = each["worst_opponent"] or {}
-            cells = {
-                **each,
-                "rank": place,
-                "worst_opponent": worst.get("name"),
-                "worst_score": worst.get("score"),
-            }
-            rows.append(
-                [round(cells[key], 4) if isinstance(cells[key], float) else cells[key] for key in _CSV]
-            )
-        write_csv(path, _CSV, rows)
+        write_standings(Path(path), self.to_json()["players"], self.timed)
 
     def _read_cache(self, executor: Executor) -> None:
         fingerprint = executor.fingerprint()
@@ -137,15 +170,27 @@ class Ranking:
             return
         if self._cache is not None:
             raise InputError("a ranking cannot go on with another engine, config or version")
+        if other := differing(self._entrants.rules, executor.config):
+            raise InputError(
+                f"the seasons' games have {spelled(other)}, and are never rated with games that have "
+                f"{contrast(other, executor.config)}; give the executor this ranking's `config`"
+            )
         kept = Scores.of([], engine=executor.config.engine)
         if path.is_file() and path.stat().st_size:
             with GameLog(path) as log:
                 kept, self._meetings = log.scores(executor.config.engine, by="key"), log.meetings()
-        names = {player.key: name for name, player in self.players.items() if player.key}
+        names = {
+            player.key: name for name, player in self.players.items() if player.key and self._is_kept(name)
+        }
         self.scores, self._cache = Scores.join([self.scores, kept.renamed(names)]), path
         if not all(same_versions(each, fingerprint) for each in self._entrants.fingerprints):
             self.notes.append("A season's games were played with another version of the engine or commander.")
-        if unkept := [name for name, player in self.players.items() if not player.key]:
+        self.notes += training_notes(self.players.values(), executor.config)
+        if self._clocked:
+            self.notes.append("Games against a clock are not kept for later rankings.")
+        if unkept := [
+            name for name, each in self.players.items() if not each.key and name not in self._clocked
+        ]:
             self.notes.append(
                 f"Games of {', '.join(unkept)} are not kept; give the Policy a `version` for that."
             )
@@ -177,14 +222,20 @@ class Ranking:
     def _keep(self, games: list[Played], executor: Executor) -> None:
         self.played += len(games)
         self.errors += [game.result.error for game in games if game.result.error]
+        for game in games:
+            for seat, name in enumerate(game.pairing.names):
+                self.conduct[name].add(game.result, seat)
         rows = [
             (*game.pairing.names, score)
             for game in games
             if (score := game.result.outcomes[0].score) is not None
         ]
         self.scores = Scores.join([self.scores, Scores.of(rows)])
-        keyed = [game for game in games if all(player.key for player in game.pairing.players)]
+        keyed = [game for game in games if all(self._is_kept(name) for name in game.pairing.names)]
         if keyed and self._cache:
             self._cache.parent.mkdir(parents=True, exist_ok=True)
             with GameLog(self._cache, write=True) as log:
                 log.add(keyed, "evaluation", executor.config, executor.fingerprint())
+
+    def _is_kept(self, name: str) -> bool:
+        return bool(self.players[name].key) and name not in self._clocked

@@ -41,7 +41,7 @@ def test_memory_is_kept_within_a_game_and_cleared_between_games():
 
 
 @pytest.mark.parametrize(
-    ("actions", "message"), [([0.5], "integers"), ([0, 0], "1 integers"), ([99], "outside")]
+    ("actions", "message"), [([0.5], "integer"), ([0, 0], "here 1, not"), ([99], "outside")]
 )
 def test_a_policy_that_returns_nonsense_is_named(actions, message):
     class Broken:

@@ -13,6 +13,16 @@ class Bot:
     def act(self, batch):
         return [0] * len(batch)
 
+class Greedy(Bot):
+    memory_size = 10**12
+
+class Aimless(Bot):
+    goal = "economy"
+
+class Quits(Bot):
+    def __init__(self):
+        raise SystemExit(0)
+
 bot, number = Bot(), 3
 def make():
     return bot
@@ -75,6 +85,9 @@ def test_the_champion_attacks_an_opponent_that_never_shows_itself(command):
         ("py:gone:bot", "No module named 'gone'"),
         ("py:mine:bott", "did you mean 'bot'"),
         ("py:mine:number", "not a Policy"),
+        ("py:mine:Greedy", "memory_size must be"),
+        ("py:mine:Aimless", "goal must be"),
+        ("py:mine:Quits", "SystemExit: 0"),
         ("py:broken:bot", r"ZeroDivisionError.*broken.py, line 1"),
     ],
 )

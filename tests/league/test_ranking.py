@@ -23,6 +23,15 @@ def test_up_to_that_many_games_are_played_and_find_the_order():
     assert ([each.name for each in board], board.games) == (["strong", "middling", "weak"], 100)
 
 
+def test_a_round_robin_brings_every_two_players_up_to_that_many_games():
+    dice = Dice()
+    Ranking(FIELD[:2]).play(4, dice)
+    ranking = Ranking(FIELD).round_robin(5, dice)
+    assert (ranking.played, ranking.to_json()["payoffs"]["games"]) == (14, [[0, 6, 6], [6, 0, 6], [6, 6, 0]])
+    assert len({(each.game, each.names) for each in dice.taken}) == 18
+    assert Ranking(FIELD).round_robin(6, dice).played == 0
+
+
 def test_games_are_kept_and_never_played_again():
     dice = Dice()
     first = Ranking(FIELD).play(40, dice).leaderboard()
@@ -73,6 +82,13 @@ def test_a_season_is_read_as_it_rated_itself_and_only_once(tmp_path):
         (each.name, each.games) for each in own
     ]
     assert (set(ranking.players), ranking.config.max_ticks) == (set(SKILLS), 999)
+
+
+def test_a_table_may_name_a_seasons_player_as_match_does(tmp_path):
+    write_season(tmp_path / "a")
+    (tmp_path / "t.csv").write_text("player_a,player_b,result\nhuman,a@main-001,1\n")
+    board = Ranking(["a", "t.csv"]).leaderboard()
+    assert (board.groups, board["main-001"].games) == (1, 41)
 
 
 def test_seasons_share_their_bots_and_keep_their_own_snapshots(tmp_path):

@@ -70,6 +70,20 @@ def test_rank_plays_then_only_reads_and_exports(command):
     assert len(Path("out.csv").read_text().splitlines()) == 4
 
 
+def test_tables_are_ranked_by_named_columns_on_a_foreign_engine_and_whatever_their_case(command):
+    Path("a.csv").write_text("p,q,pts,engine\nann,Bob,1,Unity\nann,Bob,0,godot\nBob,ann,0,unity\n")
+    Path("b.csv").write_text("player_a,player_b,result\nbob,cy,1\n")
+    run = command("rank", "a.csv", "b.csv", "--columns", "a=p,b=q,result=pts", "--engine", "unity", "--json")
+    assert [each["name"] for each in run.json["players"]] == ["ann", "Bob", "cy"]
+    assert (run.json["games"], run.json["groups"], run.json["engine"]) == (3, 1, "unity")
+
+
+def test_a_tables_name_in_another_case_is_the_entrant(command):
+    Path("t.csv").write_text("player_a,player_b,result\nBot:Rush,ann,1\n")
+    players = command("rank", "t.csv", "bot:rush", "--json").json["players"]
+    assert [(each["name"], each["games"]) for each in players] == [("bot:rush", 1), ("ann", 1)]
+
+
 @pytest.mark.parametrize("terminal", [False, True])
 def test_names_are_printed_as_text(command, monkeypatch, terminal):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
@@ -90,6 +104,15 @@ def test_names_are_printed_as_text(command, monkeypatch, terminal):
         ("match bot:rush bot:idle --games 0", "games"),
         ("match bot:rush bot:idle --elo1 20", "--sprt"),
         ("match bot:rush bot:idle --replays t.csv", "needs a folder"),
+        ("match bot:rush bot:idle --set fgo=false", "did you mean 'fog'"),
+        ("match bot:rush bot:idle --set cash=-1", "cash"),
+        ("match bot:rush bot:idle --set max_ticks=80 --max-ticks 90", "given twice"),
+        ("match bot:rush bot:idle --move-timeout nan", "above 0"),
+        ("rank bot:rush bot:idle --move-timeout 1 --ray 127.0.0.1:1", "this machine only"),
+        ("rank bot:rush bot:idle --round-robin 2 --games 4", "neither --games"),
+        ("rank bot:rush bot:idle --round-robin 99999999999", "10,000,000"),
+        ("rank bot:rush bot:idle --columns a=x,b=y,result=z", "no target is one"),
+        ("rank bot:rush t.csv --engine unity", "unity"),
         ("rank gone.csv", "gone.csv"),
         ("rank .", "holds no .safetensors"),
         ("rank t.csv --csv t.csv", "would overwrite"),
