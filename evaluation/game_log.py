@@ -13,6 +13,7 @@ from ..bridge.engine import Game, Seat
 from ..bridge.errors import InputError
 from ..envs.config import EnvConfig
 from ..envs.results import Outcome
+from .log_tables import SCHEMA, damage
 from .matches.executor import Pairing, Played
 from .matches.rules import rules_of
 from .migrations import declared_key
@@ -22,24 +23,6 @@ FORMAT = 1
 Purpose = Literal["training", "evaluation"]
 
 _APPLICATION = int.from_bytes(b"ORAL")
-_SCHEMA = """
-CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (name, key));
-CREATE TABLE conditions (
-    id INTEGER PRIMARY KEY, engine TEXT NOT NULL, config TEXT NOT NULL, versions TEXT NOT NULL,
-    UNIQUE (engine, config, versions)
-);
-CREATE TABLE games (
-    id INTEGER PRIMARY KEY,
-    purpose TEXT NOT NULL CHECK (purpose IN ('training', 'evaluation')),
-    conditions INTEGER NOT NULL REFERENCES conditions,
-    first INTEGER NOT NULL REFERENCES players, second INTEGER NOT NULL REFERENCES players,
-    map TEXT NOT NULL, seed INTEGER NOT NULL, seats TEXT NOT NULL,
-    outcome TEXT NOT NULL, ticks INTEGER NOT NULL, digest TEXT NOT NULL, round INTEGER, error TEXT,
-    measures TEXT, actions TEXT,
-    UNIQUE (purpose, conditions, first, second, map, seed, seats)
-);
-CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL)
-"""
 _JOINED = """games JOIN conditions ON conditions.id = conditions
     JOIN players AS a ON a.id = first JOIN players AS b ON b.id = second"""
 _SCORES = {outcome.value: outcome.score for outcome in Outcome}
@@ -70,7 +53,6 @@ class GameLog:
         self._db.text_factory = bytes.decode  # SQLite's own error for bad UTF-8 cannot be told from others
         try:
             self._check_format(write)
-            self._check_cells()
         except BaseException:
             self.close()
             raise
@@ -202,39 +184,14 @@ class GameLog:
             with self.transaction():
                 if not self._query("SELECT 1 FROM sqlite_master"):
                     marks = (f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}")
-                    for statement in (*_SCHEMA.split(";"), *marks):
+                    for statement in (*SCHEMA.split(";"), *marks):
                         self._db.execute(statement)
         if self._query("PRAGMA application_id")[0][0] != _APPLICATION:
             raise DamagedFileError(f"{self.path} is not a game log, or is damaged")
         if (version := self._query("PRAGMA user_version")[0][0]) > FORMAT:
             raise InputError(f"{self.path} has game log format {version}; upgrade openra-league to read it")
-        if self._query("PRAGMA integrity_check(1)") != [("ok",)]:
-            raise DamagedFileError(f"{self.path} is damaged")
-
-    def _check_cells(self) -> None:
-        """SQLite has no checksums. Its own check covers the indexed cells, and this one the rest."""
-        checks = {
-            "outcome": f"outcome IN {tuple(_SCORES)}",
-            "ticks": "typeof(ticks) = 'integer'",
-            "players": "first IN (SELECT id FROM players) AND second IN (SELECT id FROM players)",
-            "conditions": "conditions IN (SELECT id FROM conditions)",
-            **{cell: f"json_valid(ifnull({cell}, 0))" for cell in ("seats", "measures", "actions")},
-        }
-        cases = " ".join(f"WHEN NOT ({check}) THEN '{cell}'" for cell, check in checks.items())
-        for game, cell in self._query(
-            f"SELECT id, CASE {cases} END AS cell FROM games WHERE cell NOTNULL LIMIT 1"
-        ):
-            raise DamagedFileError(f"{self.path} is damaged, in the {cell} of game {game}")
-        for engine, config, versions in self._query("SELECT engine, config, versions FROM conditions"):
-            try:
-                sound = EnvConfig.parse(json.loads(config)).engine == engine
-                sound &= {"engine", "commander"} <= set(json.loads(versions))
-            except (ValueError, TypeError):
-                sound = False
-            if not sound:
-                raise DamagedFileError(
-                    f"{self.path} is damaged in its conditions, or is from a newer release"
-                )
+        if problem := damage(self._query):
+            raise DamagedFileError(f"{self.path} {problem}")
 
     def _row(self, played: Played, purpose: Purpose, config: EnvConfig) -> tuple[object, ...]:
         result, game = played.result, played.result.game

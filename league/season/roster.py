@@ -14,7 +14,7 @@ from ...envs.spec import DEFAULT_SPEC
 from ...evaluation.matches.executor import check_players
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ..folder import SeasonFolder, is_season
-from ..players import checkpoint_player, load_player, season_scores
+from ..players import checkpoint_player, load_player, season_scores, sound
 from ..recipe import Recipe
 
 IMPORTED = "import."
@@ -107,7 +107,7 @@ def _inherited(recipe: Recipe) -> list[str]:
     if not recipe.start_from or not is_season(path):
         return []
     season = SeasonFolder(path)
-    learned = season.players()
+    learned = dict(sound(season.players()))
     best = [player.name for player in rate(season_scores(season)) if player.name in learned]
     return [f"{path}@{name}" for name in best[: recipe.league.inherited_players]]
 

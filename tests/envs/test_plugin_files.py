@@ -1,4 +1,5 @@
 import pickle
+import subprocess
 import sys
 from pathlib import Path
 
@@ -93,3 +94,15 @@ def test_broken_code_is_told_from_a_wrong_name(text, cause, broken):
     with pytest.raises(InputError, match=cause) as caught:
         plugins.make("py:x/bot.py:Bot", "act")
     assert isinstance(caught.value, plugins.BrokenCodeError) == broken
+
+
+def test_the_files_that_an_entrant_has_imported_travel_with_it_to_a_worker(workplace):
+    ray = pytest.importorskip("ray")
+    from openra_league.league.cluster.workers import ship_code
+
+    entrant("far", "far")
+    Path("far/bot.py").write_text("import utils\nclass Bot:\n    def act(self): return utils.who()")
+    ship_code([bot := plugins.make(f"py:{workplace}/far/bot.py:Bot", "act")])
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).act())"
+    shown = subprocess.check_output([sys.executable, "-c", code], input=ray.cloudpickle.dumps(bot))
+    assert shown.strip() == b"far"
