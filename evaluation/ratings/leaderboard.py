@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from .prior import Field
 from .scores import Scores
 from .skill import MU, posterior
 
@@ -66,8 +65,7 @@ def rate(scores: Scores, anchor: str = ANCHOR) -> Leaderboard:
     players, tally = len(scores.names), scores.tally()
     mu, sigma = posterior(tally, players)
     games = np.bincount(tally.winner, tally.count, players) + np.bincount(tally.loser, tally.count, players)
-    links = coo_array((tally.count, (tally.winner, tally.loser)), shape=(players, players))
-    component = connected_components(links, directed=False)[1]
+    component = Field(tally, players).group
 
     # The anchor's group comes first, then larger groups, then names in the order of the alphabet.
     sizes = np.bincount(component)

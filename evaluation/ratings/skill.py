@@ -3,7 +3,10 @@
 Skills are fixed, with prior N(μ₀, σ₀²). A game is won if the difference of the skills, plus noise of variance
 2β², exceeds the draw margin ε, and drawn if it lies within ±ε. The usual update absorbs each game once, so it
 depends on their order. Here each game is taken out and absorbed again until nothing moves.
+`prior.py` says when the prior gives way to the games.
 """
+
+from copy import copy
 
 import numpy as np
 import trueskill
@@ -12,6 +15,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import erfcx, ndtr
 
+from .prior import LOOSEST, Field
 from .scores import Tally
 
 Floats = NDArray[np.float64]
@@ -25,50 +29,80 @@ MARGIN: float = trueskill.calc_draw_margin(MODEL.draw_probability, 2, MODEL)
 
 _TOLERANCE = 1e-5
 _SWEEPS = 500
+_FLATTENED = 1.1
+"""The prior stays as it is unless, without it, the variance of a group's skills grows by this factor."""
 
 
 def posterior(tally: Tally, players: int) -> tuple[Floats, Floats]:
     """Each player's μ and σ."""
-    winner, loser, count = tally.winner, tally.loser, tally.count.astype(np.float64)
-    draws = np.flatnonzero(tally.drawn)
-    mean, precision = np.zeros(players), np.full(players, SIGMA**-2)  # means are relative to μ₀
-    # What one game of each kind adds to its players' precisions, and how hard it pulls their means apart.
-    to_winner, to_loser, pull = np.zeros((3, len(count)))
-    step, last_change = 1.0, np.inf
-    for _ in range(_SWEEPS if len(count) else 0):
-        # The two players as all other games see them.
-        winner_variance, loser_variance = (
-            1 / (precision[winner] - to_winner),
-            1 / (precision[loser] - to_loser),
-        )
-        variance = winner_variance + loser_variance
-        lead = mean[winner] - mean[loser]
-        spread = np.sqrt(variance + NOISE)
-        v, w = _corrections((lead - variance * pull) / spread, MARGIN / spread, draws)
-        curvature = w / spread**2
+    if not len(tally.count):
+        return np.full(players, MU), np.full(players, SIGMA)
+    field = Field(tally, players)
+    fit = _Fit(tally, field).settled(np.ones(players), 0.0)
+    loosest = np.full(players, LOOSEST)
+    free = fit.settled(loosest, field.ties(fit.mean, SIGMA), sweeps=2)
+    if (field.variance(free.mean) > _FLATTENED * field.variance(fit.mean) + _TOLERANCE).any():
+        free = free.settled(loosest, field.ties(free.mean, SIGMA), tolerance=1e-3)
+        if ((common := field.common_share(fit.mean, free.mean, SIGMA, NOISE)) < 1).any():
+            fit = free.settled(common, field.ties(free.mean, SIGMA) * (1 - common[tally.winner]))
+    return MU + fit.mean, fit.precision**-0.5
 
-        # Passing messages would take thousands of sweeps to move a well-connected group as one. But each game
-        # now acts as a spring between two means, so the means that it would reach solve one linear system.
-        stiffness = curvature / (1 - curvature * variance)
-        pull += (v / spread - pull) / (1 - curvature * variance) * step
-        force = np.bincount(winner, count * pull, players) - np.bincount(loser, count * pull, players)
-        shift = _settle(winner, loser, count * stiffness, force - mean / SIGMA**2)
-        mean += shift
-        pull -= stiffness * (shift[winner] - shift[loser])
 
-        to_winner += (curvature / (1 - curvature * winner_variance) - to_winner) * step
-        to_loser += (curvature / (1 - curvature * loser_variance) - to_loser) * step
-        before = precision
-        precision = np.bincount(winner, count * to_winner, players) + SIGMA**-2
-        precision += np.bincount(loser, count * to_loser, players)
+class _Fit:
+    def __init__(self, tally: Tally, field: Field) -> None:
+        self._tally, self._field = tally, field
+        self.mean = np.zeros(len(field.group))
+        """Relative to μ₀."""
+        self.precision = np.full(len(field.group), SIGMA**-2)
+        self._messages = np.zeros((3, len(tally.count)))
 
-        change = max(np.abs(shift).max(), np.abs(precision**-0.5 - before**-0.5).max()) / step
-        if change < _TOLERANCE:
-            break
-        # Perfect records can make the sweeps swing to and fro.
-        step = max(0.7 * step, 0.2) if change > 0.9 * last_change else min(1.1 * step, 1.0)
-        last_change = change
-    return MU + mean, precision**-0.5
+    def settled(
+        self, common: Floats, ties: Floats | float, sweeps: int = _SWEEPS, tolerance: float = _TOLERANCE
+    ) -> "_Fit":
+        """Where this fit ends, with `common` of the usual tie to μ₀, and `ties` within each row."""
+        tally, players, fit = self._tally, len(self.mean), copy(self)
+        winner, loser, count = tally.winner, tally.loser, tally.count.astype(np.float64)
+        draws, held = np.flatnonzero(tally.drawn), common / SIGMA**2
+        mean, precision, fit._messages = self.mean.copy(), self.precision, self._messages.copy()
+        # What one game of each kind adds to its players' precisions, and how hard it pulls their means apart.
+        to_winner, to_loser, pull = fit._messages
+        step, last_change = 1.0, np.inf
+        for _ in range(sweeps):
+            # The two players as all other games see them.
+            winner_variance, loser_variance = (
+                1 / (precision[winner] - to_winner),
+                1 / (precision[loser] - to_loser),
+            )
+            variance = winner_variance + loser_variance
+            lead = mean[winner] - mean[loser]
+            spread = np.sqrt(variance + NOISE)
+            v, w = _corrections((lead - variance * pull) / spread, MARGIN / spread, draws)
+            curvature = w / spread**2
+
+            # Passing messages would take thousands of sweeps to move a well-connected group as one. But each
+            # game now acts as a spring between two means, so the means that it would reach solve one system.
+            stiffness = curvature / (1 - curvature * variance)
+            pull += (v / spread - pull) / (1 - curvature * variance) * step
+            apart = count * pull - ties * lead
+            force = np.bincount(winner, apart, players) - np.bincount(loser, apart, players) - held * mean
+            shift = self._field.centred(_settle(winner, loser, count * stiffness + ties, held, force))
+            mean += shift
+            pull -= stiffness * (shift[winner] - shift[loser])
+
+            to_winner += (curvature / (1 - curvature * winner_variance) - to_winner) * step
+            to_loser += (curvature / (1 - curvature * loser_variance) - to_loser) * step
+            before = precision
+            precision = np.bincount(winner, count * to_winner, players) + SIGMA**-2
+            precision += np.bincount(loser, count * to_loser, players)
+
+            change = max(np.abs(shift).max(), np.abs(precision**-0.5 - before**-0.5).max()) / step
+            if change < tolerance:
+                break
+            # Perfect records can make the sweeps swing to and fro.
+            step = max(0.7 * step, 0.2) if change > 0.9 * last_change else min(1.1 * step, 1.0)
+            last_change = change
+        fit.mean, fit.precision = mean, precision
+        return fit
 
 
 def expected_score(lead: Floats, variance: Floats) -> Floats:
@@ -106,12 +140,14 @@ def _corrections(lead: Floats, margin: Floats, draws: NDArray[np.intp]) -> tuple
     return v, np.clip(w, 0, 1)
 
 
-def _settle(first: NDArray[np.int64], second: NDArray[np.int64], stiffness: Floats, force: Floats) -> Floats:
-    """How far `force` moves players joined by springs, each also tied to the prior."""
+def _settle(
+    first: NDArray[np.int64], second: NDArray[np.int64], stiffness: Floats, prior: Floats, force: Floats
+) -> Floats:
+    """How far `force` moves players joined by springs, each also tied to μ₀ by its `prior`."""
     players = len(force)
     springs = coo_array((stiffness, (first, second)), shape=(players, players))
     back = springs.T
-    held = np.bincount(first, stiffness, players) + np.bincount(second, stiffness, players) + SIGMA**-2
+    held = np.bincount(first, stiffness, players) + np.bincount(second, stiffness, players) + prior
     system = LinearOperator(springs.shape, lambda x: held * x - springs @ x - back @ x, dtype=np.float64)
     scaling = LinearOperator(springs.shape, lambda x: x / held, dtype=np.float64)
     shift: Floats = cg(system, force, rtol=1e-6, atol=1e-10, M=scaling)[0]

@@ -43,13 +43,13 @@ def readings(header: Sequence[str], roles: Roles, stated: Mapping[str, str]) -> 
         return
     times = roles.get("count")
 
-    def outcomes(scorer: _Scorer, row: Sequence[str], a: str, b: str) -> Outcomes:
-        return ((scorer(row, a, b), 1 if times is None else count(row[times])),)
+    def outcomes(scorer: _Scorer) -> Callable[[Sequence[str], str, str], Outcomes]:
+        return lambda row, a, b: ((scorer(row, a, b), 1 if times is None else count(row[times])),)
 
     for own_roles, scorer, how in _scorers(title, roles, stated):
         how += f", as often as {title['count']!r} says" if "count" in roles else ""
         decisive = "result" in stated and "result" in own_roles
-        yield Reading(own_roles, partial(outcomes, scorer), how, decisive)
+        yield Reading(own_roles, outcomes(scorer), how, decisive)
 
 
 def _scorers(

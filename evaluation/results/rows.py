@@ -55,20 +55,27 @@ def read_rows(table: Table, ways: list[Roles], stated: Mapping[str, str], new: C
 
 
 def _read(table: Table, reading: Reading, games: Games) -> Games:
-    name, heading, width = cache(cells.name), cache(key), len(table.header)
-    (first, second), engine = reading.players, reading.roles.get("engine")
-    titles = heading(table.header[first]), heading(table.header[second])
+    (first, second), engine, width = reading.players, reading.roles.get("engine"), len(table.header)
+    names_only, titles = "loser" in reading.roles, (key(table.header[first]), key(table.header[second]))
+
+    @cache
+    def plain_name(cell: str) -> str:
+        """Empty if the row may be something else than a game."""
+        word = key(cell)
+        return "" if word in titles or word in _NOBODY or _TOTALS.fullmatch(word) else cells.name(cell)
+
     for line, row in table.rows():
         try:
             if len(row) != width:
                 row = table.fitted(row)
-            players = heading(row[first]), heading(row[second])
-            if players[0] in titles and _is_header(table, row):  # tables joined end to end
-                continue
-            if _is_totals(players, row, "loser" in reading.roles):
-                games.leave_out("row(s) of totals", line)
-                continue
-            a, b = name(row[first]), name(row[second])
+            a, b = plain_name(row[first]), plain_name(row[second])
+            if not (a and b):
+                if _is_header(table, row):  # tables joined end to end
+                    continue
+                if _is_totals((key(row[first]), key(row[second])), row, names_only):
+                    games.leave_out("row(s) of totals", line)
+                    continue
+                a, b = cells.name(row[first]), cells.name(row[second])
             outcomes = reading.outcomes(row, a, b)
         except ValueError as error:
             raise _BadRow(table, line, error) from None
