@@ -20,7 +20,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from openra_league.agents.bots import BOTS
 from openra_league.agents.networks.built_in import squash
 from openra_league.envs import red_alert_v0
-from openra_league.envs.adapters.sb3 import MaskableVecEnv, SB3Policy
+from openra_league.envs.sb3 import MaskableVecEnv, SB3Policy
 from openra_league.envs.v0.features import FEATURES
 from openra_league.evaluation import Match, Player
 from openra_league.league import Observer, SeasonFolder, load_player, load_recipe, run_season

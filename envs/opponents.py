@@ -34,3 +34,10 @@ def seat_opponent(opponent: Opponent) -> tuple[Policy | None, str | None]:
     if isinstance(opponent, Seated):
         return opponent.policy, opponent.stock_bot
     raise InputError(f"an opponent is a Policy, a Player or a player's name, not {opponent!r}")
+
+
+def opponent_name(opponent: Opponent) -> str | None:
+    """What errors call it, if it has a name."""
+    if isinstance(opponent, str | os.PathLike):
+        return os.fspath(opponent)
+    return None if isinstance(opponent, Policy) else getattr(opponent, "name", None)

@@ -25,7 +25,7 @@ def env(**settings: Any) -> Any:
 
 
 def gym_env(**settings: Any) -> SingleAgentEnv:
-    """A Gymnasium env against `opponent`, which is a Policy or the name of one of OpenRA's own bots."""
+    """A Gymnasium env against `opponent`, which is a Policy, a Player or a player's name."""
     return SingleAgentEnv(**settings)
 
 

@@ -1,5 +1,6 @@
 """Runs each file of examples/ as a user would, from a copy of that folder."""
 
+import re
 import runpy
 import shutil
 import sys
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import ray_nodes
+import torch
 from seasons import TINY
 
 from openra_league import league
@@ -41,6 +44,30 @@ def test_an_sb3_model_trains_and_enters_a_match_and_a_ranking(example, command, 
     assert match["measures"]["a"]["gross_assets"] > match["measures"]["b"]["gross_assets"]
     players = command("rank", "py:train_sb3:trained", "bot:idle", *short).json["players"]
     assert {each["name"]: each["games"] for each in players} == {"py:train_sb3:trained": 2, "bot:idle": 2}
+
+
+@pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
+def test_torchrl_trains_both_networks_within_the_mask(example):
+    weights = []
+    for steps in (40, 60):
+        torch.manual_seed(0)
+        assert example("train_torchrl.py", "--steps", steps).endswith("masked 0\n")
+        weights.append(torch.load("torchrl_model.pt"))
+    first, second = weights
+    assert all(first[key].isfinite().all() and not first[key].equal(second[key]) for key in first)
+
+
+@pytest.mark.skipif(not ray_nodes.available(), reason="RLlib starts Ray: needs root, unshare, nsenter and ip")
+def test_rllib_trains_and_saves_a_module(tmp_path):
+    node = ray_nodes.Node(tmp_path / "home")
+    try:
+        out = node.run(sys.executable, EXAMPLES / "train_rllib.py", "--steps", 100, cwd=tmp_path)
+        assert node.calls_outside() == 0
+    finally:
+        node.kill()
+    entropy, divergence = map(float, re.search(r"entropy (.*), KL (.*)", out).groups())
+    assert 0 < entropy < np.log(len(ACTION_NAMES) / 2), "most actions are masked"
+    assert divergence > 0 and list((tmp_path / "rllib_model").iterdir())
 
 
 def test_a_bot_of_30_lines_wins_games_and_joins_a_season(example, command):

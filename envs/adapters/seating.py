@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, InstanceOf, field_validator, model_validator
@@ -13,6 +13,7 @@ from ...bridge.units import Faction
 from ..arena import Fixture
 from ..config import EnvConfig
 from ..goals import Goal, parse_goal
+from ..opponents import seat_opponent
 from ..policy import Policy
 from ..spec import DEFAULT_SPEC, Spec
 
@@ -34,6 +35,33 @@ class ParallelConfig(EnvConfig):
     shuffle_seats: bool = False
     """Draw for each game which agent gets which spawn."""
     render_mode: Literal["rgb_array"] | None = None
+    numeric_info: bool = False
+    """Only floats in `info`, under the same keys at every step."""
+    observation_key: str = "observation"
+    """That of the features, in the observation."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _players_take_their_seats(cls, settings: Any) -> Any:
+        """A Player or a name in `policies` becomes its Policy, or a stock bot."""
+        policies, bots = settings.get("policies", {}), settings.get("stock_bots", {})
+        if not isinstance(policies, Mapping) or not isinstance(bots, Mapping):
+            return settings
+        if both := policies.keys() & bots.keys():
+            raise ValueError(f"{min(both)} is in both policies and stock_bots")
+        seated = {agent: seat_opponent(opponent) for agent, opponent in policies.items()}
+        return {
+            **settings,
+            "policies": {agent: policy for agent, (policy, bot) in seated.items() if bot is None},
+            "stock_bots": {**bots, **{agent: bot for agent, (_, bot) in seated.items() if bot is not None}},
+        }
+
+    @field_validator("observation_key")
+    @classmethod
+    def _key_is_free(cls, key: str) -> str:
+        if key in ("", "action_mask", "entities"):
+            raise ValueError(f"{key!r} cannot be the key of the features")
+        return key
 
     @field_validator("goals", mode="before")
     @classmethod
@@ -50,7 +78,9 @@ class ParallelConfig(EnvConfig):
             if name not in STOCK_BOTS:
                 raise unknown("stock bot", name, STOCK_BOTS)
         if self.stock_bots and self.engine != "openra":
-            raise ValueError("OpenRA's own bots need engine='openra'")
+            raise ValueError(
+                "OpenRA's own bots need engine='openra'; a scripted bot is named like 'bot:rush'"
+            )
         if len(self.stock_bots) + len(self.policies) >= len(AGENTS):
             raise ValueError("stock_bots and policies may take only one of the two seats")
         return self
@@ -60,14 +90,22 @@ class ParallelConfig(EnvConfig):
         """Those whose actions the caller gives."""
         return [agent for agent in AGENTS if agent not in self.stock_bots and agent not in self.policies]
 
-    def draw_fixture(self, rng: np.random.Generator) -> tuple[Fixture, tuple[Agent, Agent]]:
-        """The next game, and its agents by seat."""
+    def batch_config(self) -> EnvConfig:
+        """For the BatchEnv, which lists the entities also if only an opponent looks at them."""
+        needed = any(getattr(policy, "needs_entities", False) for policy in self.policies.values())
+        return self.model_copy(update={"entities": self.entities or needed})
+
+    def draw_fixture(
+        self, rng: np.random.Generator, names: Mapping[Agent, str | None]
+    ) -> tuple[Fixture, tuple[Agent, Agent]]:
+        """The next game, and its agents by seat. `names` are those of the `policies`."""
         game = self.draw_game(rng)
         first, second = AGENTS[::-1] if self.shuffle_seats and rng.integers(2) else AGENTS
         fixture = Fixture(
             replace(game, seats=(self._seat(first, game.seats[0]), self._seat(second, game.seats[1]))),
             (self.policies.get(first), self.policies.get(second)),
             (self.goals.get(first), self.goals.get(second)),
+            names=(names.get(first), names.get(second)),
         )
         return fixture, (first, second)
 

@@ -6,7 +6,8 @@ import gymnasium
 import numpy as np
 
 from ...bridge.arrays import Array
-from ..policy import Policy
+from ...bridge.engine import STOCK_BOTS
+from ..opponents import Opponent
 from .parallel import RENDERING, Observation, RedAlertEnv
 from .seating import AGENTS
 
@@ -18,14 +19,15 @@ class SingleAgentEnv(gymnasium.Env[Observation, np.int64]):
 
     metadata = RENDERING
 
-    def __init__(self, opponent: Policy | str, **settings: Any) -> None:
-        if isinstance(opponent, str):
-            settings["stock_bots"] = {_OPPONENT: opponent.removeprefix("openra:")}
+    def __init__(self, opponent: Opponent, **settings: Any) -> None:
+        if isinstance(opponent, str) and opponent in STOCK_BOTS:
+            settings["stock_bots"] = {_OPPONENT: opponent}
         else:
             settings["policies"] = {_OPPONENT: opponent}
         self._env = RedAlertEnv(**{"shuffle_seats": True, **settings})
         self.observation_space: Any = self._env.observation_space(_AGENT)
         self.action_space, self.render_mode = self._env.action_space(_AGENT), self._env.render_mode
+        self.state_space = self._env.state_space
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -44,6 +46,10 @@ class SingleAgentEnv(gymnasium.Env[Observation, np.int64]):
     def action_masks(self) -> Array:
         """The legal actions, where sb3-contrib looks for them."""
         return self._mask.astype(bool)
+
+    def state(self) -> Array:
+        """Both players' features, the agent's first, for a critic."""
+        return self._env.state()
 
     def render(self) -> Any:
         return self._env.render()

@@ -95,7 +95,7 @@ def test_a_masked_action_is_flagged():
     assert [info["masked"] for info in infos.values()] == [True, False]
 
 
-@pytest.mark.parametrize("action", [ACTIONS, -1, 1.5, None, "noop"])
+@pytest.mark.parametrize("action", [ACTIONS, -1, 1.5, None, "noop", True, np.False_, 2**70, np.array([1])])
 def test_an_action_outside_the_space_is_an_error(action):
     env = red_alert_v0.parallel_env()
     env.reset(seed=0)

@@ -1,16 +1,12 @@
-"""Adapters for sb3-contrib's MaskablePPO: to train it through SuperSuit, and to let the result play."""
+"""Training Stable-Baselines3's and sb3-contrib's models on both seats, through SuperSuit."""
 
-from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
-
-from ..policy import Observations, sample
-
-__all__ = ["MaskableVecEnv", "SB3Policy"]
+from supersuit.vector.multiproc_vec import ProcConcatVec
 
 
 class MaskableVecEnv(VecEnv):
@@ -25,7 +21,15 @@ class MaskableVecEnv(VecEnv):
         super().__init__(envs.num_envs, envs.observation_space, envs.action_space)
 
     def reset(self) -> Any:
-        observations, _ = self._envs.reset(seed=self._seeds[0])
+        envs, seed = self._envs, self._seeds[0]
+        if seed is None or not isinstance(envs, ProcConcatVec):
+            observations, _ = envs.reset(seed=seed)
+        else:
+            # SuperSuit adds 1 for each process and 1 for each game in it, which gives seeds like 0, 1, 1, 2.
+            for pipe, row in zip(envs.pipes, envs.idx_starts, strict=False):
+                pipe.send(("reset", (seed + row // envs.metadata.get("num_agents", 1), None)))
+            envs._receive_info()
+            observations = deepcopy(envs.observations_buffers)
         self._reset_seeds()
         self._masks = observations["action_mask"]
         return observations
@@ -62,22 +66,3 @@ class MaskableVecEnv(VecEnv):
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
-
-
-class SB3Policy:
-    """A trained MaskablePPO as a Policy. It samples with the game's random numbers, so games repeat."""
-
-    def __init__(self, model: Any, greedy: bool = False) -> None:
-        self._network, self._greedy = model.policy, greedy
-        self._keys: Sequence[str] = list(model.observation_space)
-        self.needs_entities = "entities" in self._keys
-        self._network.set_training_mode(False)
-
-    def act(self, batch: Observations) -> NDArray[np.int64]:
-        inputs, _ = self._network.obs_to_tensor({key: getattr(batch, key) for key in self._keys})
-        with torch.no_grad():
-            chances = (
-                self._network.get_distribution(inputs, batch.action_mask).distribution.probs.cpu().numpy()
-            )
-        chances *= batch.action_mask
-        return np.asarray(chances.argmax(axis=1)) if self._greedy else sample(chances, batch.random[:, 0])

@@ -1,0 +1,42 @@
+"""What the PettingZoo and Gymnasium envs put in a seat's `info`."""
+
+from typing import Any
+
+from ..results import Outcome
+from ..rewards.shaping import COMPONENTS
+from .single_game import SingleGame
+
+
+def first_info(game: SingleGame, seat: int) -> dict[str, Any]:
+    """These keys differ from a final step's, which SuperSuit's automatic reset would otherwise overwrite."""
+    return {"map": game.fixture.game.map, "seed": game.fixture.game.seed, "seat": seat}
+
+
+def step_info(game: SingleGame, seat: int, masked: bool) -> dict[str, Any]:
+    env = game.env
+    info: dict[str, Any] = {"masked": masked}
+    if not env.running[0]:
+        result = env.result(0)
+        info |= {
+            "engine": result.engine,
+            "outcome": result.outcomes[seat].value,
+            "ticks": result.ticks,
+            "digest": result.digest,
+            "measures": result.measures[seat],
+            "error": result.error,
+        }
+    return info | dict(zip(COMPONENTS, env.potentials[0, seat].tolist(), strict=True))
+
+
+def numeric_info(game: SingleGame, seat: int, masked: bool) -> dict[str, Any]:
+    """Floats under the same keys from the reset to the last step, for trainers that stack them."""
+    env = game.env
+    outcome = None if env.running[0] else env.result(0).outcomes[seat]
+    return {
+        "seed": float(game.fixture.game.seed),
+        "seat": float(seat),
+        "ticks": float(env.engine.frames["tick"][0, 0]),
+        "masked": float(masked),
+        **dict(zip(COMPONENTS, env.potentials[0, seat].tolist(), strict=True)),
+        **{each.value: float(each is outcome) for each in Outcome},
+    }

@@ -1,0 +1,97 @@
+"""One game at a time, in a form that can be copied and pickled."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...bridge.arrays import Array
+from ...bridge.errors import InputError
+from ..arena import Arena, Fixture
+from ..batch import BatchEnv
+from .seating import ParallelConfig
+
+
+class SingleGame:
+    """A copy holds the game's actions, and plays them again when it is first used.
+
+    That serves any commander, whatever it keeps, and copies that are only reset never open an engine for it.
+    """
+
+    def __init__(self, config: ParallelConfig) -> None:
+        self._config = config
+        self._arena: Arena | None = None
+        self._fixture: Fixture | None = None
+        self._actions: list[list[int]] = []
+        """[step, seat]."""
+        self._copied: tuple[Array, Array] | None = None
+        """Until a copy has caught up: the Policies' memory, and the features at which it must arrive."""
+
+    @property
+    def fixture(self) -> Fixture:
+        if self._fixture is None:
+            raise InputError("there is no game yet; call reset() first")
+        return self._fixture
+
+    @property
+    def env(self) -> BatchEnv:
+        return self._caught_up().env
+
+    def features(self, *seats: int) -> Array:
+        """End to end, each by its seat's own Spec."""
+        return _features(self.env, *seats)
+
+    def start(self, fixture: Fixture) -> None:
+        self._fixture, self._actions, self._copied = None, [], None
+        self._open().start(0, fixture)
+        self._fixture = fixture
+
+    def step(self, actions: Mapping[int, int]) -> None:
+        """`actions` are by seat. Policies give the others."""
+        arena = self._caught_up()
+        for seat, action in actions.items():
+            arena.actions[0, seat] = action
+        arena.step()
+        self._actions.append(arena.actions[0].tolist())
+
+    def close(self) -> None:
+        if self._arena is not None:
+            self._arena.env.close()
+        self._arena, self._fixture, self._actions, self._copied = None, None, [], None
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = self.__dict__ | {"_arena": None}
+        if self._arena is None or self._fixture is None or self._copied:
+            return state
+        if self._config.engine != "sim" and self._actions:
+            if self._arena.env.running[0]:
+                raise InputError(
+                    "an OpenRA game cannot be copied or pickled in mid-game; copy the env before its first "
+                    "step, or use engine='sim'"
+                )
+            return SingleGame(self._config).__dict__
+        return state | {"_copied": (self._arena.memory, _features(self._arena.env, 0, 1))}
+
+    def _open(self) -> Arena:
+        if self._arena is None:
+            self._arena = Arena(BatchEnv(self._config.batch_config(), slots=1, spec=self._config.spec))
+        return self._arena
+
+    def _caught_up(self) -> Arena:
+        fixture, arena = self.fixture, self._open()
+        if self._copied:
+            memory, features = self._copied
+            arena.start(0, fixture)
+            for actions in self._actions:
+                arena.env.step([actions])
+            if not np.array_equal(_features(arena.env, 0, 1), features):
+                raise InputError(
+                    "the copy's game took another course when played again: a commander has chance of its "
+                    "own, or the env was pickled by another version"
+                )
+            arena.memory, self._copied = memory.copy(), None
+        return arena
+
+
+def _features(env: BatchEnv, *seats: int) -> Array:
+    return np.concatenate([env.arrays(env.spec_at(0, seat)).observation[0, seat] for seat in seats])
