@@ -3,8 +3,9 @@
 python benchmarks/rating_accuracy.py [intervals] [sprt] [adaptive]
 """
 
-import sys
-from collections.abc import Iterator
+import argparse
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,10 +117,10 @@ def _sprt(rng: np.random.Generator) -> Iterator[str]:
         yield f"{kind}: false H1 {alpha:.1%}, false H0 {1 - power:.1%}, {(first + second) / 2:.0f} games"
 
 
-def _adaptive(rng: np.random.Generator) -> Iterator[str]:
+def _adaptive(count: int, rng: np.random.Generator) -> Iterator[str]:
     plans = {"adaptive, half": (0.5, FOCUS), "adaptive, 0.6": (0.6, FOCUS), "--sigma, half": (0.5, 0)}
     for spread in (SIGMA / 2, SIGMA, 1.5 * SIGMA):
-        fields = rng.normal(MU, spread, (150, PLAYERS))
+        fields = rng.normal(MU, spread, (count, PLAYERS))
         results = {
             "round robin": [errors(round_robin(skills, rng), skills) for skills in fields.repeat(4, axis=0)]
         }
@@ -134,7 +135,15 @@ def _adaptive(rng: np.random.Generator) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    parts = {"intervals": _intervals, "sprt": _sprt, "adaptive": _adaptive}
-    for part in sys.argv[1:] or parts:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--fields", type=int, default=150, help="how many sets of players `adaptive` draws")
+    options = parser.parse_args()
+    parts: dict[str, Callable[[np.random.Generator], Iterator[str]]] = {
+        "intervals": _intervals,
+        "sprt": _sprt,
+        "adaptive": partial(_adaptive, options.fields),
+    }
+    for part in options.parts or parts:
         for line in parts[part](np.random.default_rng(0)):
             print(f"{part}: {line}", flush=True)
