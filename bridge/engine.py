@@ -14,6 +14,7 @@ from .units import Faction, Kind
 EngineName = Literal["sim", "openra"]
 STOCK_BOTS = ("rush", "normal", "turtle", "naval")
 TICKS_PER_SECOND = 25
+MAX_LATENCY = 250
 
 
 @dataclass(frozen=True)
@@ -43,17 +44,32 @@ class Seat:
     """OpenRA's lobby handicap, in percent."""
     stock_bot: str | None = None
     """One of STOCK_BOTS: the engine plays this seat and ignores its orders."""
+    latency: int = 0
+    """Ticks, up to MAX_LATENCY, from giving an order until it takes effect; it may exceed a step.
 
-    def __init__(self, faction: Faction | str, handicap: int = 0, stock_bot: str | None = None) -> None:
+    An order is accepted or rejected when it is given, by the state of the game then, which the orders still
+    on their way have not changed. One that is no longer valid when it arrives does nothing, and is not
+    counted as executed. One given at tick t acts on the state of tick t + latency, just after that tick's
+    Frame if there is one. Stock bots ignore it.
+    """
+
+    def __init__(
+        self, faction: Faction | str, handicap: int = 0, stock_bot: str | None = None, latency: int = 0
+    ) -> None:
         factions = {key: each for each in Faction for key in (each, each.name.lower())}
         if (found := factions.get(faction.lower() if isinstance(faction, str) else faction)) is None:
             raise unknown("faction", str(faction), (each.name.lower() for each in Faction))
-        vars(self).update(faction=found, handicap=handicap, stock_bot=stock_bot)
+        if latency not in range(MAX_LATENCY + 1):
+            raise InputError(f"a latency is a whole number of ticks from 0 to {MAX_LATENCY}, not {latency}")
+        vars(self).update(faction=found, handicap=handicap, stock_bot=stock_bot, latency=int(latency))
 
 
 @dataclass(frozen=True)
 class Placement:
-    """An actor on the map from the start, for staged fights. A building's cell is its top left corner."""
+    """An actor on the map from the start, for staged fights. A building's cell is its top left corner.
+
+    Its kind is MODELLED. An aircraft starts in the air, with full ammunition.
+    """
 
     seat: int
     kind: Kind

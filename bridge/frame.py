@@ -1,9 +1,11 @@
 """A Frame: all that one player may know after a step. Fog is applied inside the engine."""
 
+from enum import IntEnum
+
 import numpy as np
 
-from .maps import MAX_SIDE
-from .units import QUEUES, ROSTER
+from .maps import MAX_DERRICKS, MAX_SIDE
+from .units import KINDS, QUEUES, SUPPORT_POWERS
 
 MAX_ACTORS = 320
 BLOCK = 4
@@ -22,6 +24,8 @@ ACTOR = np.dtype(
         ("idle", "?"),  # own units: it has no order left to carry out, though it may fire at what is in range
         ("repairing", "?"),  # own buildings
         ("remembered", "?"),  # enemy buildings: under fog, shown as last seen
+        ("ammo", "u1"),  # own aircraft: rounds left
+        ("landed", "?"),  # aircraft: on the ground, where only weapons against the ground hit it
     ],
     align=True,
 )
@@ -37,11 +41,41 @@ QUEUE = np.dtype(
     align=True,
 )
 
+SUPPORT_POWER = np.dtype(
+    [
+        ("held", "?"),  # the player has the building that gives it; otherwise all three are 0
+        ("ready", "?"),  # USE_POWER would be accepted; for GPS, it is in orbit and `dots` is filled
+        ("remaining", "u2"),  # ticks of charging
+    ],
+    align=True,
+)
+
+
+class Holder(IntEnum):
+    """Whose an oil derrick is."""
+
+    NEUTRAL = 0
+    OWN = 1
+    ENEMY = 2
+    DESTROYED = 3
+
+
+# One that a player holds is also among its actors, as an OIL_DERRICK. It pays 100 credits when it is
+# captured, and 100 every 375 ticks.
+DERRICK = np.dtype(
+    [
+        ("x", "f4"),  # of its centre, in cells
+        ("y", "f4"),
+        ("holder", "u1"),  # as last seen; NEUTRAL until then. A player always knows when it loses one
+    ],
+    align=True,
+)
+
 # Counted from the engine's own events since the game began, never from an actor leaving view.
 TOTALS = np.dtype(
     [
-        ("earned", "i4"),  # credits delivered by harvesters
-        ("spent", "i4"),  # on production and repair, less refunds
+        ("earned", "i4"),  # credits delivered by harvesters or paid by oil derricks
+        ("spent", "i4"),  # on production and repair, less refunds and what selling brought
         ("produced", "i4"),  # the cost of every unit that came out and every building that was placed
         ("killed", "i4"),  # the cost of enemy actors that this player destroyed
         ("lost", "i4"),  # the cost of its own that were destroyed
@@ -71,13 +105,25 @@ FRAME = np.dtype(
         ("explored_count", "i4"),  # true entries of `explored`
         ("totals", TOTALS),
         ("queues", QUEUE, (QUEUES,)),  # by Role
-        ("queued", "u1", (ROSTER,)),  # items of each kind, in any queue
-        ("buildable", "u1", (ROSTER,)),  # prerequisites are met and a producer stands; cash does not matter
+        ("queued", "u1", (KINDS,)),  # items of each kind, in any queue
+        ("buildable", "u1", (KINDS,)),  # prerequisites are met and a producer stands; cash does not matter
+        ("powers", SUPPORT_POWER, (SUPPORT_POWERS,)),  # by SupportPower
+        (
+            "enemy_powers",
+            SUPPORT_POWER,
+            (SUPPORT_POWERS,),
+        ),  # public timers: NUKE, and GPS until launch
+        ("derrick_count", "i4"),
+        ("derricks", DERRICK, (MAX_DERRICKS,)),  # in the order of `GameMap.derricks`
+        ("visible", "i4", (BLOCKS,)),  # `visible[y] >> x & 1`: the block's middle cell is in view now
         ("own", ACTOR, (MAX_ACTORS,)),  # in an order that nothing under fog can change
         ("enemies", ACTOR, (MAX_ACTORS,)),  # likewise; visible ones, and remembered buildings
         ("explored", "u1", (BLOCKS, BLOCKS)),  # [y, x]: the block's middle cell has been seen
         ("ore", "u2", (BLOCKS, BLOCKS)),  # [y, x]: credits as last seen; until explored, as on the static map
+        # [0 for units or 1 for buildings, y, x]: while GPS is ready, how many enemy actors that are not in
+        # view have their centre in the block; otherwise 0. It needs power, a radar and an Allied tech centre.
+        ("dots", "u1", (2, BLOCKS, BLOCKS)),
     ],
     align=True,
 )
-"""Entries of `own` and `enemies` past their counts mean nothing."""
+"""Entries of `own`, `enemies` and `derricks` past their counts mean nothing."""

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 MAX_SIDE = 128
 """Cells. The largest of OpenRA's two-player maps is this wide."""
 
+MAX_DERRICKS = 32
+
 TUNING_MAPS = ("singles", "keep-off-the-grass-2", "sidestep", "warwind", "green-belt", "desert-rats")
 REPORTING_MAPS = ("ore-lord", "dual-cold-front", "siberian-pass", "forgotten-plains", "pitfight")
 GENERATED = "generated-"
@@ -41,6 +43,8 @@ class GameMap:
     """x, y, and whether it seeds gems, for each mine."""
     spawns: tuple[tuple[int, int], tuple[int, int]]
     """The cell on which each seat's MCV starts."""
+    derricks: tuple[tuple[int, int], ...] = ()
+    """The top left cell of each neutral oil derrick, which is 2 × 2. On generated maps they block nothing."""
 
     @property
     def width(self) -> int:

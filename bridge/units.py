@@ -5,6 +5,9 @@ from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
+
+from .weapons import CELL, WEAPON_ROWS
 
 
 class Faction(IntEnum):
@@ -13,7 +16,7 @@ class Faction(IntEnum):
 
 
 class Role(IntEnum):
-    """The first four are also the production queues."""
+    """Those below QUEUES also name the production queues."""
 
     BUILDING = 0
     DEFENCE = 1
@@ -24,7 +27,10 @@ class Role(IntEnum):
 
 
 class Kind(IntEnum):
-    """The roster, in the table's order, then one catch-all per Role for the rest of OpenRA's actors."""
+    """The table's rows, in order. Only ever append: a number means nothing, and never changes.
+
+    OTHER_BUILDING to SHIP are the catch-alls, one per Role, for those of OpenRA's actors that have no row.
+    """
 
     YARD = 0
     POWER = 1
@@ -64,29 +70,89 @@ class Kind(IntEnum):
     OTHER_VEHICLE = 35
     AIRCRAFT = 36
     SHIP = 37
+    HELIPAD = 38
+    AIRFIELD = 39
+    MISSILE_SILO = 40
+    OIL_DERRICK = 41
+    ENGINEER = 42
+    LONGBOW = 43
+    BLACK_HAWK = 44
+    MIG = 45
+    YAK = 46
+    SPY_PLANE = 47
+    PARADROP_PLANE = 48
+    PARATROOPER = 49
+    ROCKET_PARATROOPER = 50
 
 
-QUEUES = 4
-KINDS = len(Kind)
-ROSTER = int(Kind.OTHER_BUILDING)
-"""How many kinds have a row in the table."""
+class SupportPower(IntEnum):
+    """Each charges while its owner has a building of POWER_SOURCE, and starts afresh when it has none."""
+
+    SPY_PLANE = 0
+    """A plane that cannot be shot crosses the map, and shows 10 cells around the target for 150 ticks."""
+    PARATROOPERS = 1
+    """A plane that can be shot down drops three PARATROOPERs and two ROCKET_PARATROOPERs at the target."""
+    GPS = 2
+    """Launches by itself, once, and is in orbit 375 ticks later. See the Frame's `dots`."""
+    NUKE = 3
+    """Lands 405 ticks after the order, and hurts both sides. Like GPS, it does not charge on low power."""
+
+
+POWER_SOURCE = np.array([Kind.AIRFIELD, Kind.AIRFIELD, Kind.ALLIED_TECH, Kind.MISSILE_SILO], np.uint8)
+CHARGE_TICKS = np.array([3750, 7500, 12000, 13500], np.int32)
+"""Both by SupportPower."""
+
+KINDS, SUPPORT_POWERS = len(Kind), len(SupportPower)
+QUEUES = 5
+"""The Roles up to AIRCRAFT have a production queue. Ships will be the sixth."""
+NO_QUEUE = 255
 
 with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as _file:
     ROWS = tuple(csv.DictReader(_file))
 """The table as text. A footprint lists rows of cells: `x` solid, `=` walkable but not buildable, `_` free.
 
 Sight is in cells, speed in 1/1024 of a cell a tick, and turning speeds in 1/1024 of a circle a tick.
-Weapons and explosions are rows of `sim/weapons.csv`; those that only hit aircraft are left out.
+Weapons and explosions are rows of `weapons.csv`. Aircraft rearm at their producer, a round in `rearm_ticks`.
+Traits: it `fights`; is `vital` in a short game; is an `anchor` beside which others may be built; fires only
+while `powered`; is `unique`, one to a player.
 """
 
-NAMES = (*(row["name"] for row in ROWS), *(kind.name.lower() for kind in list(Kind)[ROSTER:]))
-"""Each Kind's name; for the roster it is OpenRA's."""
-ROLE = np.array([*(Role[row["role"].upper()] for row in ROWS), *Role], np.uint8)
-COST = np.array([int(row["cost"]) for row in ROWS], np.int32)
-POWER = np.array([int(row["power"]) for row in ROWS], np.int32)
-SIGHT = np.array([*(float(row["sight"]) for row in ROWS), 5, 6, 4, 6, 10, 6], np.float32)
-"""Cells. The catch-all kinds have a typical value."""
+
+def has_trait(trait: str) -> NDArray[np.bool_]:
+    return np.array([trait in row["traits"].split() for row in ROWS])
+
+
+def _reach(column: str, figure: str) -> NDArray[np.float32]:
+    cells = {row["name"]: int(row[figure]) / CELL for row in WEAPON_ROWS}
+    return np.array([next((cells[name] for name in row[column].split()), 0) for row in ROWS], np.float32)
+
+
+# The columns. Each is indexed by Kind.
+NAMES = tuple(row["name"] for row in ROWS)
+"""OpenRA's names, but for the catch-alls."""
+MODELLED = np.array([bool(row["hp"]) for row in ROWS])
+"""It is one actor of OpenRA's, which both engines have, and not a catch-all."""
+ROLE = np.array([Role[row["role"].upper()] for row in ROWS], np.uint8)
+CATCH_ALL = np.flatnonzero(~MODELLED).astype(np.uint8)[ROLE]
+"""The catch-all of its Role."""
+BUILDING = np.isin(ROLE, (Role.BUILDING, Role.DEFENCE))
+FLIES = ROLE == Role.AIRCRAFT
+FIGHTS = has_trait("fights")
+"""It belongs to the army: it is armed, moves and takes orders."""
+QUEUE_OF = np.array([Role[row["queue"].upper()] if row["queue"] else NO_QUEUE for row in ROWS], np.uint8)
+"""The queue that produces it, or NO_QUEUE. It is its Role, but for the missile silo."""
 BUILDS = np.array([[row["faction"] in ("both", side.name.lower()) for row in ROWS] for side in Faction])
 """[faction, kind]: whether that faction can ever produce that kind."""
-FIGHTS = (ROLE >= Role.INFANTRY) & ~np.isin(np.arange(KINDS), (Kind.HARVESTER, Kind.MCV))
-"""Whether a kind belongs to the army."""
+COST = np.array([int(row["cost"]) for row in ROWS], np.int32)
+"""0 for a catch-all: an actor's `value` has the cost."""
+POWER = np.array([int(row["power"]) for row in ROWS], np.int32)
+SIGHT = np.array([float(row["sight"]) for row in ROWS], np.float32)
+"""Cells. The catch-alls have a typical value."""
+SPEED = np.array([int(row["speed"] or 0) / CELL for row in ROWS], np.float32)
+"""Cells a tick, on clear ground."""
+RANGE, MIN_RANGE = _reach("weapons", "range"), _reach("weapons", "min_range")
+"""Cells, of its main weapon against the ground; 0 without one."""
+AIR_RANGE = _reach("air_weapon", "range")
+HITS_GROUND, HITS_AIR = RANGE > 0, AIR_RANGE > 0
+AMMO = np.array([int(row["ammo"] or 0) for row in ROWS], np.int32)
+"""Rounds when full; 0 if it never runs out."""

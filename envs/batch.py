@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..bridge.arrays import Array, raw
-from ..bridge.engine import Divisible, Engine, Game
+from ..bridge.engine import Divisible, Engine, Game, Seat
 from ..bridge.errors import InputError
 from ..bridge.threads import Threads
 from .bookkeeping import BOOK, count_actions, read_frames
@@ -150,7 +151,8 @@ class BatchEnv:
         game_map = self.engine.load_map(game.map)
         first, second = (self._seats_of(find_spec(spec or self.spec)) for spec in specs)
         raw(self._geographies[slot])[:] = raw(survey_map(game_map))
-        self.engine.start(slot, game)
+        delayed = self._delayed(game.seats[0], first.spec), self._delayed(game.seats[1], second.spec)
+        self.engine.start(slot, game if delayed == game.seats else replace(game, seats=delayed))
         books = self._books[slot]
         raw(books)[:] = 0
         books["seed"] = (2 * game.seed, 2 * game.seed + 1)
@@ -226,6 +228,10 @@ class BatchEnv:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _delayed(self, seat: Seat, spec: Spec) -> Seat:
+        latency = (seat.latency or spec.latency) if self.config.latency is None else self.config.latency
+        return seat if seat.stock_bot or latency == seat.latency else replace(seat, latency=latency)
 
     def _seats_of(self, spec: Spec) -> _Seats:
         if spec.identity not in self._by_spec:

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from ..bridge.engine import Engine, EngineName, Game, Rules, Seat
+from ..bridge.engine import MAX_LATENCY, Engine, EngineName, Game, Rules, Seat
 from ..bridge.maps import TUNING_MAPS, generated_maps, map_name
 from ..bridge.units import Faction
 from .rewards.shaping import Shaping
@@ -26,6 +26,8 @@ class EnvConfig(Settings):
     decision_ticks: int = Field(Rules.decision_ticks, ge=1, le=1000)
     max_ticks: int = Field(45_000, ge=1, le=10_000_000)
     randomisation: float = Field(Rules.randomisation, ge=0, le=0.5)
+    latency: int | None = Field(None, ge=0, le=MAX_LATENCY, exclude_if=lambda ticks: ticks is None)
+    """Ticks until orders take effect, for both seats. Without it, each has its Spec's."""
     entities: bool = False
     """Add the list of actors to the observation."""
     shaping: Shaping = Shaping()

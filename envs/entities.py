@@ -4,11 +4,16 @@ import numpy as np
 
 from ..bridge.arrays import Array, Record
 from ..bridge.kernels import helper
+from ..bridge.units import CATCH_ALL, KINDS, NAMES
 from .commander.geography import across, along
 
 MAX_ENTITIES = 128
+ENTITY_KINDS = 38
+"""Checkpoints hold an embedding of this many kinds. Later ones are folded into their Role's catch-all."""
+ENTITY_KIND_NAMES = NAMES[:ENTITY_KINDS]
+FOLDED = np.where(np.arange(KINDS) < ENTITY_KINDS, np.arange(KINDS), CATCH_ALL).astype(np.uint8)
 ENTITY_FEATURES = ("kind", "enemy", "along", "across", "health", "value", "remembered", "idle")
-"""`kind` is the Kind + 1, and 0 in an empty row. Positions are in spawn-to-spawn lengths from home."""
+"""`kind` is the FOLDED Kind + 1, and 0 in an empty row. Positions are in spawn-to-spawn lengths from home."""
 ENTITY_RECORD = np.dtype([(name, "f4") for name in ENTITY_FEATURES])
 
 
@@ -20,7 +25,7 @@ def write_entities(rows: Array, frame: Record, geography: Record) -> None:
     for index in range(count):
         row, actor = rows[index], frame.own[index] if index < own else frame.enemies[index - own]
         row.kind, row.enemy, row.health, row.value = (
-            actor.kind + 1,
+            FOLDED[actor.kind] + 1,
             index >= own,
             actor.health / 100,
             actor.value / 2048,

@@ -8,7 +8,7 @@ import numpy as np
 from ..bridge.arrays import Array, Record
 from ..bridge.engine import TICKS_PER_SECOND
 from ..bridge.kernels import helper
-from ..bridge.units import QUEUES, Kind
+from ..bridge.units import Kind
 
 MEASURES = {
     "income": "credits harvested a minute",
@@ -30,6 +30,8 @@ MEASURES = {
     "goal_completion": "the highest reached; none without a goal",
     "time_to_goal": "ticks; none if the goal was not reached",
 }
+
+_GROUND_QUEUES = 4
 
 TALLY = np.dtype(
     [
@@ -67,7 +69,7 @@ def count_step(tally: Record, frame: Record, survey: Record, goal_completion: fl
     tally.army_value += survey.army_value
     tally.cash += frame.cash
     tally.harvesters += survey.own[Kind.HARVESTER]
-    for queue in range(QUEUES):
+    for queue in range(_GROUND_QUEUES):
         tally.busy_queues += frame.queues[queue].length > 0
     tally.low_power += frame.power_drain > frame.power_supply
     tally.overflows += frame.overflow > 0
@@ -125,7 +127,7 @@ _FORMULAS: dict[str, Callable[[dict[str, Any]], Any]] = {
     "killed": lambda of: of["killed"],
     "lost": lambda of: of["lost"],
     "trade_efficiency": lambda of: _ratio(of["killed"], of["killed"] + of["lost"]),
-    "queue_use": lambda of: _ratio(of["busy_queues"], QUEUES * of["steps"]),
+    "queue_use": lambda of: _ratio(of["busy_queues"], _GROUND_QUEUES * of["steps"]),
     "idle_cash": lambda of: _ratio(of["cash"], of["steps"]),
     "low_power": lambda of: _ratio(of["low_power"], of["steps"]),
     **{f"orders_{fate}": _orders(fate) for fate in ("accepted", "executed", "rejected")},

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..bridge.arrays import Array
 from ..bridge.frame import BLOCK
 from ..bridge.maps import MAX_SIDE, GameMap
-from ..bridge.units import ROLE, ROWS, Kind, Role
+from ..bridge.units import BUILDING, MODELLED, ROLE, ROWS, Kind, Role
 
 PIXELS = 4
 """Per cell."""
@@ -20,7 +20,7 @@ SEAT_COLOURS = ((86, 180, 255), (255, 104, 84))
 SIZES = np.where(ROLE == Role.INFANTRY, 0.5, 1.0)[:, None].repeat(2, axis=1)
 """[kind]: width and height as drawn, in cells."""
 SIZES[Kind.OTHER_BUILDING] = 2
-for _kind in np.flatnonzero(ROLE[: len(ROWS)] <= Role.DEFENCE):
+for _kind in np.flatnonzero(BUILDING & MODELLED):
     _rows = ROWS[_kind]["footprint"].split()
     SIZES[_kind] = len(_rows[0]), max(sum("x" in row for row in _rows), 1)
 

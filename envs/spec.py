@@ -68,6 +68,8 @@ class Spec:
     features: Mapping[str, float]
     """Each one's unit. An observation holds natural values divided by their units."""
     commander: Callable[[SeatArrays], Commander]
+    latency: int = 0
+    """Ticks until its seats' orders take effect, unless the env's config or the Seat gives another."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "actions", tuple(self.actions))

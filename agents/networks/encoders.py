@@ -7,8 +7,7 @@ from torch import Tensor, nn
 
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
-from ...bridge.units import KINDS
-from ...envs.entities import ENTITY_FEATURES
+from ...envs.entities import ENTITY_FEATURES, ENTITY_KINDS
 from .architecture import Architecture
 
 _KIND, _ENEMY = ENTITY_FEATURES.index("kind"), ENTITY_FEATURES.index("enemy")
@@ -28,7 +27,7 @@ class EntityEncoder(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.kind, self.heads, width = architecture.encoder, architecture.heads, architecture.entity_width
-        self.kinds = nn.Parameter(0.5 * torch.randn(KINDS, width))
+        self.kinds = nn.Parameter(0.5 * torch.randn(ENTITY_KINDS, width))
         self.traits = nn.Parameter(0.5 * torch.randn(len(ENTITY_FEATURES), width))
         if self.kind in ("deepsets", "attention"):
             self.phi = nn.Linear(width, width)

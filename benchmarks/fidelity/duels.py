@@ -14,7 +14,7 @@ from openra_league.bridge.engine import Engine, EngineName, Game, Placement
 from openra_league.bridge.maps import TUNING_MAPS, Terrain
 from openra_league.bridge.openra.catalog import load_map
 from openra_league.bridge.orders import Verb
-from openra_league.bridge.units import BUILDS, COST, FIGHTS, ROLE, ROSTER, Kind, Role
+from openra_league.bridge.units import BUILDS, COST, FIGHTS, ROLE, Kind, Role
 from openra_league.envs.config import EnvConfig
 
 from .record import in_order, kept
@@ -43,7 +43,9 @@ def _army(rng: np.random.Generator, budget: float, fortified: bool) -> list[Kind
     """Two to four kinds of one faction's troops, in random shares of the budget."""
     faction = rng.integers(2)
     army = [Kind(kind) for kind in rng.choice(DEFENCES[faction], rng.integers(1, 4) * fortified)]
-    kinds = rng.choice(np.flatnonzero(BUILDS[faction] & FIGHTS[:ROSTER]), rng.integers(2, 5), replace=False)
+    kinds = rng.choice(
+        np.flatnonzero(BUILDS[faction] & FIGHTS & (ROLE <= Role.VEHICLE)), rng.integers(2, 5), replace=False
+    )
     left = max(budget - COST[army].sum(), 0)
     for kind, share in zip(kinds, rng.dirichlet([3] * len(kinds)), strict=True):
         army += [Kind(kind)] * max(round(left * share / COST[kind]), 1)

@@ -14,7 +14,7 @@ from ..errors import EngineError, InputError, unknown
 from ..frame import FRAME
 from ..maps import GameMap
 from ..orders import MAX_ORDERS, ORDERS
-from ..units import NAMES, ROSTER
+from ..units import KINDS, MODELLED, NAMES
 from .catalog import read_catalog
 from .install import content_hash, find_install
 from .layout import REPLY, SEATS, SECONDS
@@ -127,7 +127,7 @@ class OpenRAEngine:
                 raise unknown("OpenRA bot", str(seat.stock_bot), STOCK_BOTS)
         width, height = installed.map.width, installed.map.height
         for each in game.placements:
-            if each.seat not in range(SEATS) or each.kind not in range(ROSTER):
+            if each.seat not in range(SEATS) or each.kind not in range(KINDS) or not MODELLED[each.kind]:
                 raise InputError(f"{each} needs seat 0 or 1 and a kind from the roster")
             if not (0 <= each.x < width and 0 <= each.y < height):
                 raise InputError(f"{each} is off {installed.map.name}, which is {width} by {height} cells")

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..frame import ACTOR, BLOCK, BLOCKS, FRAME, NO_KIND, QUEUE, TOTALS
+from ..frame import ACTOR, BLOCK, BLOCKS, DERRICK, FRAME, NO_KIND, QUEUE, SUPPORT_POWER, TOTALS, Holder
 from ..maps import Terrain
 from ..orders import ORDER, ORDERS, PLACE_RADIUS, Verb
-from ..units import NAMES, QUEUES, ROLE, ROSTER, Faction, Kind
+from ..units import NAMES, NO_QUEUE, QUEUE_OF, QUEUES, Faction, Kind, SupportPower
 
 SEATS = 2
 SECONDS = np.dtype([("orders", "f8"), ("ticks", "f8"), ("frames", "f8")])
@@ -22,6 +22,8 @@ REPLY = np.dtype([("frames", FRAME, (SEATS,)), ("seconds", SECONDS)], align=True
 _STRUCTS: dict[np.dtype[Any], str] = {
     ACTOR: "ActorRecord",
     QUEUE: "QueueRecord",
+    SUPPORT_POWER: "PowerRecord",
+    DERRICK: "DerrickRecord",
     TOTALS: "Totals",
     FRAME: "Frame",
     ORDER: "OrderRecord",
@@ -43,6 +45,7 @@ _CONSTANTS = {
     "Block": BLOCK,
     "Blocks": BLOCKS,
     "NoKind": NO_KIND,
+    "NoQueue": NO_QUEUE,
     "Queues": QUEUES,
     "PlaceRadius": PLACE_RADIUS,
 }
@@ -71,17 +74,17 @@ def _struct(dtype: np.dtype[Any], name: str) -> Iterator[str]:
 
 @cache
 def _declarations() -> str:
-    roster = ", ".join(f'"{name}"' for name in NAMES[:ROSTER])
+    roster = ", ".join(f'"{name}"' for name in NAMES)
     lines = [
         "using System.Runtime.CompilerServices;",
         "using System.Runtime.InteropServices;",
         "namespace OpenRALeague;",
-        *(_enum(codes) for codes in (Faction, Kind, Verb, Terrain)),
+        *(_enum(codes) for codes in (Faction, Kind, Verb, Terrain, SupportPower, Holder)),
         *(line for dtype, name in _STRUCTS.items() for line in _struct(dtype, name)),
         "static partial class Layout {",
         *(f"\tpublic const int {name} = {value};" for name, value in _CONSTANTS.items()),
         f"\tpublic static readonly string[] RosterNames = [{roster}];",
-        f"\tpublic static readonly int[] RosterQueues = {ROLE[:ROSTER].tolist()};",
+        f"\tpublic static readonly int[] RosterQueues = {QUEUE_OF.tolist()};",
         "}",
     ]
     return "\n".join(lines)

@@ -5,7 +5,7 @@ import numpy as np
 from ...bridge.arrays import Record
 from ...bridge.frame import MAX_ACTORS
 from ...bridge.kernels import helper
-from ...bridge.units import COST, FIGHTS, KINDS, QUEUES, ROLE, ROSTER, Kind, Role
+from ...bridge.units import COST, FIGHTS, KINDS, QUEUES, ROLE, Kind, Role
 from .geography import POINT, along
 
 BANDS = 5
@@ -55,7 +55,7 @@ def take_survey(survey: Record, frame: Record, geography: Record) -> None:
     unpaid, queued = 0, 0
     for queue in range(QUEUES):
         unpaid += frame.queues[queue].unpaid
-    for kind in range(ROSTER):
+    for kind in range(KINDS):
         queued += frame.queued[kind] * COST[kind]
     survey.unpaid = unpaid
     survey.assets += frame.cash + queued - unpaid
@@ -170,7 +170,7 @@ def _survey_enemies(survey: Record, frame: Record, geography: Record) -> None:
         if role == Role.DEFENCE:
             survey.enemy_defences += enemy.value
             survey.enemy_defences_near += near
-        if not FIGHTS[enemy.kind]:
+        if not FIGHTS[enemy.kind] and enemy.kind != Kind.ENGINEER:
             continue
         survey.enemy_army += enemy.value
         if role > Role.VEHICLE:  # the army cannot chase aircraft and ships

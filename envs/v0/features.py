@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from ...bridge.units import KINDS, NAMES, QUEUES, ROSTER, Role
+from ...bridge.units import NAMES, Role
 from ..commander.survey import BANDS
+from ..entities import ENTITY_KIND_NAMES
 from ..goals import GOAL_PARTS
 from .actions import ACTION_NAMES, FIRST_STANCE
 
+ROSTER, QUEUES = 32, 4
+"""The first so many kinds and queues are all that a `v0` player can have."""
 _QUEUES = tuple(role.name.lower() for role in Role)[:QUEUES]
 _STANCES = ACTION_NAMES[FIRST_STANCE:-1]
 _BANDS = tuple(map(str, range(BANDS)))
@@ -40,7 +43,7 @@ TABLE: tuple[tuple[str, int, tuple[str, ...], str], ...] = (
     ("army_gathered", 1, (), "share of its value in the main body"),
     ("damaged_buildings", 4, (), "count"),
     ("threat", 4096, (), "credits of visible enemy troops near own buildings or harvesters"),
-    ("enemy", 4, NAMES[:KINDS], "the most seen at once, fading over minutes; buildings as last seen"),
+    ("enemy", 4, ENTITY_KIND_NAMES, "the most seen at once, fading over minutes; buildings as last seen"),
     ("enemy_army_visible", 8192, (), "credits"),
     ("enemy_army_estimate", 8192, (), "credits: the most seen at once, less kills since, fading"),
     ("enemy_army_position", 1, (), "where troops were last seen, as `army_position`"),

@@ -7,13 +7,13 @@ import numpy as np
 from ...bridge.arrays import Array, Record
 from ...bridge.engine import TICKS_PER_SECOND
 from ...bridge.kernels import helper
-from ...bridge.units import BUILDS, KINDS, QUEUES, ROLE, ROSTER, Faction, Role
+from ...bridge.units import BUILDS, KINDS, ROLE, Faction, Role
 from ..commander.geography import along
 from ..commander.survey import BANDS
-from ..entities import MAX_ENTITIES
+from ..entities import ENTITY_KINDS, FOLDED, MAX_ENTITIES
 from ..spec import FEATURE_LIMIT
 from .actions import FIRST_STANCE, STANCES
-from .features import FEATURES, UNITS
+from .features import FEATURES, QUEUES, ROSTER, UNITS
 
 # Ticks in which a memory fades to 1/e.
 INCOME_TICKS, FIGHT_TICKS, ENEMY_TICKS = 1000, 10 * TICKS_PER_SECOND, 6000
@@ -33,7 +33,8 @@ MEMORY = np.dtype(
         ("enemy_army_tick", "i4"),
         ("enemy_allies", "?"),
         ("enemy_soviet", "?"),
-        ("enemies", "f4", (KINDS,)),
+        ("enemies", "f4", (ENTITY_KINDS,)),
+        ("seen", "i2", (ENTITY_KINDS,)),  # enemies in the present Frame
     ],
     align=True,
 )
@@ -56,9 +57,13 @@ def remember(memory: Record, frame: Record, survey: Record) -> None:
     memory.lost_lately = _faded(memory.lost_lately, fade) + totals.lost - memory.lost
     fade = math.exp(-ticks / ENEMY_TICKS)
     memory.enemy_army = max(_faded(memory.enemy_army, fade) - kills, survey.enemy_army)
-    for kind in range(KINDS):
+    for kind in range(ENTITY_KINDS):
+        memory.seen[kind] = survey.enemies[kind]
+    for kind in range(ENTITY_KINDS, KINDS):
+        memory.seen[FOLDED[kind]] += survey.enemies[kind]
+    for kind in range(ENTITY_KINDS):
         kept = 0.0 if ROLE[kind] <= Role.DEFENCE else _faded(memory.enemies[kind], fade)
-        memory.enemies[kind] = max(kept, survey.enemies[kind])
+        memory.enemies[kind] = max(kept, memory.seen[kind])
     if not (memory.enemy_allies or memory.enemy_soviet):
         for kind in range(ROSTER):
             memory.enemy_allies |= survey.enemies[kind] > 0 and _ONLY_ALLIES[kind]
@@ -101,7 +106,7 @@ def write_army(out: Record, frame: Record, survey: Record, memory: Record, comma
 @helper
 def write_enemy(out: Record, frame: Record, survey: Record, memory: Record) -> None:
     out.enemy_allies, out.enemy_soviet = memory.enemy_allies, memory.enemy_soviet
-    for kind in range(KINDS):
+    for kind in range(ENTITY_KINDS):
         out.enemy[kind] = memory.enemies[kind]
     out.threat, out.enemy_army_visible, out.enemy_army_near = (
         survey.threat,

@@ -8,8 +8,7 @@ from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import ENCODERS, Architecture
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.rollout import Rollout
-from openra_league.bridge.units import KINDS
-from openra_league.envs.features import ENTITY_FEATURES, FEATURES
+from openra_league.envs.features import ENTITY_FEATURES, ENTITY_KINDS, FEATURES
 from openra_league.envs.policy import RANDOM_NUMBERS, Observations
 from openra_league.envs.v0.actions import ACTIONS
 
@@ -36,7 +35,7 @@ def observations(rows, seed=0, memory=0):
     mask = rng.random((rows, ACTIONS)) < 0.4
     mask[:, 0] = True
     entities = rng.random((rows, 12, len(ENTITY_FEATURES)))
-    entities[..., ENTITY_FEATURES.index("kind")] = rng.integers(1, KINDS + 1, (rows, 12))
+    entities[..., ENTITY_FEATURES.index("kind")] = rng.integers(1, ENTITY_KINDS + 1, (rows, 12))
     entities[..., ENTITY_FEATURES.index("enemy")] = rng.integers(2, size=(rows, 12))
     entities *= (np.arange(12) < np.arange(rows)[:, None] % 11)[..., None]  # the first game has no actor
     random = rng.random((rows, RANDOM_NUMBERS), np.float32)

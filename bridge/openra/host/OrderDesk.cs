@@ -25,7 +25,7 @@ sealed class OrderDesk(Player player, OrderManager manager, Roll roll, Grid grid
 
 	public bool CanProduce(int kind) => QueueOf(kind) is { Enabled: true } queue && queue.CanBuild(roster[kind]);
 
-	ProductionQueue QueueOf(int kind) => kind < roster.Length ? ledger.Queues[Layout.RosterQueues[kind]] : null;
+	ProductionQueue QueueOf(int kind) => kind < roster.Length && Layout.RosterQueues[kind] != Layout.NoQueue ? ledger.Queues[Layout.RosterQueues[kind]] : null;
 
 	bool Produce(int kind, int count) =>
 		count > 0 && CanProduce(kind) && ChangeQueue(kind, Order.StartProduction(player.PlayerActor, roster[kind].Name, count));

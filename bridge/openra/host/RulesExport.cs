@@ -8,7 +8,7 @@ static class RulesExport
 	public static object Of(World world)
 	{
 		var rules = world.Map.Rules;
-		var actors = Layout.RosterNames.Concat(["player", "world", "mine", "gmine"]).Select(name => rules.Actors[name]).ToList();
+		var actors = Layout.RosterNames.Where(name => rules.Actors.ContainsKey(name)).Concat(["player", "world", "mine", "gmine"]).Select(name => rules.Actors[name]).ToList();
 		var weapons = actors.SelectMany(actor => actor.TraitInfos<TraitInfo>())
 			.SelectMany(trait => new[] { (trait as ArmamentInfo)?.Weapon, (trait as FireWarheadsOnDeathInfo)?.Weapon })
 			.OfType<string>().Distinct();

@@ -24,7 +24,7 @@ sealed class Seat
 		(this.index, this.faction, this.player, this.roll, this.grid) = (index, faction, player, roll, grid);
 		resources = player.PlayerActor.Trait<PlayerResources>();
 		power = player.PlayerActor.Trait<PowerManager>();
-		roster = Array.ConvertAll(Layout.RosterNames, name => player.World.Map.Rules.Actors[name]);
+		roster = Array.ConvertAll(Layout.RosterNames, name => player.World.Map.Rules.Actors.GetValueOrDefault(name));
 		Ledger = player.PlayerActor.Trait<Ledger>();
 		Ledger.Open(roll, roll.Players[1 - index]);
 		sight = new Sight(player, grid);
