@@ -1,14 +1,17 @@
 """Actors coming into the game and leaving it."""
 
+import numpy as np
+
 from ..arrays import Record
 from ..kernels import helper
-from ..units import Kind, Role
+from ..units import Kind
 from .bitsets import plane_put
 from .calibration import BUILD_UP_TICKS
+from .codes import Task
 from .figures import STORAGE, UNITS
 from .grid import enlist, enter, leave, room_near
 from .schedule import schedule, unschedule
-from .state import NOBODY, SIDE_ACTORS, SOLID, Task
+from .state import NOBODY, SIDE_ACTORS, SOLID
 
 LONG_AGO = -10_000
 NO_CELL = -100
@@ -25,12 +28,34 @@ def _create(world: Record, side: Record, kind: int) -> Record:
     actor.facing, actor.aim, actor.goal_column, actor.ore_column = NORTH, 32 * NORTH, NO_CELL, NO_CELL
     actor.arrival = actor.reloaded = actor.target_id = actor.experience = actor.rank = actor.fired = 0
     actor.spots = actor.waits = actor.lag = actor.bales = actor.cargo = actor.health_seen = 0
-    actor.repairing = actor.in_view = False
+    actor.repairing = actor.in_view = actor.passed = False
+    actor.exposure, actor.ammo = UNITS[kind].exposure, UNITS[kind].ammo
     side.count += 1
     side.created += 1
     side.owned[kind] += 1
-    side.vital += UNITS[kind].vital or not world.short_game
+    side.vital += _is_vital(world, kind)
     return actor
+
+
+@helper
+def _is_vital(world: Record, kind: int) -> bool:
+    return bool(UNITS[kind].vital or not (world.short_game or kind == Kind.OIL_DERRICK))
+
+
+@helper
+def newest(world: Record, side: Record) -> Record:
+    return world.actors[side.roster[side.count - 1]]
+
+
+@helper
+def add_aircraft(world: Record, side: Record, kind: int, x: float, y: float, delay: int) -> Record:
+    """Put a new aircraft in the air, where it waits for `delay` ticks. The side must have room for it."""
+    craft = _create(world, side, kind)
+    craft.x, craft.y, craft.vx, craft.vy, craft.column, craft.row = x, y, 0, 0, int(x), int(y)
+    craft.arrival, side.flock[side.flyers] = world.tick + delay, craft.slot
+    side.flyers += 1
+    schedule(world, craft.slot, delay)
+    return craft
 
 
 @helper
@@ -87,10 +112,16 @@ def remove(world: Record, actor: Record) -> None:
     actor.hp = 0
     assign(world, actor, Task.IDLE.value)
     unschedule(world, actor.slot)
-    leave(world, actor)
+    if UNITS[actor.kind].flies:
+        side.flyers -= 1
+        for index in range(side.flyers):
+            if side.flock[index] == actor.slot:
+                side.flock[index] = side.flock[side.flyers]
+    else:
+        leave(world, actor)
     side.owned[actor.kind] -= 1
-    side.vital -= UNITS[actor.kind].vital or not world.short_game
-    if UNITS[actor.kind].role <= Role.DEFENCE:
+    side.vital -= _is_vital(world, actor.kind)
+    if UNITS[actor.kind].building:
         _set_footprint(world, actor, False)
         spilled = max(side.stored - STORAGE * side.owned[Kind.REFINERY.value], 0)
         side.stored, side.cash, side.spilled = (
@@ -98,6 +129,31 @@ def remove(world: Record, actor: Record) -> None:
             side.cash - spilled,
             side.spilled + spilled,
         )
+
+
+@helper
+def is_free(world: Record, host: Record, unit: Record) -> bool:
+    """Whether a depot or a pad can take a unit."""
+    return bool(host.reloaded < world.tick or host.target == unit.slot)
+
+
+@helper
+def reserve(world: Record, host: Record, unit: Record, ticks: int) -> None:
+    """A reservation lapses unless it is renewed, so a unit that dies or leaves need not give it back."""
+    host.target, host.reloaded = unit.slot, world.tick + ticks
+
+
+@helper
+def nearest_host(world: Record, unit: Record, kinds: int, free: bool) -> int:
+    """The slot of the nearest own building of some Kinds, as bits, which may have to be `free`; or NOBODY."""
+    side, best, lowest = world.sides[unit.seat], NOBODY, np.inf
+    for index in range(side.count):
+        host = world.actors[side.roster[index]]
+        if kinds >> host.kind & 1 and host.hp > 0 and (not free or is_free(world, host, unit)):
+            gap = (host.x - unit.x) ** 2 + (host.y - unit.y) ** 2
+            if gap < lowest:
+                best, lowest = host.slot, gap
+    return best
 
 
 @helper

@@ -7,7 +7,7 @@ DOCK_TICKS = 32
 DEPLOY_TICKS = 5
 """For an MCV to turn and unpack."""
 BUILD_UP_TICKS = 20
-"""Before a new defence can fire."""
+"""Before a new defence can fire, or a sold building is gone."""
 CRUSH_CHANCE = 0.25
 """That a soldier fails to dodge a vehicle that enters its cell."""
 WAIT_TICKS = 8
@@ -22,6 +22,12 @@ SCAN_TICKS = 6
 """Between a standing unit's looks for a target, with enemies close by."""
 INFANTRY_FIREPOWER = 0.92
 """The share of their damage that soldiers deal. In OpenRA they lose more time in a crowd."""
+CLIMB_TICKS = 30
+"""For an aircraft to take off, or a helicopter to come down."""
+APPROACH = 7.0
+"""Cells west of an airfield at which a plane starts to come down."""
+ENTER_TICKS = 20
+"""For an engineer to walk into a derrick, after working on it."""
 OVERRUN_TICKS = 4
 """For which a unit goes on moving after a target has come into range."""
 REVIEW_TICKS = 14

@@ -10,12 +10,13 @@ from ..kernels import helper
 from ..units import Kind, Role
 from .bitsets import DISCS, tiles_have
 from .calibration import OVERRUN_TICKS, REVIEW_TICKS
+from .codes import Exposure, Task
 from .damage import launch
 from .dice import roll
 from .figures import RANKS, UNITS
 from .grid import position
-from .state import NOBODY, TILE_MARGIN, Task
-from .weapons import WEAPONS
+from .state import NOBODY, TILE_MARGIN
+from .weapons import UNARMED, WEAPONS
 
 
 @helper
@@ -25,8 +26,16 @@ def is_alert(side: Record, actor: Record) -> bool:
 
 
 @helper
+def is_watchful(world: Record, side: Record, actor: Record) -> bool:
+    """Whether there may be something about for an actor to shoot at."""
+    figures = UNITS[actor.kind]
+    armed = figures.scan > 0 or (figures.air_scan > 0 and world.sides[1 - side.seat].flyers > 0)
+    return bool(armed) and is_alert(side, actor)
+
+
+@helper
 def weapon_against(actor: Record, target: Record) -> int:
-    return int(UNITS[actor.kind].weapons[int(UNITS[target.kind].role == Role.INFANTRY)])
+    return int(UNITS[actor.kind].weapons[target.exposure])
 
 
 @helper
@@ -41,8 +50,10 @@ def is_seen(world: Record, actor: Record) -> bool:
 
 
 @helper
-def _can_hit(world: Record, actor: Record, target: Record) -> bool:
+def can_hit(world: Record, actor: Record, target: Record) -> bool:
     """A building is in range when the middle of its nearest cell is. Artillery also fires from memory."""
+    if weapon_against(actor, target) == UNARMED:
+        return False
     weapon, figures = WEAPONS[weapon_against(actor, target)], UNITS[target.kind]
     (x, y), (target_x, target_y) = position(world, actor), position(world, target)
     dx = max(abs(target_x - x) - max(figures.half_width - 0.5, 0.0), 0.0)
@@ -53,7 +64,7 @@ def _can_hit(world: Record, actor: Record, target: Record) -> bool:
 
 
 @helper
-def _scan(world: Record, actor: Record) -> int:
+def scan(world: Record, actor: Record) -> int:
     """The slot of the nearest enemy that an actor would open fire on by itself, or NOBODY."""
     present, radius = world.sides[1 - actor.seat].present, UNITS[actor.kind].scan
     disc, top, left = DISCS[radius, actor.row & 7, actor.column & 7], actor.row >> 3, actor.column >> 3
@@ -72,9 +83,17 @@ def _scan(world: Record, actor: Record) -> int:
                 while slot != NOBODY:
                     other = world.actors[slot]
                     gap = _appeal(world, actor, other)
-                    if gap < lowest and _can_hit(world, actor, other):
+                    if gap < lowest and can_hit(world, actor, other):
                         best, lowest = slot, gap
                     slot = other.neighbour
+    enemy = world.sides[1 - actor.seat]
+    for index in range(enemy.flyers):
+        other = world.actors[enemy.flock[index]]
+        x, y = position(world, other)
+        gap = (x - actor.x) ** 2 + (y - actor.y) ** 2
+        reach = UNITS[actor.kind].air_scan if other.exposure == Exposure.AIR else radius
+        if gap < min(lowest, reach**2) and can_hit(world, actor, other):
+            best, lowest = other.slot, gap
     return best
 
 
@@ -95,19 +114,37 @@ def _appeal(world: Record, actor: Record, other: Record) -> float:
 
 
 @helper
+def bearing(dx: float, dy: float) -> int:
+    """In 256ths of a circle, clockwise from east."""
+    return int(math.atan2(dy, dx) * (128 / math.pi) + 256.5) & 255
+
+
+@helper
 def _take_aim(world: Record, actor: Record, target: Record) -> None:
     """Turning to a new target, and charging up for it, hold back the next shot."""
     figures = UNITS[actor.kind]
-    aim = int(math.atan2(target.y - actor.y, target.x - actor.x) * (128 / math.pi) + 256.5) & 255
+    aim = bearing(target.x - actor.x, target.y - actor.y)
     ticks = abs((aim - actor.aim + 128 & 255) - 128) / 32 * figures.traverse
-    actor.reloaded = max(actor.reloaded, world.tick + int(ticks) + WEAPONS[figures.weapons[0]].wind_up)
+    actor.reloaded = max(
+        actor.reloaded, world.tick + int(ticks) + WEAPONS[weapon_against(actor, target)].wind_up
+    )
     actor.aim = aim
     if not figures.turret:
         actor.facing = aim + 16 >> 5 & 7
 
 
 @helper
-def _fire(world: Record, actor: Record, target: Record) -> None:
+def _pursuit(world: Record, actor: Record, target: Record, flight: float) -> float:
+    """The cells that a missile flies until it meets an aircraft that keeps its course."""
+    x, y = position(world, target)
+    dx, dy, moving = x - actor.x, y - actor.y, flight * (target.arrival >= world.tick)
+    vx, vy = target.vx * moving, target.vy * moving  # in cells to one of the missile's
+    away, lead = dx * vx + dy * vy, max(1 - vx * vx - vy * vy, 0.01)
+    return float((away + math.sqrt(away * away + lead * (dx * dx + dy * dy))) / lead)
+
+
+@helper
+def fire(world: Record, actor: Record, target: Record) -> None:
     index, figures = weapon_against(actor, target), UNITS[target.kind]
     weapon, (x, y) = WEAPONS[index], position(world, target)
     if not weapon.min_range > 1:  # all but artillery aim at a building's nearest cell
@@ -116,11 +153,14 @@ def _fire(world: Record, actor: Record, target: Record) -> None:
     gap = math.sqrt((x - actor.x) ** 2 + (y - actor.y) ** 2)
     if weapon.homing:
         x = y = 0.0
+        if target.exposure == Exposure.AIR:
+            gap = _pursuit(world, actor, target, weapon.flight)
     if weapon.inaccuracy:
         bits, scatter = roll(world.sides[actor.seat]), weapon.inaccuracy * gap / weapon.range / 255
         x += scatter * ((bits & 255) - (bits >> 8 & 255))
         y += scatter * ((bits >> 16 & 255) - (bits >> 24))
-    launch(world, actor, index, x, y, weapon.fire_delay + int(gap * weapon.flight))
+    if target.exposure != Exposure.AIR or not weapon.homing or gap <= weapon.range_limit:
+        launch(world, actor, index, x, y, weapon.fire_delay + int(gap * weapon.flight))
     actor.fired = actor.fired + 1 if actor.fired + 1 < weapon.burst else 0
     actor.reloaded = world.tick + (
         weapon.burst_delay if actor.fired else int(weapon.reload * RANKS[actor.rank].relief)
@@ -137,17 +177,17 @@ def has_target(world: Record, actor: Record) -> bool:
 def fight(world: Record, actor: Record) -> int:
     """Keep or find a target in range, and fire if ready. Returns the ticks until the next look, 0 if none."""
     side = world.sides[actor.seat]
-    if actor.kind == Kind.TESLA_COIL and side.power_drain > side.power_supply:
+    if UNITS[actor.kind].powered and side.power_drain > side.power_supply:
         return 0
-    if not (has_target(world, actor) and _can_hit(world, actor, world.actors[actor.target])):
+    if not (has_target(world, actor) and can_hit(world, actor, world.actors[actor.target])):
         if actor.task == Task.ATTACK:
             return 0
-        slot = _scan(world, actor)
+        slot = scan(world, actor)
         if slot == NOBODY:
             actor.target_id = 0
             return 0
         actor.target, actor.target_id = slot, world.actors[slot].id
         _take_aim(world, actor, world.actors[slot])
     if world.tick >= actor.reloaded:
-        _fire(world, actor, world.actors[actor.target])
+        fire(world, actor, world.actors[actor.target])
     return int(min(actor.reloaded - world.tick, REVIEW_TICKS))

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Record
 from ..kernels import helper
 from ..maps import MAX_SIDE, Terrain
-from ..units import Kind, Role
+from ..units import Kind
 from .figures import ADJACENT, BUILD_RADIUS, UNITS
 from .grid import SPIRAL, on_map
 from .state import NOBODY
@@ -19,7 +19,7 @@ TOUCHING = 10_000.0
 @helper
 def _zone(world: Record, building: Record) -> None:
     figures = UNITS[building.kind]
-    near = NEAR << building.seat if figures.role == Role.BUILDING else 0
+    near = NEAR << building.seat if figures.anchor else 0
     for y in range(building.top, building.top + figures.height):
         for x in range(building.left, building.left + figures.width):
             world.zoning[y, x] |= BOX
@@ -42,7 +42,7 @@ def update_zoning(world: Record) -> None:
         side = world.sides[seat]
         for index in range(side.count):
             actor = world.actors[side.roster[index]]
-            if actor.hp > 0 and UNITS[actor.kind].role <= Role.DEFENCE:
+            if actor.hp > 0 and UNITS[actor.kind].building:
                 _zone(world, actor)
 
 

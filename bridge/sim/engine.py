@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..frame import FRAME
 from ..maps import GENERATED, GameMap, map_name
 from ..orders import ORDERS
-from ..units import NAMES, ROSTER, Kind
+from ..units import KINDS, MODELLED, NAMES, Kind
 from .game import place_actor, step_games
 from .generator import generate_map
 from .setup import Ground, prepare, set_up
@@ -109,7 +109,7 @@ class SimEngine:
         """It holds nothing but memory."""
 
     def _place(self, slot: int, actor: Placement, name: str) -> None:
-        if actor.seat not in (0, 1) or not 0 <= actor.kind < ROSTER:
+        if actor.seat not in (0, 1) or actor.kind not in range(KINDS) or not MODELLED[actor.kind]:
             raise InputError(f"a placement needs seat 0 or 1 and a kind from the roster, unlike {actor}")
         if not place_actor(self.worlds, slot, actor.seat, int(actor.kind), int(actor.x), int(actor.y)):
             raise InputError(

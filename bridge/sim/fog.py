@@ -6,10 +6,14 @@ from ..arrays import Record
 from ..frame import BLOCK
 from ..kernels import helper
 from ..maps import GEM_VALUE, ORE_VALUE
-from ..units import Kind, Role
+from ..units import SUPPORT_POWERS, Kind
 from .bitsets import add_disc, tiles_have
 from .figures import RADAR_UNPOWERED_SIGHT, UNITS
+from .powers import draw_cameras, is_filming
 from .state import TILE_MARGIN, TILES_ACROSS
+
+_COLUMN = 1 | 1 << 32
+"""Two cells of a tile, one above the other and a block apart."""
 
 
 @helper
@@ -26,7 +30,7 @@ def draw_base_sight(world: Record, side: Record) -> None:
             side.base_sight[row, column] = 0 if world.fog else -1
     for index in range(side.count):
         actor = world.actors[side.roster[index]]
-        if actor.hp > 0 and UNITS[actor.kind].role <= Role.DEFENCE:
+        if actor.hp > 0 and UNITS[actor.kind].building:
             dark = actor.kind == Kind.RADAR and side.power_drain > side.power_supply
             sight = RADAR_UNPOWERED_SIGHT if dark else UNITS[actor.kind].sight
             # The centre of a building with an even side lies between cells.
@@ -42,22 +46,39 @@ def draw_sight(world: Record, side: Record) -> None:
             side.visible[row, column] = side.base_sight[row, column]
     for index in range(side.count):
         actor = world.actors[side.roster[index]]
-        if actor.hp > 0 and UNITS[actor.kind].role > Role.DEFENCE:
+        if actor.hp > 0 and not UNITS[actor.kind].building and UNITS[actor.kind].sight:
             add_disc(side.visible, actor.column, actor.row, UNITS[actor.kind].sight)
+    if side.empowered:
+        draw_cameras(world, side)
 
 
 @helper
 def raise_alert(world: Record, side: Record) -> None:
     """Mark the tiles near the enemy. Units elsewhere look for no targets, and the idle among them sleep."""
-    present = world.sides[1 - side.seat].present
+    enemy = world.sides[1 - side.seat]
     for row in range(TILES_ACROSS):
         side.alert[row] = 0
     for row in range(TILE_MARGIN, (world.height + 7 >> 3) + TILE_MARGIN):
         bits = 0
         for column in range(TILE_MARGIN, TILES_ACROSS - TILE_MARGIN):
-            bits |= int(present[row, column] != 0) << column
-        for near in range(row - 2, row + 3):
-            side.alert[near] |= bits | bits << 1 | bits << 2 | bits >> 1 | bits >> 2
+            bits |= int(enemy.present[row, column] != 0) << column
+        _alert_near(side, row, bits)
+    for index in range(enemy.flyers):
+        _alert_around(side, world.actors[enemy.flock[index]].column, world.actors[enemy.flock[index]].row)
+    for power in range(SUPPORT_POWERS * enemy.empowered):
+        if is_filming(world, enemy.powers[power]):
+            _alert_around(side, enemy.powers[power].column, enemy.powers[power].row)
+
+
+@helper
+def _alert_around(side: Record, x: int, y: int) -> None:
+    _alert_near(side, (y >> 3) + TILE_MARGIN, 1 << (x >> 3) + TILE_MARGIN)
+
+
+@helper
+def _alert_near(side: Record, row: int, bits: int) -> None:
+    for near in range(row - 2, row + 3):
+        side.alert[near] |= bits | bits << 1 | bits << 2 | bits >> 1 | bits >> 2
 
 
 @helper
@@ -73,16 +94,25 @@ def watch_building(side: Record, building: Record) -> None:
 
 @helper
 def read_ground(world: Record, side: Record, frame: Record) -> None:
-    """Note in the Frame the blocks newly explored, and the changes in the ore that is in view."""
+    """Note in the Frame the blocks in view and newly explored, and the changes in the ore that is in view."""
+    across = (1 << (world.width + BLOCK - 1) // BLOCK) - 1
     for row in range(TILE_MARGIN, (world.height + 7 >> 3) + TILE_MARGIN):
+        blocks = 0  # a tile holds 2 × 2 of them: the upper row is in the low half of this
         for column in range(TILE_MARGIN, (world.width + 7 >> 3) + TILE_MARGIN):
-            bits = side.news[row, column] & side.visible[row, column]
+            tile = side.visible[row, column]
+            if tile == 0:
+                continue
+            blocks |= (tile >> 18 & _COLUMN | tile >> 21 & _COLUMN << 1) << 2 * (column - TILE_MARGIN)
+            bits = side.news[row, column] & tile
             while bits:
                 bit = trailing_zeros(bits)
                 bits ^= 1 << bit
                 side.news[row, column] ^= 1 << bit
                 x, y = (column - TILE_MARGIN) * 8 + (bit & 7), (row - TILE_MARGIN) * 8 + (bit >> 3)
                 _read_cell(world, side, frame, x, y)
+        upper = 2 * (row - TILE_MARGIN)
+        frame.visible[upper] = blocks & across
+        frame.visible[upper + 1] = blocks >> 32 & across if (upper + 1) * BLOCK < world.height else 0
 
 
 @helper

@@ -3,13 +3,14 @@
 from ..arrays import Record
 from ..frame import MAX_ACTORS, NO_KIND
 from ..kernels import helper
-from ..units import QUEUES, ROSTER, Role
+from ..units import KINDS, QUEUES, Role
+from .codes import Exposure, Task
 from .combat import is_alert, is_seen
 from .figures import UNITS
 from .fog import health
 from .grid import position
+from .powers import write_powers
 from .production import is_ready
-from .state import Task
 
 
 @helper
@@ -17,6 +18,7 @@ def _show(out: Record, world: Record, actor: Record, percent: int) -> None:
     out.id, out.kind, out.value, out.health = actor.id, actor.kind, UNITS[actor.kind].cost, percent
     out.x, out.y = position(world, actor)
     out.idle = out.repairing = out.remembered = False
+    out.ammo, out.landed = 0, UNITS[actor.kind].flies & (actor.exposure == Exposure.ARMOUR)
 
 
 @helper
@@ -26,10 +28,10 @@ def _write_own(frame: Record, world: Record, side: Record) -> None:
         actor = world.actors[side.roster[index]]
         if actor.hp > 0:
             if count < MAX_ACTORS:
-                out, unit = frame.own[count], UNITS[actor.kind].role > Role.DEFENCE
+                out, unit = frame.own[count], not UNITS[actor.kind].building
                 _show(out, world, actor, health(actor))
                 out.idle = unit & ((actor.task == Task.IDLE) | (actor.task == Task.BARREN))
-                out.repairing = actor.repairing
+                out.repairing, out.ammo = actor.repairing, actor.ammo * (actor.task != Task.MISSION)
             count += 1
     frame.own_count, frame.overflow = min(count, MAX_ACTORS), max(count - MAX_ACTORS, 0)
 
@@ -39,7 +41,7 @@ def _write_enemies(frame: Record, world: Record, enemy: Record) -> None:
     count = 0
     for index in range(enemy.count):
         actor = world.actors[enemy.roster[index]]
-        if UNITS[actor.kind].role <= Role.DEFENCE:
+        if UNITS[actor.kind].building:
             percent = actor.health_seen
         else:
             near = is_alert(enemy, actor) or not world.fog
@@ -55,7 +57,7 @@ def _write_enemies(frame: Record, world: Record, enemy: Record) -> None:
 
 @helper
 def write_frame(frame: Record, world: Record, side: Record) -> None:
-    """All but `explored` and `ore`, which are kept up as they change."""
+    """All but `visible`, `explored`, `ore` and `derricks`, which are kept up as they change."""
     enemy = world.sides[1 - side.seat]
     frame.tick, frame.faction, frame.cash = world.tick, side.faction, side.cash
     frame.lost, frame.won = side.vital == 0, side.vital > 0 and enemy.vital == 0
@@ -69,7 +71,9 @@ def write_frame(frame: Record, world: Record, side: Record) -> None:
             queue.unpaid,
             role <= Role.DEFENCE and is_ready(queue),
         )
-    for kind in range(ROSTER):
+    for kind in range(KINDS):
         frame.queued[kind], frame.buildable[kind] = min(side.queued[kind], 255), side.buildable[kind]
     _write_own(frame, world, side)
     _write_enemies(frame, world, enemy)
+    if side.empowered or enemy.empowered:
+        write_powers(frame, world, side)

@@ -2,22 +2,23 @@
 
 from ..arrays import Array, Record
 from ..kernels import helper, kernel
-from ..units import Role
-from .actors import add_building, add_unit
-from .combat import is_alert
-from .commands import take_orders
+from .actors import add_aircraft, add_building, add_unit
+from .combat import is_alert, is_watchful
+from .commands import deliver_orders, take_orders
 from .construction import fits, update_zoning
 from .damage import land
+from .derricks import tend_derricks
 from .figures import SEED_TICKS, UNITS
 from .fog import draw_base_sight, draw_sight, raise_alert, read_ground, watch_building
 from .frames import write_frame
 from .grid import on_map
 from .ore import seed
+from .powers import charge
 from .prefetch import prefetch_world
 from .production import mend, produce, review_base
-from .schedule import is_asleep, schedule, unschedule
+from .schedule import ASLEEP, is_asleep, schedule, unschedule
 from .state import FIRST_SHOT, FIRST_TICK, NOBODY, SIDE_ACTORS, SOLID, WHEEL
-from .tasks import ASLEEP, act
+from .tasks import act
 
 PULSE = 40
 """Ticks. Actors and shots keep exact time; the economy and fog catch up this often, and after each step."""
@@ -29,8 +30,18 @@ def _is_over(world: Record) -> bool:
 
 
 @helper
+def _deliver(world: Record) -> int:
+    """Returns the tick when orders next arrive."""
+    due = deliver_orders(world, world.sides[world.first])
+    return min(due, deliver_orders(world, world.sides[1 - world.first]))
+
+
+@helper
 def _run(world: Record, until: int) -> None:
+    due = world.tick
     while world.tick < until and not _is_over(world):
+        if world.tick >= due:
+            due = _deliver(world)
         world.tick += 1
         head = FIRST_TICK + (world.tick & WHEEL - 1)
         while world.nodes[head].after != head:
@@ -54,11 +65,11 @@ def _review_roster(world: Record, side: Record, ticks: int) -> None:
         figures, alert = UNITS[actor.kind], is_alert(side, actor)
         if 0 < actor.hp < figures.hp and ticks:
             mend(world, side, actor, ticks)
-        if figures.role <= Role.DEFENCE:
+        if figures.building:
             actor.in_view = False
             if alert or not world.fog:
                 watch_building(enemy, actor)
-        if alert and figures.scan and actor.hp > 0 and is_asleep(world, slot):
+        if alert and actor.hp > 0 and is_asleep(world, slot) and is_watchful(world, side, actor):
             schedule(world, slot, 1)
         if actor.hp > 0 or actor.health_seen:
             side.roster[index], side.roster[kept] = side.roster[kept], slot
@@ -77,9 +88,13 @@ def _catch_up(world: Record, frames: Array, ticks: int) -> None:
             side.base_changed = False
             review_base(world, side)
             draw_base_sight(world, side)
-        produce(world, side, ticks)
+        produce(world, side)
+        if side.empowered:
+            charge(world, side, ticks)
         draw_sight(world, side)
         read_ground(world, side, frames[side.seat])
+        if world.captured:
+            tend_derricks(world, side, frames[side.seat])
     for turn in range(2):
         raise_alert(world, world.sides[world.first ^ turn])
         _review_roster(world, world.sides[world.first ^ turn], ticks)
@@ -118,7 +133,10 @@ def place_actor(worlds: Array, slot: int, seat: int, kind: int, x: int, y: int) 
     side = world.sides[seat]
     if not on_map(world, x, y) or side.count == SIDE_ACTORS:
         return False
-    if UNITS[kind].role > Role.DEFENCE:
+    if UNITS[kind].flies:
+        add_aircraft(world, side, kind, x + 0.5, y + 0.5, 1)
+        return True
+    if not UNITS[kind].building:
         return bool(world.cells[y, x].crowd != SOLID) and add_unit(world, side, kind, x, y)
     update_zoning(world)
     if not fits(world, kind, x, y, NOBODY, 0):

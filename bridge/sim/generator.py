@@ -11,6 +11,8 @@ BASE_RADIUS = 9
 """Cells of level ground around each spawn."""
 MIN_SEPARATION = 44
 """Cells between the spawns, as the crow flies."""
+DERRICK_DISTANCE, DERRICK_SPACING = 18, 10
+"""Cells, at least, from a spawn, and from another derrick; half of that from a mine."""
 Point = tuple[float, float]
 
 
@@ -24,6 +26,8 @@ class _Canvas:
         self.turned = bool(rng.random() < 0.65)
         self.y, self.x = np.mgrid[: self.height, : self.width].astype(np.float32)
         self.terrain = np.full((self.height, self.width), Terrain.CLEAR, np.uint8)
+        self.ways = np.zeros_like(self.terrain, np.bool_)
+        """Cells that can be walked to from the spawns."""
 
     def twin(self, point: Point) -> Point:
         return self.width - 1 - point[0], self.height - 1 - point[1] if self.turned else point[1]
@@ -113,6 +117,7 @@ def _clear_way(canvas: _Canvas, start: Point, end: Point, paved: bool) -> None:
     """Where it cuts through a ridge or a lake, it makes a choke."""
     distance = canvas.distance(start, end)
     canvas.paint((distance < canvas.rng.uniform(1.3, 3)) & (canvas.terrain < Terrain.CLEAR), Terrain.CLEAR)
+    canvas.ways |= distance < 1.3
     if paved:
         canvas.paint(distance < 0.8, Terrain.ROAD)
 
@@ -150,6 +155,27 @@ def _add_ore(canvas: _Canvas, spawn: Point, fields: list[Point]) -> tuple[Array,
     return np.minimum(ore, FULL_CELL[gems.astype(int)]).astype(np.uint8), gems, mines
 
 
+def _add_derricks(canvas: _Canvas, spawn: Point, ore: Array, mines: Array) -> list[tuple[int, int]]:
+    """One or two pairs, on clear ground beside the ways. They come last, and change nothing else."""
+    clear = (canvas.terrain >= Terrain.CLEAR) & (ore == 0)
+    sites = np.argwhere(
+        canvas.ways[:-1, :-1] & clear[:-1, :-1] & clear[1:, :-1] & clear[:-1, 1:] & clear[1:, 1:]
+    )
+    sites, derricks = sites[canvas.rng.permutation(len(sites)), ::-1] + 0.5, list[tuple[int, int]]()
+    twins = np.array([canvas.twin((x, y)) for x, y in sites.tolist()])
+    allowed = np.hypot(*(sites - twins).T) >= DERRICK_SPACING
+    for point in (spawn, canvas.twin(spawn)):
+        allowed &= np.hypot(*(sites - point).T) >= DERRICK_DISTANCE
+    for mine in np.argwhere(mines)[:, ::-1]:
+        allowed &= np.hypot(*(sites - mine).T) >= DERRICK_SPACING / 2
+    for _ in range(canvas.rng.integers(1, 3)):
+        for pick in np.flatnonzero(allowed)[:1]:
+            for middle in (sites[pick], twins[pick]):
+                derricks.append((int(middle[0]), int(middle[1])))
+                allowed &= np.hypot(*(sites - middle).T) >= DERRICK_SPACING
+    return derricks
+
+
 def generate_map(seed: int) -> GameMap:
     canvas = _Canvas(np.random.default_rng(seed))
     spawn = _choose_spawn(canvas)
@@ -165,4 +191,5 @@ def generate_map(seed: int) -> GameMap:
         gems & (ore > 0),
         tuple((x, y, bool(gems[y, x])) for y, x in np.argwhere(mines).tolist()),
         (first, second),
+        tuple(_add_derricks(canvas, spawn, ore, mines)),
     )

@@ -12,11 +12,12 @@ from ..units import Kind
 from .actors import DOOR_X, DOOR_Y, NO_CELL, assign
 from .bitsets import plane_put
 from .calibration import BALE_TICKS, DOCK_TICKS, PATIENCE
+from .codes import Task
 from .figures import CARGO, STORAGE
 from .movement import ARRIVED, advance
 from .ore import set_bales
 from .routing import moves_between, set_goal
-from .state import NOBODY, Task
+from .state import NOBODY
 
 FIELD_SEARCH, DOCK_SEARCH = 8, 15
 """Cells around the last ore, and failing that around the harvester, in which it looks for more."""
@@ -145,7 +146,6 @@ def harvest(world: Record, harvester: Record) -> int:
     if moves_between(harvester.column, harvester.row, refinery.left + DOOR_X, refinery.top + DOOR_Y) > 1:
         harvester.task = Task.BARREN.value
         return RETRY_TICKS
-    # A refinery has no weapon, so its `reloaded` is free to say when the dock is.
     refinery.reloaded = max(refinery.reloaded, world.tick) + int(DOCK_TICKS * world.harvest_time)
     harvester.task, harvester.facing = Task.UNLOAD.value, WEST
     return int(refinery.reloaded - world.tick)

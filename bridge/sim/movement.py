@@ -6,12 +6,13 @@ from ..arrays import Record
 from ..kernels import helper
 from ..units import Role
 from .calibration import CRUSH_CHANCE, PATIENCE, STALLS, WAIT_TICKS
+from .codes import Task
 from .damage import kill
 from .dice import uniform
 from .figures import CARGO, LOADED_SPEED, ORE_GROUND, PRONE_SPEED, PRONE_TICKS, RANKS, UNITS
 from .grid import DX, DY, enter, has_room, leave, on_map, room_near
 from .routing import DIRECT, label, moves_between, plan, restart
-from .state import ALL_SPOTS, NOBODY, SOLID, Task
+from .state import ALL_SPOTS, NOBODY, SOLID
 
 ARRIVED = 0
 WALLED, CROWDED, STALLED = -1, -2, -3

@@ -1,10 +1,14 @@
-"""Power, prerequisites, the four queues, which pay as they go, and repairs."""
+"""Power, prerequisites, the queues, which pay as they go, and repairs."""
 
 from ..arrays import Record
 from ..kernels import helper
-from ..units import BUILDS, QUEUES, ROSTER, Kind, Role
-from .actors import DOOR_X, DOOR_Y, add_unit
+from ..units import BUILDS, KINDS, POWER_SOURCE, QUEUES
+from .actors import DOOR_X, DOOR_Y, add_aircraft, add_unit
+from .calibration import CLIMB_TICKS
 from .figures import LOW_POWER_SLOWDOWN, MAX_NEEDS, REPAIR_PRICE, REPAIR_RATE, SPEED_UPS, UNITS
+from .state import SIDE_ACTORS
+
+_POWER_SOURCES = sum(1 << kind for kind in set(POWER_SOURCE.tolist()))
 
 
 @helper
@@ -22,12 +26,13 @@ def review_base(world: Record, side: Record) -> None:
     for index in range(side.count):
         actor = world.actors[side.roster[index]]
         figures = UNITS[actor.kind]
-        if actor.hp > 0 and figures.role <= Role.DEFENCE:
+        if actor.hp > 0 and figures.building:
             kinds |= 1 << actor.kind
             side.power_supply += max(figures.power, 0) * (100 * actor.hp // figures.hp) // 100
             side.power_drain -= min(figures.power, 0)
-    for kind in range(ROSTER):
-        side.buildable[kind] = BUILDS[side.faction, kind]
+    side.empowered |= kinds & _POWER_SOURCES != 0
+    for kind in range(KINDS):
+        side.buildable[kind] = BUILDS[side.faction, kind] and not (UNITS[kind].unique and side.owned[kind])
         for need in range(MAX_NEEDS):
             side.buildable[kind] &= kinds & UNITS[kind].needs[need] != 0
         while side.queued[kind] and not side.buildable[kind]:
@@ -36,7 +41,7 @@ def review_base(world: Record, side: Record) -> None:
 
 @helper
 def enqueue(side: Record, kind: int) -> None:
-    queue = side.queues[UNITS[kind].role]
+    queue = side.queues[UNITS[kind].queue]
     queue.items[queue.length] = kind
     queue.length += 1
     queue.unpaid += UNITS[kind].cost
@@ -58,7 +63,7 @@ def dequeue(side: Record, queue: Record, place: int) -> None:
 @helper
 def cancel(side: Record, kind: int) -> None:
     """Drop the last item of a kind, of which there must be one."""
-    queue = side.queues[UNITS[kind].role]
+    queue = side.queues[UNITS[kind].queue]
     place = queue.length - 1
     while queue.items[place] != kind:
         place -= 1
@@ -75,9 +80,9 @@ def is_ready(queue: Record) -> bool:
 @helper
 def _duration(side: Record, kind: int) -> int:
     figures, producers = UNITS[kind], 0
-    for producer in range(Kind.RIFLE.value):
+    for producer in range(KINDS):
         producers += side.owned[producer] * (figures.needs[0] >> producer & 1)
-    speed_up = SPEED_UPS[figures.role, min(max(producers, 1), SPEED_UPS.shape[1]) - 1]
+    speed_up = SPEED_UPS[figures.queue, min(max(producers, 1), SPEED_UPS.shape[1]) - 1]
     return int(figures.build_ticks * (100 + side.handicap) // 100 * speed_up // 100 * LOW_POWER_SLOWDOWN)
 
 
@@ -87,7 +92,11 @@ def _deliver(world: Record, side: Record, kind: int) -> bool:
     for index in range(side.count - 1, -1, -1):
         actor = world.actors[side.roster[index]]
         if actor.hp > 0 and UNITS[kind].needs[0] >> actor.kind & 1:
-            return add_unit(world, side, kind, actor.left + DOOR_X, actor.top + DOOR_Y)
+            if not UNITS[kind].flies:
+                return add_unit(world, side, kind, actor.left + DOOR_X, actor.top + DOOR_Y)
+            if actor.reloaded < world.tick and side.count < SIDE_ACTORS:
+                add_aircraft(world, side, kind, actor.x, actor.y, CLIMB_TICKS)
+                return True
     return False
 
 
@@ -104,7 +113,7 @@ def _work(world: Record, side: Record, queue: Record, work: int) -> None:
         pay(side, price)
         work -= done - queue.work
         queue.work, queue.paid, queue.unpaid = done, queue.paid + price, queue.unpaid - price
-        if figures.role <= Role.DEFENCE:
+        if figures.building:
             side.totals.completed += is_ready(queue) and not ready
             return
         if not is_ready(queue) or work < LOW_POWER_SLOWDOWN or not _deliver(world, side, kind):
@@ -116,8 +125,9 @@ def _work(world: Record, side: Record, queue: Record, work: int) -> None:
 
 
 @helper
-def produce(world: Record, side: Record, ticks: int) -> None:
-    """Run the queues for some ticks. When cash is short they share it, as they would tick by tick."""
+def produce(world: Record, side: Record) -> None:
+    """Run the queues up to the present. When cash is short they share it, as they would tick by tick."""
+    ticks, side.worked = world.tick - side.worked, world.tick
     work, wanted = ticks * (1 if side.power_drain > side.power_supply else LOW_POWER_SLOWDOWN), 0.0
     for role in range(QUEUES):
         queue = side.queues[role]

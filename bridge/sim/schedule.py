@@ -4,6 +4,9 @@ from ..arrays import Record
 from ..kernels import helper
 from .state import FIRST_TICK, WHEEL
 
+ASLEEP = 0
+"""In place of the ticks until an actor's next turn: it has none until it is woken."""
+
 
 @helper
 def is_asleep(world: Record, node: int) -> bool:

@@ -10,10 +10,10 @@ from ..engine import Game, Rules
 from ..errors import InputError
 from ..frame import BLOCK, BLOCKS
 from ..maps import GEM_VALUE, MAX_SIDE, ORE_VALUE, GameMap, Terrain
-from ..units import ROLE, ROSTER, Role
+from ..units import KINDS, ROLE, Role
 from .bitsets import pack_plane, pack_tiles
 from .calibration import INFANTRY_FIREPOWER
-from .state import ACTORS, CELL, MAX_MINES, MINE, NOBODY, SHOTS, SOLID, TILE_MARGIN, WORLD
+from .state import ACTORS, CELL, MAX_MINES, MINE, NEVER, NOBODY, SHOTS, SOLID, TILE_MARGIN, WORLD
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +62,7 @@ def _blank() -> Array:
     world["actors"]["slot"], world["sides"]["roster"] = np.arange(ACTORS), np.arange(ACTORS).reshape(2, -1)
     world["free_shots"], world["free_shot_count"] = np.arange(SHOTS), SHOTS
     world["sides"]["seat"], world["sides"]["base_changed"] = (0, 1), True
+    world["sides"]["powers"]["due"] = NEVER
     return raw(blank)
 
 
@@ -75,6 +76,11 @@ def set_up(world: Array, frames: Array, ground: Ground, game: Game, rules: Rules
     state["open"], state["free_ore"], sides["news"] = ground.open, ground.free_ore, ground.middles
     state["mines"][: len(ground.mines)], frames["ore"] = ground.mines, ground.block_ore
     state["fog"], state["short_game"], sides["cash"] = rules.fog, rules.short_game, rules.cash
+    sides["latency"], sides["spawn"] = [seat.latency for seat in game.seats], game_map.spawns
+    count = state["derrick_count"] = frames["derrick_count"] = len(game_map.derricks)
+    left, top = np.reshape(game_map.derricks, (count, 2)).T
+    state["derricks"]["left"][:count], state["derricks"]["top"][:count] = left, top
+    frames["derricks"]["x"][:, :count], frames["derricks"]["y"][:, :count] = left + 1, top + 1
 
     handicaps = np.array([seat.handicap for seat in game.seats])
     sides["faction"], sides["handicap"] = [seat.faction for seat in game.seats], handicaps
@@ -85,6 +91,6 @@ def set_up(world: Array, frames: Array, ground: Ground, game: Game, rules: Rules
     dice = rng.integers(2**63, size=4)
     state["dice"], state["first"] = dice[0], dice[1] & 1 ^ flipped
     sides["dice"] = dice[:1:-1] if flipped else dice[2:]
-    factors = 1 + rules.randomisation * rng.uniform(-1, 1, ROSTER + 2)
+    factors = 1 + rules.randomisation * rng.uniform(-1, 1, KINDS + 2)
     state["harvest_time"], state["travel_time"] = factors[:2]
-    state["lethality"] = factors[2:] * np.where(ROLE[:ROSTER] == Role.INFANTRY, INFANTRY_FIREPOWER, 1)
+    state["lethality"] = factors[2:] * np.where(ROLE == Role.INFANTRY, INFANTRY_FIREPOWER, 1)

@@ -1,12 +1,11 @@
 """The whole state of one game, as one record without pointers: copying its bytes copies the game."""
 
-from enum import IntEnum
-
 import numpy as np
 
 from ..frame import TOTALS
-from ..maps import MAX_SIDE
-from ..units import QUEUES, ROSTER
+from ..maps import MAX_DERRICKS, MAX_SIDE
+from ..orders import ORDER
+from ..units import KINDS, QUEUES, SUPPORT_POWERS
 
 SIDE_ACTORS = 512
 """The most actors that one player can have. Production waits while there is no room."""
@@ -18,24 +17,11 @@ QUEUE_ITEMS = 999
 MAX_MINES = 96
 FIELDS = 10
 """Routes that one player's units share."""
+PENDING = 1024
+"""The most orders that one player can have on their way. More are rejected."""
 NOBODY = -1
-
-
-class Task(IntEnum):
-    IDLE = 0
-    MOVE = 1
-    ATTACK_MOVE = 2
-    ATTACK = 3
-    DEPLOY = 4
-    UNPACK = 5
-    PROSPECT = 6
-    """A harvester looks for its next cell."""
-    BARREN = 7
-    """Its last search failed. It counts as idle, and tries again now and then."""
-    GATHER = 8
-    DELIVER = 9
-    UNLOAD = 10
-
+NEVER = 2**31 - 1
+"""A tick."""
 
 # Sets of cells come in two shapes. A plane holds each row in two words, which suits floods and searches.
 # Tiles hold 8 × 8 cells to a word, which suits discs. Both have empty margins, to spare bounds checks.
@@ -68,10 +54,13 @@ ACTOR = np.dtype(
         ("vx", "f4"),  # cells a tick, until then
         ("vy", "f4"),
         ("arrival", "i4"),  # this and the next two are ticks
-        ("reloaded", "i4"),
+        ("reloaded", "i4"),  # a dock, depot or pad has no weapon: it is in use until then
         ("hurt", "i4"),
         ("planned", "i4"),  # the tick when it chose its way, around the units that stood there then
         ("stalls", "i1"),  # looks at a cell that somebody has taken since
+        ("exposure", "i1"),
+        ("ammo", "i1"),  # or the paratroopers on board
+        ("passed", "?"),  # a plane has flown over its target, and is drawing away
         ("target_id", "i4"),  # or 0; slots are reused, so this tells whether `target` still holds it
         ("target", "i2"),
         ("slot", "i2"),
@@ -86,7 +75,7 @@ ACTOR = np.dtype(
         ("task", "i1"),
         ("spots", "i1"),  # its bits of the cell's `crowd`
         ("facing", "i1"),  # of the hull, in eighths of a circle clockwise from east
-        ("aim", "i1"),  # of the weapon, in 256ths
+        ("aim", "i1"),  # of the weapon, or an aircraft's heading, in 256ths
         ("route", "i1"),  # a field, or DIRECT
         ("waits", "i1"),  # since it last got nearer to its goal
         ("lag", "i1"),  # 128ths of a tick that its last move took beyond whole ticks
@@ -114,7 +103,7 @@ SHOT = np.dtype(
         ("shooter", "i2"),
         ("target", "i2"),
         ("target_id", "i4"),
-        ("weapon", "i1"),
+        ("weapon", "i1"),  # or UNARMED for a parachute, on which a unit of the kind `target` comes down
         ("seat", "i1"),
     ],
     align=True,
@@ -148,6 +137,18 @@ QUEUE = np.dtype(
     align=True,
 )
 
+POWER = np.dtype(
+    [
+        ("charge", "i4"),  # ticks
+        ("due", "i4"),  # the tick when the missile lands or the satellite is in orbit, or NEVER
+        ("opens", "i4"),  # the ticks between which the target is in view
+        ("closes", "i4"),
+        ("column", "i2"),  # of the target
+        ("row", "i2"),
+    ],
+    align=True,
+)
+
 SIDE = np.dtype(
     [
         ("dice", "u8"),  # each side has its own, so that its luck tells it nothing about the other
@@ -155,6 +156,7 @@ SIDE = np.dtype(
         ("faction", "i1"),
         ("handicap", "i1"),
         ("base_changed", "?"),  # since `buildable`, power and `base_sight` were worked out
+        ("empowered", "?"),  # it has had a building that gives a support power
         ("cash", "i4"),  # stored ore included
         ("stored", "i4"),
         ("spilled", "i4"),  # stored ore that was lost with a refinery
@@ -163,12 +165,17 @@ SIDE = np.dtype(
         ("vital", "i4"),  # actors that keep it in the game
         ("created", "i4"),
         ("count", "i4"),  # of `roster`
+        ("flyers", "i4"),  # the count of `flock`
+        ("worked", "i4"),  # the tick up to which the queues have run
+        ("latency", "i4"),
+        ("sent", "i4"),  # this and the next count the orders that have been through `pending`, a ring
+        ("arrived", "i4"),
         ("firepower", "f4"),
         ("frailty", "f4"),
         ("totals", TOTALS),
-        ("owned", "i2", (ROSTER,)),
-        ("queued", "i2", (ROSTER,)),
-        ("buildable", "i1", (ROSTER,)),
+        ("owned", "i2", (KINDS,)),
+        ("queued", "i2", (KINDS,)),
+        ("buildable", "i1", (KINDS,)),
         ("alert", "i4", (TILES_ACROSS,)),  # a bit for each tile within two of an enemy's
         ("fields", FIELD, (FIELDS,)),
         # The slots in use, oldest actor first, and then the free ones.
@@ -179,6 +186,10 @@ SIDE = np.dtype(
         ("base_sight", *TILES),
         ("news", *TILES),  # cells whose ore has changed since it saw them, and unexplored middles of blocks
         ("labels", "i8", (FIELDS, 2, *PLANE[1])),
+        ("spawn", "i2", (2,)),
+        ("powers", POWER, (SUPPORT_POWERS,)),
+        ("flock", "i2", (SIDE_ACTORS,)),  # the slots of its aircraft, which are in no cell
+        ("pending", [("due", "i4"), ("order", ORDER)], (PENDING,)),
     ],
     align=True,
 )
@@ -187,6 +198,17 @@ SIDE = np.dtype(
 FIRST_SHOT, FIRST_TICK = ACTORS, ACTORS + SHOTS
 NODE = np.dtype([("before", "i2"), ("after", "i2")])
 MINE = np.dtype([("column", "i1"), ("row", "i1"), ("gems", "i1")])
+DERRICK = np.dtype(
+    [
+        ("due", "i4"),  # the tick of its next payment
+        ("id", "i4"),  # of the actor that it has been since it was last captured; 0 while it is neutral
+        ("slot", "i2"),
+        ("left", "i1"),
+        ("top", "i1"),
+        ("seen", "i1", (2,)),  # by seat: the Holder that it believes in
+    ],
+    align=True,
+)
 
 WORLD = np.dtype(
     [
@@ -197,14 +219,16 @@ WORLD = np.dtype(
         ("layout", "i4"),  # counts the buildings that have come and gone
         ("first", "i4"),  # the seat that goes first wherever one must; they take turns
         ("mine_count", "i4"),
+        ("derrick_count", "i4"),
         ("free_shot_count", "i4"),
         ("harvest_time", "f4"),  # this and the next are multipliers, which randomisation varies
         ("travel_time", "f4"),
         ("fog", "?"),
         ("short_game", "?"),
         ("zoned", "?"),  # whether `zoning` is up to date
+        ("captured", "?"),  # whether any derrick ever was
         ("mines", MINE, (MAX_MINES,)),
-        ("lethality", "f4", (ROSTER,)),  # by the shooter's kind; likewise
+        ("lethality", "f4", (KINDS,)),  # by the shooter's kind; likewise
         ("nodes", NODE, (FIRST_TICK + WHEEL,)),
         ("free_shots", "i2", (SHOTS,)),
         ("sides", SIDE, (2,)),
@@ -212,6 +236,7 @@ WORLD = np.dtype(
         ("shots", SHOT, (SHOTS,)),
         ("open", *PLANE),  # neither blocked terrain nor a solid part of a building
         ("free_ore", *PLANE),  # ore that no harvester has claimed
+        ("derricks", DERRICK, (MAX_DERRICKS,)),
         ("zoning", "i1", (MAX_SIDE, MAX_SIDE)),
         ("cells", CELL, (MAX_SIDE, MAX_SIDE)),
     ],

@@ -2,20 +2,24 @@
 
 from ..arrays import Record
 from ..kernels import helper
-from ..units import Kind, Role
-from .actors import add_building, remove
+from ..units import Kind
+from .actors import add_building, newest, remove
+from .aircraft import fly
 from .bitsets import add_disc
 from .calibration import DEPLOY_TICKS, NEAR_ENOUGH, SCAN_TICKS
-from .combat import fight, has_target, is_alert, is_seen, weapon_against
+from .codes import Task
+from .combat import fight, has_target, is_seen, is_watchful, weapon_against
 from .construction import fits, update_zoning
+from .derricks import capture
 from .figures import UNITS
 from .harvesting import harvest
 from .movement import ARRIVED, advance
+from .powers import fly_mission
 from .routing import set_goal
-from .state import SIDE_ACTORS, Task
-from .weapons import WEAPONS
-
-ASLEEP = 0
+from .schedule import ASLEEP
+from .state import SIDE_ACTORS
+from .upkeep import sell, service
+from .weapons import UNARMED, WEAPONS
 
 
 @helper
@@ -26,7 +30,7 @@ def _unpack(world: Record, side: Record, mcv: Record) -> None:
         share = mcv.hp / UNITS[mcv.kind].hp
         remove(world, mcv)
         add_building(world, side, Kind.YARD.value, left, top)
-        yard = world.actors[side.roster[side.count - 1]]
+        yard = newest(world, side)
         yard.hp = max(int(yard.hp * share), 1)
 
 
@@ -35,7 +39,8 @@ def _chase(world: Record, actor: Record) -> None:
     """Head for a target that is out of range, or for where it was last seen. Artillery may back away."""
     target = world.actors[actor.target]
     known = target.id == actor.target_id and target.health_seen > 0
-    if UNITS[actor.kind].role <= Role.DEFENCE or not (known or has_target(world, actor)):
+    able = not UNITS[actor.kind].building and weapon_against(actor, target) != UNARMED
+    if not (able and (known or has_target(world, actor))):
         actor.task, actor.target_id = Task.IDLE.value, 0
     elif known or is_seen(world, target):
         dx, dy = target.x - actor.x, target.y - actor.y
@@ -49,15 +54,25 @@ def _chase(world: Record, actor: Record) -> None:
 
 
 @helper
+def _run_errand(world: Record, actor: Record) -> int:
+    if actor.task == Task.SELL:
+        sell(world, actor)
+        return ASLEEP
+    return service(world, actor) if actor.task == Task.SERVICE else capture(world, actor)
+
+
+@helper
 def act(world: Record, actor: Record) -> int:
     """Returns the ticks until the actor's next turn, or ASLEEP."""
     side, figures = world.sides[actor.seat], UNITS[actor.kind]
+    if figures.flies:
+        return fly_mission(world, actor) if actor.task == Task.MISSION else fly(world, actor)
     if actor.task >= Task.PROSPECT:
-        return harvest(world, actor)
+        return harvest(world, actor) if actor.task <= Task.UNLOAD else _run_errand(world, actor)
     if actor.task == Task.UNPACK:
         _unpack(world, side, actor)
         return ASLEEP
-    watchful = figures.scan > 0 and is_alert(side, actor)
+    watchful = is_watchful(world, side, actor)
     if watchful and (actor.task != Task.MOVE or figures.turret):
         delay = fight(world, actor)
         if delay and actor.task != Task.MOVE:

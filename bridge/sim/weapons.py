@@ -1,11 +1,9 @@
-"""The weapon table. `weapons.csv` has OpenRA's figures: distances in 1/1024 of a cell, times in ticks."""
-
-import csv
-from pathlib import Path
+"""The weapon table in the form that kernels read."""
 
 import numpy as np
 
-CELL = 1024
+from ..weapons import CELL, WEAPON_ROWS
+
 ARMOURS = ("none", "wood", "light", "heavy")
 UNARMED = -1
 FALLOFF_POINTS = 8
@@ -15,16 +13,18 @@ FIRE_DELAYS = {"Grenade": 15, "Flamer": 8}
 """Ticks from the decision to fire until the shot leaves."""
 WIND_UPS = {"TeslaZap": 22}
 """Ticks of charging before each burst, and again for each new target."""
+NUKE_BLASTS = ((15000, 25), (6000, 25), (6000, 50), (6000, 100), (6000, 100))
+"""The damage of each, and the percent of it that wood takes. Each spreads a cell further than the last."""
 
-with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as _file:
-    WEAPON_ROWS = tuple(csv.DictReader(_file))
 WEAPON_NAMES = tuple(row["name"] for row in WEAPON_ROWS)
+FIRST_BLAST = len(WEAPON_ROWS)
 
 WEAPON = np.dtype(
     [
         ("range", "f4"),  # distances are in cells
         ("min_range", "f4"),
         ("flight", "f4"),  # ticks per cell
+        ("range_limit", "f4"),  # after which a missile falls
         ("inaccuracy", "f4"),  # at full range
         ("spread", "f4"),  # between the points of `falloff`
         ("splash", "f4"),  # from a victim's edge, beyond which it takes no damage
@@ -35,6 +35,7 @@ WEAPON = np.dtype(
         ("burst_delay", "i1"),
         ("fire_delay", "i1"),
         ("wind_up", "i1"),
+        ("rounds", "i1"),  # of ammunition, that one shot stands for
         ("homing", "?"),
         ("infantry_only", "?"),
     ],
@@ -45,13 +46,16 @@ WEAPON = np.dtype(
 def _weapon(row: dict[str, str]) -> tuple[object, ...]:
     falloff = [int(percent) / 100 for percent in row["falloff"].split()]
     spread, speed = int(row["spread"]) / CELL, int(row["speed"])
-    together = SHOTS_A_PUFF if row["burst_delay"] == "1" else 1
+    together = (
+        SHOTS_A_PUFF if row["burst_delay"] == "1" else int(row["burst"]) if row["burst_delay"] == "0" else 1
+    )
     damage = int(row["damage"]) * int(row["warheads"]) * together
     wind_up = WIND_UPS.get(row["name"], 0)
     return (
         int(row["range"]) / CELL,
         int(row["min_range"]) / CELL,
         CELL / speed if speed else 0,
+        int(row["range_limit"]) / CELL,
         int(row["inaccuracy"]) / CELL,
         spread,
         spread * (len(falloff) - 1),
@@ -62,9 +66,16 @@ def _weapon(row: dict[str, str]) -> tuple[object, ...]:
         int(row["burst_delay"]) * together,
         FIRE_DELAYS.get(row["name"], 0),
         wind_up,
+        together,
         row["projectile"] == "missile",
         row["targets"] == "infantry",
     )
 
 
-WEAPONS = np.array([_weapon(row) for row in WEAPON_ROWS], WEAPON)
+def _blast(cells: int, damage: int, wood: int) -> dict[str, str]:
+    figures = {"damage": damage, "spread": cells * CELL, **dict.fromkeys(ARMOURS, 100), "wood": wood}
+    return WEAPON_ROWS[WEAPON_NAMES.index("UnitExplode")] | {key: str(each) for key, each in figures.items()}
+
+
+_BLASTS = [_blast(cells, *blast) for cells, blast in enumerate(NUKE_BLASTS, 1)]
+WEAPONS = np.array([_weapon(row) for row in (*WEAPON_ROWS, *_BLASTS)], WEAPON)

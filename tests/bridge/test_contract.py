@@ -1,83 +1,14 @@
 """What every Engine must do. Each test runs on the simulator and on OpenRA."""
 
-from contextlib import closing
-
 import numpy as np
 import pytest
-from staging import ENGINES, MAPS
 
-from openra_league.bridge.engine import Game, Placement, Seat
+from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.frame import NO_KIND
 from openra_league.bridge.maps import Terrain
 from openra_league.bridge.orders import Verb
-from openra_league.bridge.units import COST, Faction, Kind, Role
-from openra_league.envs.config import EnvConfig
-
-
-class Table:
-    """One game, with orders given by hand."""
-
-    def __init__(self, engine, name):
-        self.engine, self.map = engine, engine.load_map(name)
-        self.frames = engine.frames[0]
-        self.home = self.map.spawns[0]
-
-    def start(self, *placements, seed=0, handicap=0):
-        seats = Seat(Faction.ALLIES, handicap), Seat(Faction.SOVIET)
-        self.engine.start(0, Game(self.map.name, seed, seats, placements))
-
-    def beside(self, seat, kind, dx, dy):
-        return Placement(seat, kind, self.home[0] + dx, self.home[1] + dy)
-
-    def order(self, verb, seat=0, **fields):
-        orders = self.engine.orders[0, seat]
-        orders["items"][orders["length"]] = 0
-        for name, value in {"verb": verb, **fields}.items():
-            orders["items"][orders["length"]][name] = value
-        orders["length"] += 1
-
-    def step(self, steps=1):
-        for _ in range(steps):
-            assert self.engine.step(np.ones(1, bool)) == {}
-
-    def until(self, condition, steps=150):
-        for taken in range(steps):
-            if condition():
-                return taken
-            self.step()
-        raise AssertionError(f"not within {steps} steps")
-
-    def own(self, kind, seat=0):
-        actors = self.frames[seat]["own"][: self.frames[seat]["own_count"]]
-        return actors[actors["kind"] == kind]
-
-    def enemies(self, seat=0):
-        return self.frames[seat]["enemies"][: self.frames[seat]["enemy_count"]]
-
-    def totals(self, *names, seat=0):
-        return tuple(int(self.frames[seat]["totals"][name]) for name in names)
-
-    def deploy(self):
-        self.order(Verb.DEPLOY, actor=self.own(Kind.MCV)["id"][0], x=self.home[0], y=self.home[1])
-        self.until(lambda: self.frames[0]["buildable"][Kind.POWER])
-
-    def finish(self, kind):
-        """Returns the steps that the building took."""
-        self.order(Verb.PRODUCE, kind=kind, count=1)
-        return self.until(lambda: self.frames[0]["queues"][Role.BUILDING]["ready"])
-
-    def build(self, kind):
-        steps = self.finish(kind)
-        self.order(Verb.PLACE, kind=kind, x=self.home[0], y=self.home[1])
-        self.step(2)
-        return steps
-
-
-@pytest.fixture(scope="module", params=ENGINES)
-def table(request):
-    with closing(EnvConfig(engine=request.param).open_engine(1, 1)) as engine:
-        yield Table(engine, MAPS[request.param])
+from openra_league.bridge.units import COST, Kind
 
 
 def test_a_game_begins_with_an_mcv_cash_and_fog(table):

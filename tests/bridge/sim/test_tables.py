@@ -4,8 +4,9 @@ import pytest
 
 from openra_league.bridge.openra.catalog import installed_rules
 from openra_league.bridge.sim.figures import UNITS
-from openra_league.bridge.sim.weapons import ARMOURS, FIRE_DELAYS, WEAPON_ROWS
+from openra_league.bridge.sim.weapons import ARMOURS, FIRE_DELAYS
 from openra_league.bridge.units import ROWS
+from openra_league.bridge.weapons import WEAPON_ROWS
 
 pytestmark = pytest.mark.openra
 CELLS = {

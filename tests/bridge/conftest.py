@@ -1,0 +1,1 @@
+from table import table  # noqa: F401
