@@ -71,7 +71,9 @@ def _unpack(exported: dict[str, Any]) -> InstalledMap:
     mines = tuple((x, y, bool(gems)) for x, y, gems in exported["mines"])
     first, second = ((x, y) for x, y in exported["spawns"])
     name = map_name(exported["file"])
-    game_map = GameMap(name, grid("ground"), grid("ore"), grid("gems").astype(bool), mines, (first, second))
+    derricks = tuple((x, y) for x, y in exported["derricks"])
+    gems = grid("gems").astype(bool)
+    game_map = GameMap(name, grid("ground"), grid("ore"), gems, mines, (first, second), derricks)
     return InstalledMap(exported["file"], exported["title"], game_map)
 
 

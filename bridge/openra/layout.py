@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..frame import ACTOR, BLOCK, BLOCKS, DERRICK, FRAME, NO_KIND, QUEUE, SUPPORT_POWER, TOTALS, Holder
-from ..maps import Terrain
+from ..maps import MAX_DERRICKS, Terrain
 from ..orders import ORDER, ORDERS, PLACE_RADIUS, Verb
 from ..units import NAMES, NO_QUEUE, QUEUE_OF, QUEUES, Faction, Kind, SupportPower
 
@@ -44,6 +44,7 @@ _CONSTANTS = {
     "Seats": SEATS,
     "Block": BLOCK,
     "Blocks": BLOCKS,
+    "MaxDerricks": MAX_DERRICKS,
     "NoKind": NO_KIND,
     "NoQueue": NO_QUEUE,
     "Queues": QUEUES,

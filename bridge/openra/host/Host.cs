@@ -81,6 +81,6 @@ public sealed unsafe class Host
 
 sealed record Paths(string Binaries, string Engine, string Support);
 sealed record Config(int DecisionTicks, int Cash, bool Fog, bool ShortGame, bool Crates, bool AllTraits);
-sealed record SeatSpec(Faction Faction, int Handicap, string StockBot);
+sealed record SeatSpec(Faction Faction, int Handicap, string StockBot, int Latency = 0);
 sealed record PlacementSpec(int Seat, string Actor, int X, int Y);
 sealed record GameSpec(string Map, int Seed, SeatSpec[] Seats, PlacementSpec[] Placements);

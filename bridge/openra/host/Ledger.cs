@@ -11,13 +11,14 @@ sealed class Ledger(Player player) : INotifyKilled, INotifyDamage, INotifyResour
 {
 	public Totals Totals;
 
-	/// <summary>By Role. Those of aircraft and ships come last; Frames do not show them.</summary>
+	/// <summary>By Role. That of ships comes last; Frames do not show it.</summary>
 	public ProductionQueue[] Queues;
 
 	static readonly string[] QueueTypes = ["Building", "Defense", "Infantry", "Vehicle", "Aircraft", "Ship"];
 
 	readonly List<string> arrivals = [];
 	readonly HashSet<ProductionItem> ready = [];
+	readonly List<Well> wells = [];
 	List<ProductionItem>[] audited;
 	List<ProductionItem>[] live;
 	Roll roll;
@@ -33,8 +34,19 @@ sealed class Ledger(Player player) : INotifyKilled, INotifyDamage, INotifyResour
 		audited = Queues.Select(_ => new List<ProductionItem>()).ToArray();
 		player.World.ActorAdded += actor =>
 		{
-			if (actor.Owner == player)
-				arrivals.Add(actor.Info.Name);
+			if (actor.Owner != player)
+				return;
+
+			arrivals.Add(actor.Info.Name);
+			wells.AddRange(actor.TraitsImplementing<CashTrickler>().Select(trickler => new Well(actor, trickler)));
+			if (player.World.WorldTick > 0)
+				Totals.Earned += actor.Info.TraitInfos<GivesCashOnCaptureInfo>().Sum(prize => prize.Amount);
+		};
+		player.World.ActorRemoved += actor =>
+		{
+			wells.RemoveAll(well => well.Actor == actor);
+			if (actor.Owner == player && actor.CurrentActivity?.GetType().Name == "Sell" && actor.TraitOrDefault<Health>() is { HP: > 0 } health)
+				refunded += (int)((long)actor.GetSellValue() * actor.Info.TraitInfo<SellableInfo>().RefundPercent * health.HP / (100L * health.MaxHP));
 		};
 	}
 
@@ -62,6 +74,23 @@ sealed class Ledger(Player player) : INotifyKilled, INotifyDamage, INotifyResour
 		}
 
 		arrivals.Clear();
+		foreach (var well in wells)
+			Totals.Earned += well.Collect();
+	}
+
+	/// <summary>A source of steady income. It has paid whenever its countdown has begun again.</summary>
+	sealed class Well(Actor actor, CashTrickler trickler)
+	{
+		int countdown = trickler.Ticks;
+
+		public Actor Actor => actor;
+
+		public int Collect()
+		{
+			var paid = countdown == 0 && trickler.Ticks > 0;
+			countdown = trickler.Ticks;
+			return paid ? trickler.Info.Amount : 0;
+		}
 	}
 
 	static bool Same(List<ProductionItem> before, List<ProductionItem> now)

@@ -1,7 +1,7 @@
 namespace OpenRALeague;
 
 /// <summary>The static map, read from a game that has just begun. Grids are row by row.</summary>
-sealed record MapExport(string File, string Title, int Width, int Height, byte[] Ground, byte[] Ore, byte[] Gems, int[][] Mines, int[][] Spawns)
+sealed record MapExport(string File, string Title, int Width, int Height, byte[] Ground, byte[] Ore, byte[] Gems, int[][] Mines, int[][] Spawns, int[][] Derricks)
 {
 	public static MapExport Of(string file, World world, Player[] players)
 	{
@@ -17,7 +17,8 @@ sealed record MapExport(string File, string Title, int Width, int Height, byte[]
 			Array.ConvertAll(cells, cell => (byte)(resources.GetResource(cell).Type == "Gems" ? 1 : 0)),
 			world.Actors.Where(actor => actor.Info.Name is "mine" or "gmine" && world.Map.Contains(actor.Location))
 				.Select(mine => At(mine.Location, mine.Info.Name == "gmine" ? 1 : 0)).ToArray(),
-			Array.ConvertAll(players, player => At(player.HomeLocation)));
+			Array.ConvertAll(players, player => At(player.HomeLocation)),
+			Array.ConvertAll(Derrick.AllOf(world), derrick => At(derrick.Corner)));
 	}
 
 	static Terrain TerrainOf(World world, CPos cell)

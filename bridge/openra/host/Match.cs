@@ -16,6 +16,7 @@ sealed class Match : IDisposable
 	readonly OrderManager manager;
 	readonly WorldRenderer renderer;
 	readonly Seat[] seats;
+	readonly LocalCourier[] couriers;
 
 	public Match(Runtime runtime, Config config, GameSpec game)
 	{
@@ -35,7 +36,9 @@ sealed class Match : IDisposable
 		World.PostLoadComplete(renderer);
 
 		var grid = new Grid(World.Map);
-		seats = Players.Select((player, index) => new Seat(index, game.Seats[index].Faction, player, roll, grid, manager)).ToArray();
+		var derricks = Derrick.AllOf(World);
+		couriers = Players.Select((player, index) => new LocalCourier(player, manager, game.Seats[index].Latency)).ToArray();
+		seats = couriers.Select((courier, index) => new Seat(index, roll, derricks, courier)).ToArray();
 		foreach (var placement in game.Placements)
 			Place(placement, grid.Cell(placement.X, placement.Y));
 		for (var tick = 0; tick < SetupTicks; tick++)
@@ -47,9 +50,13 @@ sealed class Match : IDisposable
 
 	public void Give(int seat, ReadOnlySpan<OrderRecord> orders)
 	{
-		if (!Players[seat].IsBot && !Over)
-			foreach (var order in orders)
-				seats[seat].Give(order);
+		if (Players[seat].IsBot || Over)
+			return;
+
+		// Within a tick, all of one seat's orders come before the other's, as they do in a replay.
+		foreach (var order in orders)
+			seats[seat].Give(order);
+		couriers[seat].Deliver();
 	}
 
 	public void Advance(int ticks)
@@ -88,6 +95,8 @@ sealed class Match : IDisposable
 
 	void Tick()
 	{
+		foreach (var courier in couriers)
+			courier.Deliver();
 		manager.TickImmediate();
 		if (!manager.TryTick())
 			throw new InvalidOperationException($"OpenRA is waiting for orders at tick {World.WorldTick}.");
@@ -103,6 +112,8 @@ sealed class Match : IDisposable
 		var shares = World.Map.Rules.Actors[placement.Actor].TraitInfoOrDefault<IOccupySpaceInfo>()?.SharesCell == true;
 		if (shares && World.ActorMap.FreeSubCell(cell) is var free and not SubCell.Invalid)
 			inits.Add(new SubCellInit(free));
+		if (World.Map.Rules.Actors[placement.Actor].TraitInfoOrDefault<AircraftInfo>() is { } aircraft)
+			inits.Add(new CenterPositionInit(World.Map.CenterOfCell(cell) + new WVec(0, 0, aircraft.CruiseAltitude.Length)));
 		World.CreateActor(placement.Actor, inits);
 	}
 }

@@ -1,130 +1,114 @@
 using OpenRA.Activities;
-using OpenRA.Network;
+using OpenRA.Mods.Common.Activities;
 
 namespace OpenRALeague;
 
-/// <summary>
-/// Turns one player's orders into those that a person's clicks would give. They pass OpenRA's validators and
-/// take effect at once, so each is judged against the state that the one before it left.
-/// </summary>
-sealed class OrderDesk(Player player, OrderManager manager, Roll roll, Grid grid, Sight sight, Ledger ledger, ActorInfo[] roster)
+/// <summary>Judges one player's orders by the state of the game now, and turns the valid ones into Requests.</summary>
+sealed class OrderDesk(Player player, Roll roll, Grid grid, Sight sight, Sites sites, Production production, Derricks derricks, Powers powers, int latency)
 {
 	readonly World world = player.World;
-	readonly Sites sites = new(player, roll, grid, sight);
-	readonly List<ProductionItem> placing = [];
-	int placingTick;
 
-	/// <summary>Whether the order was valid.</summary>
-	public bool Take(in OrderRecord order) => (Verb)order.Verb switch
+	/// <summary>Null if the order is not valid.</summary>
+	public Request Take(in OrderRecord order)
 	{
-		Verb.Produce => Produce(order.Kind, order.Count),
-		Verb.Cancel => Cancel(order.Kind),
-		Verb.Place => grid.Contains(order.X, order.Y) && Place(order.Kind, grid.Cell(order.X, order.Y)),
-		_ => roll.Find(order.Actor) is { Present: true } piece && piece.Owner == player && Command(piece, order),
+		CPos? cell = grid.Contains(order.X, order.Y) ? grid.Cell(order.X, order.Y) : null;
+		var request = (Verb)order.Verb switch
+		{
+			Verb.Produce => production.Produce(order.Kind, order.Count),
+			Verb.Cancel => production.Cancel(order.Kind),
+			Verb.Place => cell == null ? null : production.Place(order.Kind, cell.Value),
+			Verb.UsePower => cell == null ? null : powers.Use((SupportPower)order.Kind, cell.Value),
+			_ => roll.Find(order.Actor) is { Present: true } piece && piece.Owner == player ? Command(piece, order, cell) : null,
+		};
+		return request != null && Array.TrueForAll(request.Orders, each => each.Subject.AcceptsOrder(each.OrderString)) ? request : null;
+	}
+
+	Request Command(Piece piece, in OrderRecord order, CPos? cell) => (Verb)order.Verb switch
+	{
+		Verb.Repair => Repair(piece),
+		Verb.Sell => Sell(piece),
+		Verb.Attack => Attack(piece, roll.Find(order.Target)),
+		_ when piece.Actor.OccupiesSpace is not (Mobile or Aircraft) => null,
+		Verb.Stop => new([new Order("Stop", piece.Actor, false)], () => () => true),
+		Verb.Capture => Capture(piece, derricks.Capturable(order.Target)),
+		Verb.RepairAtDepot => RepairAtDepot(piece),
+		Verb.Rearm => Rearm(piece),
+		_ when cell == null => null,
+		Verb.Move => Send(piece, To(piece, "Move", cell.Value)),
+
+		// A plain AttackMove walks past buildings that cannot shoot.
+		Verb.AttackMove => Send(piece, To(piece, "AssaultMove", cell.Value)),
+		Verb.Harvest when piece.Harvester != null => Send(piece, To(piece, "Harvest", sight.NearestOre(order.X, order.Y))),
+		Verb.Deploy when piece.Kind == Kind.Mcv && sites.ForYard(piece.Actor, cell.Value) is { } site =>
+			Send(piece, To(piece, "Move", site), new Order("DeployTransform", piece.Actor, true)),
+		_ => null,
 	};
 
-	public bool CanProduce(int kind) => QueueOf(kind) is { Enabled: true } queue && queue.CanBuild(roster[kind]);
+	Order To(Piece piece, string order, CPos cell) => new(order, piece.Actor, Target.FromCell(world, cell), false);
 
-	ProductionQueue QueueOf(int kind) => kind < roster.Length && Layout.RosterQueues[kind] != Layout.NoQueue ? ledger.Queues[Layout.RosterQueues[kind]] : null;
-
-	bool Produce(int kind, int count) =>
-		count > 0 && CanProduce(kind) && ChangeQueue(kind, Order.StartProduction(player.PlayerActor, roster[kind].Name, count));
-
-	bool Cancel(int kind) =>
-		QueueOf(kind)?.AllQueued().LastOrDefault(item => item.Item == roster[kind].Name) is { } last && !BeingPlaced(last)
-		&& ChangeQueue(kind, Order.CancelProduction(player.PlayerActor, roster[kind].Name, 1));
-
-	bool ChangeQueue(int kind, Order order)
+	Request Attack(Piece piece, Piece enemy)
 	{
-		var items = ledger.Items(Layout.RosterQueues[kind]);
-		var before = items.Count;
-		var valid = Issue(order);
-		ledger.Audit();
-		return Done(valid, items.Count != before);
+		if (enemy == null || enemy.Owner == player || sight.Find(enemy) is not { Type: not TargetType.Invalid } target)
+			return null;
+
+		// An aircraft's weapons are paused while it has no ammunition, and the order then sends it to rearm.
+		bool Hits(AttackBase attack) => piece.Aircraft == null
+			? attack.HasAnyValidWeapons(target)
+			: attack.Armaments.Any(armament => armament.Weapon.IsValidAgainst(target, world, piece.Actor));
+
+		return piece.Actor.TraitsImplementing<AttackBase>().Any(Hits)
+			? Send(piece, new Order("Attack", piece.Actor, target, false)) with { Stands = () => sight.Find(enemy).Type != TargetType.Invalid }
+			: null;
 	}
 
-	// The ledger counts it as executed once the building stands, at the end of the tick.
-	bool Place(int kind, CPos near)
+	// An engineer gives up on a target that it cannot see, so it first walks there.
+	Request Capture(Piece piece, Derrick derrick)
 	{
-		if (QueueOf(kind)?.CurrentItem() is not { Done: true } item || item.Item != roster[kind].Name || BeingPlaced(item))
-			return false;
-		if (!roster[kind].HasTraitInfo<BuildingInfo>() || sites.Claim(roster[kind], near) is not { } corner)
-			return false;
+		if (derrick == null || piece.Kind != Kind.Engineer)
+			return null;
 
-		placing.Add(item);
-		return Issue(new Order("PlaceBuilding", player.PlayerActor, Target.FromCell(world, corner), false)
-		{
-			TargetString = item.Item,
-			ExtraData = player.PlayerActor.ActorID,
-		});
+		var inView = !derrick.Actor.IsDead && derrick.Actor.CanBeViewedByPlayer(player);
+		var capture = new Order("CaptureActor", piece.Actor, Target.FromActor(derrick.Actor), !inView);
+		return inView ? Send(piece, capture) : Send(piece, To(piece, "Move", derrick.Corner), capture);
 	}
 
-	bool BeingPlaced(ProductionItem item)
+	static Request RepairAtDepot(Piece piece) =>
+		piece.Aircraft == null && piece.Health.HP < piece.Health.MaxHP && piece.Actor.TraitOrDefault<Repairable>()?.FindRepairBuilding(piece.Actor) is { } depot
+			? Send(piece, new Order("Repair", piece.Actor, Target.FromActor(depot), false))
+			: null;
+
+	static Request Rearm(Piece piece) =>
+		piece.Ammo is { HasFullAmmo: false } && ReturnToBase.ChooseResupplier(piece.Actor, false) != null
+			? Send(piece, new Order("ReturnToBase", piece.Actor, false))
+			: null;
+
+	static Request Sell(Piece piece)
 	{
-		if (placingTick != world.WorldTick)
-			placing.Clear();
-		placingTick = world.WorldTick;
-		return placing.Contains(item);
+		if (piece.Building == null || piece.Actor.TraitOrDefault<Sellable>() is not { IsTraitDisabled: false } sellable)
+			return null;
+
+		return new([new Order("Sell", piece.Actor, false)], () => sellable.IsTraitDisabled ? () => false : () => true);
 	}
 
-	bool Command(Piece piece, in OrderRecord order)
-	{
-		var verb = (Verb)order.Verb;
-		if (verb == Verb.Repair)
-			return Repair(piece);
-		if (verb == Verb.Attack)
-			return Attack(piece, roll.Find(order.Target));
-		if (piece.Actor.OccupiesSpace is not Mobile || !grid.Contains(order.X, order.Y))
-			return false;
-
-		var cell = grid.Cell(order.X, order.Y);
-		return verb switch
-		{
-			Verb.Move => Send(piece, "Move", Target.FromCell(world, cell)),
-
-			// A plain AttackMove walks past buildings that cannot shoot.
-			Verb.AttackMove => Send(piece, "AssaultMove", Target.FromCell(world, cell)),
-			Verb.Harvest => piece.Harvester != null && Send(piece, "Harvest", Target.FromCell(world, sight.NearestOre(order.X, order.Y))),
-			Verb.Deploy => piece.Kind == Kind.Mcv && Deploy(piece, cell),
-			_ => false,
-		};
-	}
-
-	bool Attack(Piece piece, Piece enemy)
-	{
-		if (enemy == null || enemy.Owner == player)
-			return false;
-
-		var target = sight.Find(enemy);
-		return target.Type != TargetType.Invalid
-			&& piece.Actor.TraitsImplementing<AttackBase>().Any(attack => attack.HasAnyValidWeapons(target))
-			&& Send(piece, "Attack", target);
-	}
-
-	bool Deploy(Piece mcv, CPos near) =>
-		sites.ForYard(mcv.Actor, near) is { } cell
-		&& Issue(new Order("Move", mcv.Actor, Target.FromCell(world, cell), false))
-		&& Send(mcv, "DeployTransform", Target.Invalid, queued: true);
-
-	// OpenRA's order is a toggle, which would stop a repair that is under way.
-	bool Repair(Piece piece)
+	// OpenRA's order is a toggle, which would stop a repair that is under way, or about to be.
+	Request Repair(Piece piece)
 	{
 		if (piece.Repair == null || piece.Health.HP == piece.Health.MaxHP)
-			return false;
+			return null;
 
-		var valid = piece.Repair.Repairers.Count > 0 || Issue(new Order("RepairBuilding", player.PlayerActor, Target.FromActor(piece.Actor), false));
-		return Done(valid, piece.Repair.Repairers.Count > 0);
+		bool Repairing() => piece.Repair.Repairers.Count > 0;
+		if (Repairing() || (latency > 0 && world.WorldTick <= piece.RepairArrives))
+			return new([], () => Repairing);
+
+		piece.RepairArrives = world.WorldTick + latency;
+		return new([new Order("RepairBuilding", player.PlayerActor, Target.FromActor(piece.Actor), false)], () => Repairing);
 	}
 
-	bool Send(Piece piece, string order, in Target target, bool queued = false)
+	static Request Send(Piece piece, params Order[] orders) => new(orders, () =>
 	{
 		var before = LastActivity(piece.Actor);
-		if (!Issue(new Order(order, piece.Actor, target, queued)))
-			return false;
-
-		piece.Ordered = LastActivity(piece.Actor);
-		return Done(true, piece.Ordered != null && piece.Ordered != before);
-	}
+		return () => (piece.Ordered = LastActivity(piece.Actor)) != null && piece.Ordered != before;
+	});
 
 	static Activity LastActivity(Actor actor)
 	{
@@ -132,22 +116,5 @@ sealed class OrderDesk(Player player, OrderManager manager, Roll roll, Grid grid
 		while (activity?.NextActivity != null)
 			activity = activity.NextActivity;
 		return activity;
-	}
-
-	bool Issue(Order order)
-	{
-		foreach (var validator in world.OrderValidators)
-			if (!validator.OrderValidation(manager, world, player.ClientIndex, order))
-				return false;
-
-		order.Subject.ResolveOrder(order);
-		return true;
-	}
-
-	bool Done(bool valid, bool tookEffect)
-	{
-		if (valid && tookEffect)
-			ledger.Totals.Executed++;
-		return valid;
 	}
 }

@@ -15,9 +15,14 @@ sealed class Piece(Actor actor, int id, Kind kind)
 	public readonly BuildingInfo Building = actor.Info.TraitInfoOrDefault<BuildingInfo>();
 	public readonly RepairableBuilding Repair = actor.TraitOrDefault<RepairableBuilding>();
 	public readonly Harvester Harvester = actor.TraitOrDefault<Harvester>();
+	public readonly Aircraft Aircraft = actor.OccupiesSpace as Aircraft;
+	public readonly AmmoPool Ammo = actor.OccupiesSpace is Aircraft ? actor.TraitsImplementing<AmmoPool>().FirstOrDefault() : null;
 
 	/// <summary>What its last order set it to do, as opposed to what it took up by itself.</summary>
 	public Activity Ordered;
+
+	/// <summary>The tick by which the last order to repair it has arrived.</summary>
+	public int RepairArrives = -1;
 
 	/// <summary>A building's hit points when the enemy last saw it, and those of its frozen copy at that time.</summary>
 	public (int Seen, int Frozen) LastSighting;

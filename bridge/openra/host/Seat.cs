@@ -1,5 +1,4 @@
 using OpenRA.Mods.Common.Activities;
-using OpenRA.Network;
 
 namespace OpenRALeague;
 
@@ -9,77 +8,64 @@ sealed class Seat
 	public readonly Ledger Ledger;
 
 	readonly int index;
-	readonly Faction faction;
 	readonly Player player;
 	readonly Roll roll;
 	readonly Grid grid;
 	readonly Sight sight;
+	readonly Production production;
+	readonly Derricks derricks;
+	readonly Powers powers;
 	readonly OrderDesk desk;
+	readonly ICourier courier;
 	readonly PlayerResources resources;
 	readonly PowerManager power;
-	readonly ActorInfo[] roster;
 
-	public Seat(int index, Faction faction, Player player, Roll roll, Grid grid, OrderManager manager)
+	public Seat(int index, Roll roll, Derrick[] oil, ICourier courier)
 	{
-		(this.index, this.faction, this.player, this.roll, this.grid) = (index, faction, player, roll, grid);
+		(this.index, this.roll, this.courier) = (index, roll, courier);
+		player = roll.Players[index];
+		var enemy = roll.Players[1 - index];
+		grid = new Grid(player.World.Map);
 		resources = player.PlayerActor.Trait<PlayerResources>();
 		power = player.PlayerActor.Trait<PowerManager>();
-		roster = Array.ConvertAll(Layout.RosterNames, name => player.World.Map.Rules.Actors.GetValueOrDefault(name));
 		Ledger = player.PlayerActor.Trait<Ledger>();
-		Ledger.Open(roll, roll.Players[1 - index]);
+		Ledger.Open(roll, enemy);
 		sight = new Sight(player, grid);
-		desk = new OrderDesk(player, manager, roll, grid, sight, Ledger, roster);
+		var sites = new Sites(player, roll, grid, sight, courier.Latency);
+		production = new Production(player, Ledger, sites);
+		derricks = new Derricks(player, grid, oil);
+		powers = new Powers(player, enemy, roll.Pieces[1 - index], grid);
+		desk = new OrderDesk(player, roll, grid, sight, sites, production, derricks, powers, courier.Latency);
 	}
+
+	public static Faction FactionOf(Player player) => player.Faction.Side == "Soviet" ? Faction.Soviet : Faction.Allies;
 
 	public void Give(in OrderRecord order)
 	{
-		if (desk.Take(order))
+		if (desk.Take(order) is { } request)
+		{
 			Ledger.Totals.Accepted++;
+			courier.Send(request);
+		}
 		else
 			Ledger.Totals.Rejected++;
 	}
 
 	public void Write(ref Frame frame)
 	{
-		frame.Faction = (byte)faction;
+		frame.Faction = (byte)FactionOf(player);
 		frame.Cash = resources.GetCashAndResources();
 		frame.PowerSupply = power.PowerProvided;
 		frame.PowerDrain = power.PowerDrained;
 		frame.Totals = Ledger.Totals;
 		frame.Totals.Spent = Ledger.Spent(resources);
 		frame.Overflow = 0;
-		WriteProduction(ref frame);
+		production.Write(ref frame);
 		WriteOwn(ref frame);
 		WriteEnemies(ref frame);
 		sight.Write(ref frame);
-	}
-
-	void WriteProduction(ref Frame frame)
-	{
-		frame.Queued = default;
-		for (var role = 0; role < Layout.Queues; role++)
-		{
-			var items = Ledger.Items(role);
-			ref var queue = ref frame.Queues[role];
-			queue = new QueueRecord { Kind = Layout.NoKind, Length = (ushort)items.Count };
-			foreach (var item in items)
-			{
-				queue.Unpaid += item.RemainingCost;
-				if (Array.IndexOf(Layout.RosterNames, item.Item) is var kind and >= 0 && frame.Queued[kind] < byte.MaxValue)
-					frame.Queued[kind]++;
-			}
-
-			if (items is [var first, ..])
-			{
-				var actor = player.World.Map.Rules.Actors[first.Item];
-				queue.Kind = (byte)(Roll.KindOf(actor) ?? Kind.OtherBuilding + role);
-				queue.Progress = (byte)(100 * (first.TotalTime - first.RemainingTime) / first.TotalTime);
-				queue.Ready = first.Done && actor.HasTraitInfo<BuildingInfo>();
-			}
-		}
-
-		for (var kind = 0; kind < roster.Length; kind++)
-			frame.Buildable[kind] = (byte)(desk.CanProduce(kind) ? 1 : 0);
+		derricks.Write(ref frame);
+		powers.Write(ref frame);
 	}
 
 	void WriteOwn(ref Frame frame)
@@ -94,6 +80,7 @@ sealed class Seat
 			var record = Record(piece, piece.Actor.CenterPosition, piece.Health.HP);
 			record.Idle = IsIdle(piece);
 			record.Repairing = piece.Repair?.Repairers.Count > 0;
+			record.Ammo = (byte)(piece.Ammo?.CurrentAmmoCount ?? 0);
 			Append(frame.Own, ref count, ref frame.Overflow, record);
 		}
 
@@ -125,7 +112,7 @@ sealed class Seat
 
 	static bool IsIdle(Piece piece) => piece.Building == null && piece.Actor.CurrentActivity switch
 	{
-		null => true,
+		null or FlyIdle { NextActivity: null } => true,
 		FindAndDeliverResources work => work.LastSearchFailed && piece.Harvester.IsEmpty,
 
 		// Every attack activity has this interface. One that was not ordered is a unit firing from where it stands.
@@ -137,7 +124,11 @@ sealed class Seat
 	{
 		var (x, y) = grid.Of(position);
 		var percent = (100L * hitPoints + piece.Health.MaxHP - 1) / piece.Health.MaxHP;
-		return new ActorRecord { Id = piece.Id, X = x, Y = y, Value = (ushort)piece.Value, Kind = (byte)piece.Kind, Health = (byte)percent };
+		return new ActorRecord
+		{
+			Id = piece.Id, X = x, Y = y, Value = (ushort)piece.Value, Kind = (byte)piece.Kind, Health = (byte)percent,
+			Landed = piece.Aircraft != null && player.World.Map.DistanceAboveTerrain(position).Length < piece.Aircraft.Info.MinAirborneAltitude,
+		};
 	}
 
 	static void Append(Span<ActorRecord> table, ref int count, ref int overflow, in ActorRecord record)

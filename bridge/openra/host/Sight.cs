@@ -61,13 +61,17 @@ sealed class Sight
 	{
 		changedUnseen.RemoveWhere(cell => player.Shroud.IsVisible(cell) && LookAt(cell));
 		frame.ExploredCount = 0;
+		frame.Visible = default;
 		for (var block = 0; block < explored.Length; block++)
 		{
-			var (x, y) = (block % Layout.Blocks * Layout.Block, block / Layout.Blocks * Layout.Block);
-			if (!explored[block] && grid.Contains(x, y))
+			var (column, row) = (block % Layout.Blocks, block / Layout.Blocks);
+			var (x, y) = (column * Layout.Block, row * Layout.Block);
+			if (grid.Contains(x, y))
 			{
 				var middle = grid.Cell(Math.Min(x + Layout.Block / 2, grid.Width - 1), Math.Min(y + Layout.Block / 2, grid.Height - 1));
-				explored[block] = player.Shroud.IsExplored(middle);
+				explored[block] = explored[block] || player.Shroud.IsExplored(middle);
+				if (explored[block] && player.Shroud.IsVisible(middle))
+					frame.Visible[row] |= 1 << column;
 			}
 
 			frame.ExploredCount += frame.Explored[block] = (byte)(explored[block] ? 1 : 0);
@@ -75,7 +79,7 @@ sealed class Sight
 		}
 	}
 
-	static bool Disguised(Actor actor) => actor.EffectiveOwner is { Disguised: true } guise && guise.Owner != actor.Owner;
+	public static bool Disguised(Actor actor) => actor.EffectiveOwner is { Disguised: true } guise && guise.Owner != actor.Owner;
 
 	bool LookAt(CPos cell)
 	{

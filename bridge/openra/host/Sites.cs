@@ -1,20 +1,18 @@
 namespace OpenRALeague;
 
 /// <summary>Finds room for one player's buildings.</summary>
-sealed class Sites(Player player, Roll roll, Grid grid, Sight sight)
+sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency)
 {
 	readonly World world = player.World;
 
-	/// <summary>Sites given out in this step, on which nothing stands until the end of the next tick.</summary>
-	readonly List<Rectangle> claimed = [];
-	int claimedTick;
+	/// <summary>Sites given out, on which nothing stands until the end of the tick after their order arrives.</summary>
+	readonly List<(Rectangle Box, int Arrives)> claims = [];
 
 	/// <summary>The top left corner of the site for Verb.Place, or null.</summary>
 	public CPos? Claim(ActorInfo actor, CPos near)
 	{
-		if (claimedTick != world.WorldTick)
-			claimed.Clear();
-		claimedTick = world.WorldTick;
+		claims.RemoveAll(claim => claim.Arrives < world.WorldTick);
+		var claimed = claims.ConvertAll(claim => claim.Box);
 
 		var building = actor.TraitInfo<BuildingInfo>();
 		var size = building.Dimensions;
@@ -38,7 +36,7 @@ sealed class Sites(Player player, Roll roll, Grid grid, Sight sight)
 		}
 
 		if (site != null)
-			claimed.Add(Box(site.Value, size, 0));
+			claims.Add((Box(site.Value, size, 0), world.WorldTick + latency));
 		return site;
 	}
 
