@@ -93,7 +93,9 @@ def test_only_anti_air_weapons_with_power_bring_an_aircraft_down(table, kind, po
     plants = table.base(1, *[Kind.POWER] * power)
     table.start(*plants, Placement(1, kind, x, y), Placement(0, Kind.BLACK_HAWK, x + 3, y))
     table.step(8)
-    assert table.totals("lost")[0] in ((1500, 1600) if downed else (0,))  # the pilot may bail out, and be shot
+    assert table.totals("lost")[0] in (
+        (1500, 1600) if downed else (0,)
+    )  # the pilot may bail out, and be shot
 
 
 def test_an_order_to_attack_needs_a_weapon_that_can_hit(table):

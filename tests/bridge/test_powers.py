@@ -27,7 +27,7 @@ def test_a_spy_plane_shows_its_target_for_a_while_and_leaves(table):
     table.order(Verb.USE_POWER, seat=1, kind=SupportPower.SPY_PLANE, x=x, y=y)
     table.step()
     assert len(table.own(Kind.SPY_PLANE, 1)) == 1
-    assert abs(frame["powers"][SupportPower.SPY_PLANE]["remaining"] - 3710) <= 1
+    assert 3709 <= frame["powers"][SupportPower.SPY_PLANE]["remaining"] <= 3711
     table.until(lambda: in_view(frame, x, y))
     assert sorted(table.enemies(1)["kind"]) == [Kind.POWER, Kind.MCV]
     assert table.until(lambda: not in_view(frame, x, y)) in (3, 4)
@@ -55,7 +55,7 @@ def test_gps_launches_by_itself_and_shows_dots_while_there_is_a_radar(table):
     table.start(*ours, *table.base(1, Kind.POWER))
     frame, (x, y) = table.frames[0], table.map.spawns[1]
     table.step(2)
-    assert abs(table.frames[1]["enemy_powers"][SupportPower.GPS]["remaining"] - 11920) <= 2
+    assert 11918 <= table.frames[1]["enemy_powers"][SupportPower.GPS]["remaining"] <= 11922
     assert not frame["dots"].any()
     assert charge(table, SupportPower.GPS) == 12400
     assert frame["dots"].sum(axis=(1, 2)).tolist() == [1, 1] and frame["dots"][0, y // BLOCK, x // BLOCK]

@@ -72,6 +72,11 @@ def test_generated_maps_are_fair_connected_and_varied():
         assert all(np.array_equal(grid, grid[flip]) for grid in (each.terrain, each.ore, each.gems))
         regions = ndimage.label(each.terrain >= Terrain.CLEAR, np.ones((3, 3)))[0]
         assert regions[y, x] == regions[far_y, far_x]
+        sites = np.zeros_like(each.gems)
+        for left, top in each.derricks:
+            sites[top : top + 2, left : left + 2] = True
+        assert sites.sum() in (8, 16) and np.array_equal(sites, sites[flip])
+        assert (regions[sites] == regions[y, x]).all()
         assert each.ore[regions == regions[y, x]].sum() > 0.95 * each.ore.sum()
     ore, blocked = np.array([(each.ore.sum(), (each.terrain < Terrain.CLEAR).mean()) for each in maps]).T
     assert (

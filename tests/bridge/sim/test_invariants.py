@@ -62,7 +62,7 @@ def check_cash(world, frames):
 def check_ground(world, game_map):
     for seat in range(2):
         units = living(world, seat)
-        units = units[ROLE[units["kind"]] > Role.DEFENCE]
+        units = units[np.isin(ROLE[units["kind"]], (Role.INFANTRY, Role.VEHICLE))]
         assert (game_map.terrain[units["row"], units["column"]] >= Terrain.CLEAR).all()
         assert (world["cells"]["crowd"][units["row"], units["column"]] != SOLID).all()
 
@@ -108,8 +108,8 @@ def test_no_order_however_senseless_breaks_the_world(env, fixture, seed):
     for world, frames in moments(env, fixture, every=3):
         noise = np.zeros((2, 20), ORDER)
         for name, high in {
-            "verb": 11,
-            "kind": 40,
+            "verb": 17,
+            "kind": 53,
             "count": 4,
             "x": 135,
             "y": 135,

@@ -26,9 +26,20 @@ def field(actor, trait, name, default=""):
     return next((each[name] for each in traits(actor, trait)), default)
 
 
-def hurts_the_ground(name):
-    weapon = installed_rules()["weapons"][name]
-    return set(weapon["ValidTargets"]) & {"GroundActor", "Infantry"} and damaging(weapon)
+def hurting(names, *targets):
+    weapons = {name: installed_rules()["weapons"][name] for name in names}
+    return " ".join(
+        name for name, each in weapons.items() if {*each["ValidTargets"]} & {*targets} and damaging(each)
+    )
+
+
+def faction(needs):
+    if needs == "" or "~disabled" in needs:
+        return ""
+    owners = {"allies": ("~hpad", ".allies"), "soviet": ("~barr", "~afld", ".soviet")}
+    return next(
+        (side for side, marks in owners.items() if any(need.endswith(marks) for need in needs)), "both"
+    )
 
 
 def damaging(weapon):
@@ -37,15 +48,16 @@ def damaging(weapon):
 
 def unit_row(name):
     needs = field(name, "Buildable", "Prerequisites")
-    sides = [side for side in ("allies", "soviet") if any(need.endswith(f".{side}") for need in needs)]
+    mover = "Aircraft" if traits(name, "Aircraft") else "Mobile"
+    flight = {True: "rotor", False: "wing", "": ""}[field(name, "Aircraft", "CanHover")]
     footprint = field(name, "Building", "Footprint", {})
     width, height = map(int, field(name, "Building", "Dimensions", "0,0").split(","))
     # A pillbox's gun is that of the rifleman who mans it.
     owner, mount = ("e1", ("garrisoned",)) if name == "pbox" else (name, ("primary", "secondary"))
     arms = [each["Weapon"] for each in traits(owner, "Armament") if each["Name"] in mount]
     return {
-        "faction": "" if "~disabled" in needs else "soviet" if "~barr" in needs else "".join(sides) or "both",
-        "cost": field(name, "Valued", "Cost"),
+        "faction": faction(needs),
+        "cost": field(name, "Valued", "Cost", 0),
         "power": field(name, "Power", "Amount", 0),
         "footprint": " ".join(
             "".join(CELLS[footprint[f"{x},{y}"]] for x in range(width)) for y in range(height)
@@ -53,19 +65,25 @@ def unit_row(name):
         "prerequisites": " ".join(need.removeprefix("any") for need in needs if need[0] != "~"),
         "hp": field(name, "Health", "HP"),
         "armour": field(name, "Armor", "Type").lower(),
-        "sight": f"{max(each['Range'] for each in traits(name, 'RevealsShroud')) / 1024:g}",
-        "locomotor": field(name, "Mobile", "Locomotor"),
-        "speed": field(name, "Mobile", "Speed"),
-        "turn_speed": field(name, "Mobile", "TurnSpeed"),
-        "weapons": " ".join(filter(hurts_the_ground, arms)),
+        "sight": f"{max((each['Range'] for each in traits(name, 'RevealsShroud')), default=0) / 1024:g}",
+        "locomotor": field(name, "Mobile", "Locomotor", flight),
+        "speed": field(name, mover, "Speed"),
+        "turn_speed": field(name, mover, "TurnSpeed"),
+        "weapons": hurting(arms, "GroundActor", "Infantry"),
+        "air_weapon": hurting(arms, "AirborneActor"),
+        "ammo": field(name, "AmmoPool", "Ammo") if flight else "",
+        "rearm_ticks": field(name, "AmmoPool", "ReloadDelay") if flight else "",
+        "queue": "".join(field(name, "Buildable", "Queue")).lower().replace("defense", "defence")
+        if faction(needs)
+        else "",
     }
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["name"])
+@pytest.mark.parametrize("row", [row for row in ROWS if row["hp"]], ids=lambda row: row["name"])
 def test_a_unit_has_openras_figures(row):
     name, real = row["name"], unit_row(row["name"])
     assert {column: row[column] for column in real} == {column: str(value) for column, value in real.items()}
-    if turrets := row["weapons"] and traits(name, "Turreted"):
+    if turrets := row["weapons"] + row["air_weapon"] and traits(name, "Turreted"):
         assert int(row["turret_speed"]) == turrets[0]["TurnSpeed"]
     if row["explosion"]:
         assert row["explosion"] == field(name, "FireWarheadsOnDeath", "Weapon")
@@ -89,6 +107,7 @@ def test_a_weapon_has_openras_figures(row):
         "burst": weapon["Burst"],
         "burst_delay": weapon["BurstDelays"][0],
         "speed": speed[0] if isinstance(speed, list) else speed,
+        "range_limit": shot.get("RangeLimit", 0),
         "inaccuracy": shot.get("Inaccuracy", 0),
         "warheads": len(warheads),
         "damage": warheads[0]["Damage"],
