@@ -158,10 +158,10 @@ def _add_ore(canvas: _Canvas, spawn: Point, fields: list[Point]) -> tuple[Array,
 def _add_derricks(canvas: _Canvas, spawn: Point, ore: Array, mines: Array) -> list[tuple[int, int]]:
     """One or two pairs, on clear ground beside the ways. They come last, and change nothing else."""
     clear = (canvas.terrain >= Terrain.CLEAR) & (ore == 0)
-    sites = np.argwhere(
+    cells = np.argwhere(
         canvas.ways[:-1, :-1] & clear[:-1, :-1] & clear[1:, :-1] & clear[:-1, 1:] & clear[1:, 1:]
     )
-    sites, derricks = sites[canvas.rng.permutation(len(sites)), ::-1] + 0.5, list[tuple[int, int]]()
+    sites, derricks = cells[canvas.rng.permutation(len(cells)), ::-1] + 0.5, list[tuple[int, int]]()
     twins = np.array([canvas.twin((x, y)) for x, y in sites.tolist()])
     allowed = np.hypot(*(sites - twins).T) >= DERRICK_SPACING
     for point in (spawn, canvas.twin(spawn)):

@@ -8,7 +8,8 @@ from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import ENCODERS, Architecture
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.rollout import Rollout
-from openra_league.envs.features import ENTITY_FEATURES, ENTITY_KINDS, FEATURES
+from openra_league.envs.entities import ENTITY_KINDS
+from openra_league.envs.features import ENTITY_FEATURES, FEATURES
 from openra_league.envs.policy import RANDOM_NUMBERS, Observations
 from openra_league.envs.v0.actions import ACTIONS
 
