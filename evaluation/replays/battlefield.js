@@ -70,7 +70,8 @@ function drawRing(pen, x, y, radius, width, dashes = []) {
 
 // Returns the actors that it drew.
 function drawBattlefield(steps, tick, view) {
-  const index = stepAt(tick), step = steps[index], actors = actorsBetween(steps, tick, view), scale = camera.scale;
+  const index = stepAt(tick), step = steps[index], scale = camera.scale;
+  const actors = [...neutralsAt(index, view), ...actorsBetween(steps, tick, view)];
   aim(field);
   field.drawImage(ground.canvas, 0, 0);
   drawOre(step, steps[0], view);
@@ -82,14 +83,17 @@ function drawBattlefield(steps, tick, view) {
   return actors;
 }
 
+function describe({ kind, seat, health, remembered }) {
+  if (seat === null) return `${capital(kind.title)}, neutral`;
+  return `${capital(kind.title)} of ${replay.seats[seat].name}, ${health}% health${remembered ? ", as last seen" : ""}`;
+}
+
 // Names what is under the pointer, or under the cross-hair that stands in for it while the keyboard has the map.
 function namePointed(actors) {
   const aimed = !camera.pointer && viewport.matches(":focus-visible"), pixel = aimed ? camera.middle : camera.pointer;
   const actor = pixel && actorUnder(actors, ...camera.cellAt(pixel), (aimed ? 12 : 4) / camera.scale);
   element("cross").hidden = !aimed;
-  element("pointed").textContent = actor
-    ? `${capital(actor.kind.title)} of ${replay.seats[actor.seat].name}, ${actor.health}% health${actor.remembered ? ", as last seen" : ""}`
-    : "";
+  element("pointed").textContent = actor ? describe(actor) : "";
   if (!actor) return;
   const radius = actor.kind.shape.radius ?? Math.hypot(...actor.kind.size) / 2;
   drawRing(field, actor.x, actor.y, radius + 3 / camera.scale, 2 / camera.scale);
@@ -101,6 +105,7 @@ function drawKey(kinds) {
   const shapes = Object.values(SHAPES).filter((shape) => kinds.some((kind) => kind.shape === shape));
   const entries = [
     ...shapes.map((shape) => [actorIcon(shape), shape.title]),
+    replay.neutrals.length && [actorIcon(SHAPES.building, { seat: null }), "neutral oil derrick"],
     [actorIcon(SHAPES.vehicle, { health: 40, y: 0.25 }), "health, once damaged"],
     [icon((pen) => drawRing(pen, 0, 0, 1.1, 0.2, [0.5, 0.4])), "battle"],
     ...["ore", "gems"].map((title, at) => onMap(replay.map.ore, at + 1) && [fill(rgb(replay.colours.ore[at])), title]),

@@ -26,7 +26,7 @@ function startForces(kinds) {
   }
   return (actors, view) => {
     const counts = new Map(kinds.map((kind) => [kind, [0, 0]]));
-    for (const actor of actors) counts.get(actor.kind)[actor.seat]++;
+    for (const { kind, seat } of actors) if (seat !== null) counts.get(kind)[seat]++;
     for (const [kind, row] of rowsOf) {
       counts.get(kind).forEach((count, seat) => setText(row.cells[seat + 1], String(count || "·")));
       row.classList.toggle("none", !counts.get(kind).some(Boolean));

@@ -16,6 +16,7 @@ _IRREGULAR = {
     Kind.ROCKET: "rocket soldier",
     Kind.MCV: "MCV",
     Kind.APC: "APC",
+    Kind.MIG: "MiG",
     Kind.V2: "V2 launcher",
 }
 TITLES = tuple(_IRREGULAR.get(kind, kind.name.lower().replace("_", " ")) for kind in Kind)

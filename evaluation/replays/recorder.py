@@ -1,5 +1,6 @@
 """Recording what both players saw and chose, step by step."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,9 +9,9 @@ import numpy as np
 
 from ...bridge.arrays import Array
 from ...bridge.engine import TICKS_PER_SECOND
-from ...bridge.frame import BLOCK, BLOCKS
+from ...bridge.frame import BLOCK, BLOCKS, Holder
 from ...bridge.maps import GameMap, Terrain
-from ...bridge.units import FIGHTS, ROLE, SIGHT, Role
+from ...bridge.units import FIGHTS, ROLE, SIGHT, Kind, Role
 from ...envs.arena import Arena
 from ...envs.render import GEM_COLOUR, ORE_COLOUR, SEAT_COLOURS, SIZES, TERRAIN_COLOURS
 from ...envs.results import GameResult
@@ -39,6 +40,8 @@ class _Track:
     actions: list[list[int]] = field(default_factory=list)
     losses: list[Losses] = field(default_factory=list)
     packer: Packer = field(default_factory=Packer)
+    neutral: Counter[tuple[float, float, int]] = field(default_factory=Counter)
+    """By an oil derrick's x and y, and a seat: for how many steps it knew the derrick as nobody's."""
 
     def add(self, frames: Array) -> None:
         gone, figures = self.packer.add(frames), [_figures(frame) for frame in frames]
@@ -48,6 +51,11 @@ class _Track:
                 # An actor's own place, since the mean of two fronts would be neither.
                 middle = gone[:, gone[0].argsort()[gone.shape[1] // 2]].tolist() if gone.size else None
                 self.losses.append(Losses(len(self.ticks), (first, second), middle and tuple(middle)))
+        for seat, frame in enumerate(frames):
+            for derrick in frame["derricks"][: frame["derrick_count"]]:
+                self.neutral[float(derrick["x"]), float(derrick["y"]), seat] += int(
+                    derrick["holder"] == Holder.NEUTRAL
+                )
         self.ticks.append(int(frames["tick"][0]))
         self.figures.append(figures)
 
@@ -99,6 +107,11 @@ class Recorder:
             "decision_ticks": self._config.decision_ticks,
             "fog": self._config.fog,
             "battles": battles(track.losses, track.ticks),
+            "neutrals": [
+                {"kind": Kind.OIL_DERRICK, "x": x, "y": y, "steps": [count, track.neutral[x, y, 1]]}
+                for (x, y, seat), count in track.neutral.items()
+                if seat == 0
+            ],
             **_LEGEND,
         }
         return Replay(facts, track.packer.finish())

@@ -1,5 +1,5 @@
 // How each kind of actor looks. A shape follows from its role, so a new kind needs nothing here. Sizes are cells.
-const INK = "#14171c";
+const INK = "#14171c", NEUTRAL = [205, 205, 195];
 const WING = [[0, -1.2], [0.22, -0.3], [1.1, 0.35], [0.2, 0.3], [0.5, 1], [0, 0.75]];
 // In the order of drawing, from the ground up.
 const SHAPES = {
@@ -21,7 +21,7 @@ for (const kind of replay.kinds) {
 
 // `scale` is the screen's pixels to a cell, which decides how much of a building's name fits.
 function drawActor(pen, { x, y, kind, seat, health, remembered, heading }, scale) {
-  const { shape, size: [width, height] } = kind, colour = rgb(replay.seats[seat].colour, remembered ? 0.5 : 1);
+  const { shape, size: [width, height] } = kind, colour = rgb(replay.seats[seat]?.colour ?? NEUTRAL, remembered ? 0.5 : 1);
   pen.beginPath();
   if (shape.corners) {
     const angle = shape.turns ? heading : 0, cos = Math.cos(angle), sin = Math.sin(angle);

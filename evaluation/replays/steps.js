@@ -79,7 +79,14 @@ function actorsAt(step, view) {
   return [...actorsOf(step[view].own, view), ...seen, ...actorsOf(step[view].known, other)];
 }
 
-// The same at any tick, with units moved part of the way to where they are next.
+// What is still nobody's at step `index`, as far as `view` knows. Its seat is null.
+function neutralsAt(index, view) {
+  return replay.neutrals
+    .filter(({ steps }) => index < (view === null ? Math.min(...steps) : steps[view]))
+    .map(({ kind, x, y }) => ({ seat: null, x, y, kind: replay.kinds[kind], health: 100 }));
+}
+
+// What `view` shows at any tick, with units moved part of the way to where they are next.
 function actorsBetween(steps, tick, view) {
   const index = stepAt(tick), actors = actorsAt(steps[index], view);
   if (index === last) return actors;

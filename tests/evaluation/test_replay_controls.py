@@ -10,7 +10,7 @@ from replay_size import full_armies, record
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
-from openra_league.bridge.frame import FRAME
+from openra_league.bridge.frame import FRAME, Holder
 from openra_league.bridge.units import Kind
 from openra_league.evaluation.replays import write_page
 from openra_league.evaluation.replays.packing import SUBCELLS
@@ -34,6 +34,8 @@ def staged():
         put(frames[1], "own", [(70_000, Kind.HEAVY_TANK, 30, 30, 60)] * (step < DEATH))
         put(frames[1], "enemies", [(*refinery, True), soldiers[1]])
         frames["tick"], frames["totals"]["lost"][1] = 40 * step, 1150 * (step >= DEATH)
+        frames["derrick_count"], frames["derricks"]["x"], frames["derricks"]["y"] = 1, 50, 50
+        frames["derricks"]["holder"][0] = Holder.DESTROYED if step >= DEATH else Holder.NEUTRAL
         yield frames
 
 
@@ -86,6 +88,14 @@ def test_hovering_names_the_actor_under_the_pointer_for_as_long_as_it_is_there(p
     assert point(page, 40, 40).startswith("Aircraft")
     ActionChains(page, 0).move_to_element(page.find_element("id", "about")).perform()
     assert text(page, "pointed") == ""
+
+
+def test_a_neutral_derrick_stands_until_the_viewer_knows_better(page):
+    assert point(page, 50, 50) == "Oil derrick, neutral"
+    seek(page, DEATH)
+    assert text(page, "pointed") == ""
+    press(page, "vv")
+    assert point(page, 50, 50) == "Oil derrick, neutral"
 
 
 def test_the_wheel_zooms_about_the_pointer_and_dragging_and_keys_pan(page):
