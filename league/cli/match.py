@@ -11,6 +11,7 @@ from .faults import error_json, print_conduct
 from .options import (
     EngineOption,
     JsonOption,
+    LatencyOption,
     MapsOption,
     MaxTicksOption,
     MoveTimeoutOption,
@@ -55,6 +56,7 @@ def match(
     ray: RayOption = None,
     trust: TrustOption = None,
     max_ticks: MaxTicksOption = None,
+    latency: LatencyOption = None,
     changes: RulesOption = None,
     move_timeout: MoveTimeoutOption = None,
     seat: Annotated[int | None, typer.Option(metavar="0|1", help="A's seat.", rich_help_panel=_FIXED)] = None,
@@ -96,7 +98,9 @@ def match(
     if replays:
         check_output_folder(replays, "--replays")
     check_clock(move_timeout, ray)
-    config = EnvConfig.parse(chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks))
+    config = EnvConfig.parse(
+        chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks, latency=latency)
+    )
     with ExitStack() as stack:
         stack.enter_context(results_only())
         players = [load_player(name, greedy, move_timeout, note) for name in (a, b)]

@@ -25,6 +25,10 @@ MapsOption = Annotated[
 MaxTicksOption = Annotated[
     int | None, typer.Option(min=1, help="A game's time limit; 25 ticks are a second.", show_default="45000")
 ]
+LatencyOption = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="TICKS", help="How late orders take effect.", show_default="each Spec's own"),
+]
 RulesOption = Annotated[
     list[str] | None,
     typer.Option(

@@ -11,6 +11,7 @@ from .faults import error_json, print_conduct
 from .options import (
     EngineOption,
     JsonOption,
+    LatencyOption,
     MapsOption,
     MaxTicksOption,
     MoveTimeoutOption,
@@ -66,6 +67,7 @@ def rank(
     ray: RayOption = None,
     trust: TrustOption = None,
     max_ticks: MaxTicksOption = None,
+    latency: LatencyOption = None,
     changes: RulesOption = None,
     move_timeout: MoveTimeoutOption = None,
 ) -> None:
@@ -81,7 +83,7 @@ def rank(
     if csv:
         _check_destination(csv, targets)
     check_clock(move_timeout, ray)
-    rules = chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks)
+    rules = chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks, latency=latency)
     if games is None:
         games = SIGMA_GAMES if sigma else GAMES
     with ExitStack() as saving, results_only():

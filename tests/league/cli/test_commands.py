@@ -40,6 +40,14 @@ def test_match_json_has_the_public_keys_and_nothing_else_is_printed(command):
     assert "thinking" in run.err and "4 are played" in run.err
 
 
+def test_latency_is_a_rule_of_its_own(command):
+    bots = ("bot:rush", "bot:idle", "--json", *SHORT)
+    assert command("match", *bots, "--games", 2, "--latency", 7).json["config"]["latency"] == 7
+    command("rank", *bots, "--games", 2, "--latency", 7)
+    kept = [command("rank", *bots, "--games", 0, *more).json["games"] for more in ((), ("--latency", 7))]
+    assert kept == [0, 2]
+
+
 def test_match_saves_a_replay_of_each_game(command):
     run = command("match", "bot:rush", "bot:idle", "--games", 2, "--replays", "new/pages", *SHORT)
     pages = [read_page(path).facts for path in sorted(Path("new/pages").iterdir())]
