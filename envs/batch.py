@@ -156,6 +156,7 @@ class BatchEnv:
         books = self._books[slot]
         raw(books)[:] = 0
         books["seed"] = (2 * game.seed, 2 * game.seed + 1)
+        books["latency"] = [seat.latency for seat in delayed]
         books["stock_bot"] = [seat.stock_bot is not None for seat in game.seats]
         for seats in self._seated[slot]:
             seats.seated[slot] = seats.arrays.held[slot] = False

@@ -15,6 +15,7 @@ BOOK = np.dtype(
     [
         ("seed", "u8"),
         ("stock_bot", "?"),
+        ("latency", "i4"),
         ("goal", "i4", (len(GOAL_PARTS),)),
         ("completion", "f8"),  # of the goal, now
         ("tally", TALLY),

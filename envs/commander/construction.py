@@ -7,7 +7,7 @@ import numpy as np
 from ...bridge.arrays import Record
 from ...bridge.kernels import helper
 from ...bridge.orders import Verb
-from ...bridge.units import Kind, Role
+from ...bridge.units import ROLE, Kind, Role
 from .economy import count_near
 from .geography import distance, ore_around
 from .orders import aim, order_item
@@ -55,7 +55,7 @@ def _towards_ore(frame: Record, survey: Record, geography: Record, cells: float)
 
 
 @helper
-def _site(kind: int, queue: int, frame: Record, survey: Record, geography: Record) -> tuple[float, float]:
+def _site(kind: int, frame: Record, survey: Record, geography: Record) -> tuple[float, float]:
     yard = _nearest_yard(frame, survey, geography.home)
     if kind == Kind.REFINERY:
         return _towards_ore(frame, survey, geography, 14.0)
@@ -63,11 +63,11 @@ def _site(kind: int, queue: int, frame: Record, survey: Record, geography: Recor
         kind == Kind.POWER and survey.own[Kind.REFINERY] < 3
     ):  # buildings must adjoin: these reach out to the ore
         return _towards_ore(frame, survey, geography, 4.0)
-    if queue == Role.DEFENCE and survey.raider != NOBODY:
+    if ROLE[kind] == Role.DEFENCE and survey.raider != NOBODY:
         raider = frame.enemies[survey.raider]
         yard = _nearest_yard(frame, survey, raider)
         return _towards(yard, raider, min(max(distance(yard, raider) - 5, 2.0), 12.0), 0.0)
-    if queue == Role.DEFENCE:
+    if ROLE[kind] == Role.DEFENCE:
         return _towards(yard, geography.rally, 9.0, 3.0 * ((survey.own_roles[Role.DEFENCE] + 1) % 3 - 1))
     if kind in (Kind.ALLIED_BARRACKS.value, Kind.SOVIET_BARRACKS.value, Kind.WAR_FACTORY.value):
         return _towards(yard, geography.rally, 5.0, 0.0)
@@ -87,7 +87,7 @@ def place_buildings(
         if tries >= PLACE_TRIES:
             order_item(orders, Verb.CANCEL, kind, 1)
             continue
-        x, y = _site(kind, queue, frame, survey, geography)
+        x, y = _site(kind, frame, survey, geography)
         if tries:  # no room there: try the yard nearest to the front, then the one nearest to home
             yard = _nearest_yard(frame, survey, geography.enemy if tries == 1 else geography.home)
             x, y = float(yard.x), float(yard.y)

@@ -42,7 +42,7 @@ def count_near(frame: Record, survey: Record, kind: Kind, field: Record) -> int:
 
 
 @helper
-def _near_enemy_building(frame: Record, x: float, y: float) -> bool:
+def near_enemy_building(frame: Record, x: float, y: float) -> bool:
     for index in range(frame.enemy_count):
         enemy = frame.enemies[index]
         if ROLE[enemy.kind] <= Role.DEFENCE and (enemy.x - x) ** 2 + (enemy.y - y) ** 2 <= ENEMY_REACH**2:
@@ -71,7 +71,7 @@ def prospect(commander: Record, frame: Record, survey: Record, geography: Record
             and field.enemy_walk > 2 * ENEMY_REACH
             and frame.tick >= commander.field_tick[index]
             and not count_near(frame, survey, Kind.YARD, field)
-            and not _near_enemy_building(frame, float(field.x), float(field.y))
+            and not near_enemy_building(frame, float(field.x), float(field.y))
         ):
             best, commander.free_field, commander.ore_free = appeal, index, ore
 
@@ -83,9 +83,16 @@ def deploy(
     """An idle MCV unpacks beside the free field; without one, or without a yard, where it stands."""
     if survey.own[Kind.YARD] == 0 or commander.free_field == NONE:
         send(orders, Verb.DEPLOY, mcv, geography, mcv)
-        return
-    field = geography.fields[commander.free_field]
-    commander.field_tick[commander.free_field] = frame.tick + RETRY_TICKS
+    else:
+        deploy_beside(orders, mcv, commander, frame, geography, commander.free_field)
+
+
+@helper
+def deploy_beside(
+    orders: Record, mcv: Record, commander: Record, frame: Record, geography: Record, index: int
+) -> None:
+    field = geography.fields[index]
+    commander.field_tick[index] = frame.tick + RETRY_TICKS
     commander.prospect_tick = 0
     back = 6 / max(distance(field, geography.home), 6)  # on the home side, clear of the ore
     x, y = field.x + (geography.home.x - field.x) * back, field.y + (geography.home.y - field.y) * back
@@ -140,7 +147,7 @@ def find_ore(orders: Record, harvester: Record, frame: Record, geography: Record
             x, y = (column + 0.5) * BLOCK, (row + 0.5) * BLOCK
             cost = math.hypot(x - harvester.x, y - harvester.y) + 4000 / (frame.ore[row, column] + 50)
             if cost < best and reachable(geography, row, column):
-                cost += LONGEST_TRIP * (along_to(geography, x, y) > 0.7 or _near_enemy_building(frame, x, y))
+                cost += LONGEST_TRIP * (along_to(geography, x, y) > 0.7 or near_enemy_building(frame, x, y))
                 if cost < best:
                     best, best_x, best_y = cost, x, y
     if best < limit:

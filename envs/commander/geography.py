@@ -132,6 +132,13 @@ def distance(a: Record, b: Record) -> float:
 
 
 @helper
+def walk_left(geography: Record, point: Record) -> int:
+    """Cells from a point to the enemy spawn, or UNREACHABLE."""
+    x, y = min(max(int(point.x), 0), geography.width - 1), min(max(int(point.y), 0), geography.height - 1)
+    return int(geography.enemy_walk[y, x])
+
+
+@helper
 def along(geography: Record, point: Record) -> float:
     """How far a point lies from home (0) towards the enemy spawn (1)."""
     return along_to(geography, point.x, point.y)

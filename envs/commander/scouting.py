@@ -60,14 +60,14 @@ def hunt(orders: Record, commander: Record, frame: Record, geography: Record) ->
         actor = frame.own[index]
         if FIGHTS[actor.kind] and actor.idle and actor.id != commander.scout and hunters < HUNTERS_A_STEP:
             hunters += 1
-            row, column = _least_searched(actor, commander, frame, geography)
-            _claim(commander, frame.tick, row, column)
+            row, column = least_searched(actor, commander, frame, geography)
+            claim_block(commander, frame.tick, row, column)
             order = order_actor(orders, Verb.ATTACK_MOVE, actor)
             aim(order, geography, (column + 0.5) * BLOCK, (row + 0.5) * BLOCK)
 
 
 @helper
-def _least_searched(actor: Record, commander: Record, frame: Record, geography: Record) -> tuple[int, int]:
+def least_searched(actor: Record, commander: Record, frame: Record, geography: Record) -> tuple[int, int]:
     best, lowest = (0, 0), np.inf
     for row in range(geography.height // BLOCK):
         for column in range(geography.width // BLOCK):
@@ -84,7 +84,7 @@ def _least_searched(actor: Record, commander: Record, frame: Record, geography: 
 
 
 @helper
-def _claim(commander: Record, tick: int, row: int, column: int) -> None:
+def claim_block(commander: Record, tick: int, row: int, column: int) -> None:
     """A hunter sees into the neighbouring blocks too, though not all of them."""
     rows, columns = commander.searched.shape
     for y in range(max(row - 1, 0), min(row + 2, rows)):

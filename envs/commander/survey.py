@@ -5,7 +5,7 @@ import numpy as np
 from ...bridge.arrays import Record
 from ...bridge.frame import MAX_ACTORS
 from ...bridge.kernels import helper
-from ...bridge.units import COST, FIGHTS, KINDS, QUEUES, ROLE, Kind, Role
+from ...bridge.units import COST, FIGHTS, FLIES, KINDS, QUEUES, ROLE, Kind, Role
 from .geography import POINT, along
 
 BANDS = 5
@@ -14,6 +14,9 @@ BODY_RADIUS = 12.0
 BASE_RADIUS, HARVESTER_RADIUS = 11.0, 7.0
 """Cells. Enemy troops this near to an own building or harvester are a threat."""
 NOBODY = -1
+_GUARDED = np.where(FLIES, -1.0, BASE_RADIUS**2)
+"""[kind]: the squared radius. Nobody is called out for a plane, an engineer or a derrick."""
+_GUARDED[[Kind.HARVESTER, Kind.ENGINEER, Kind.OIL_DERRICK]] = HARVESTER_RADIUS**2, -1, -1
 
 SURVEY = np.dtype(
     [
@@ -141,10 +144,7 @@ def _find_main_body(survey: Record, frame: Record, geography: Record) -> None:
 def _threatens(enemy: Record, survey: Record, frame: Record) -> bool:
     for index in range(survey.base_count):
         actor = frame.own[survey.base[index]]
-        if (
-            gap_squared(enemy, actor)
-            <= (HARVESTER_RADIUS if actor.kind == Kind.HARVESTER else BASE_RADIUS) ** 2
-        ):
+        if gap_squared(enemy, actor) <= _GUARDED[actor.kind]:
             return True
     return False
 

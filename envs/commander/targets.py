@@ -15,7 +15,7 @@ PATIENCE_TICKS = 1000
 
 
 @helper
-def _shunned(commander: Record, enemy: Record) -> bool:
+def is_shunned(commander: Record, enemy: Record) -> bool:
     for index in range(min(commander.shun_count, SHUNNED)):  # noqa: SIM110 (kernels have no generators)
         if commander.shunned[index] == enemy.id:
             return True
@@ -32,7 +32,7 @@ def nearest_target(commander: Record, frame: Record, survey: Record, harvesters:
         if enemy.kind == Kind.HARVESTER if harvesters else base:
             # Staying with the present target spares the army from swinging between two.
             gap = gap_squared(enemy, survey.centre) * (0.4 if enemy.id == commander.target else 1.0)
-            if gap < lowest and not _shunned(commander, enemy):
+            if gap < lowest and not is_shunned(commander, enemy):
                 best, lowest = index, gap
     return best
 

@@ -6,7 +6,7 @@ from ...bridge.arrays import Record
 from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import FIGHTS
-from ..commander.geography import UNREACHABLE, distance
+from ..commander.geography import UNREACHABLE, distance, walk_left
 from ..commander.orders import copy_point, order_actor, send
 from ..commander.scouting import hunt
 from ..commander.survey import BODY_RADIUS, NOBODY, gap_squared
@@ -86,12 +86,6 @@ def _choose_goal(commander: Record, frame: Record, survey: Record, geography: Re
 
 
 @helper
-def _walk_left(geography: Record, point: Record) -> int:
-    x, y = min(max(int(point.x), 0), geography.width - 1), min(max(int(point.y), 0), geography.height - 1)
-    return int(geography.enemy_walk[y, x])
-
-
-@helper
 def _march(
     orders: Record, commander: Record, frame: Record, survey: Record, geography: Record, target: int
 ) -> None:
@@ -106,7 +100,7 @@ def _march(
     # An army at rest needs room to stand; one with something to attack must close in.
     spread = 0.0 if fighting or target != NOBODY else 1.5 + 0.6 * math.sqrt(survey.army_count)
     strike = target != NOBODY and not frame.enemies[target].remembered
-    body_gap, body_walk = distance(survey.centre, goal), _walk_left(geography, survey.centre)
+    body_gap, body_walk = distance(survey.centre, goal), walk_left(geography, survey.centre)
     in_step = (
         stance == Action.ATTACK_BASE
         and body_gap > BODY_RADIUS
@@ -138,6 +132,6 @@ def _is_ahead(
     return bool(
         STRIKE_DISTANCE < gap < body_gap - lead
         and gap_squared(actor, survey.centre) < (1.5 * BODY_RADIUS) ** 2
-        and _walk_left(geography, actor) < body_walk - lead
+        and walk_left(geography, actor) < body_walk - lead
         and body_walk < UNREACHABLE
     )

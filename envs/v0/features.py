@@ -1,10 +1,9 @@
 """The names, order and units of the observation's features."""
 
-import numpy as np
-
 from ...bridge.units import NAMES, Role
 from ..commander.survey import BANDS
 from ..entities import ENTITY_KIND_NAMES
+from ..feature_table import FeatureTable, lay_out
 from ..goals import GOAL_PARTS
 from .actions import ACTION_NAMES, FIRST_STANCE
 
@@ -14,9 +13,7 @@ _QUEUES = tuple(role.name.lower() for role in Role)[:QUEUES]
 _STANCES = ACTION_NAMES[FIRST_STANCE:-1]
 _BANDS = tuple(map(str, range(BANDS)))
 
-# name, unit, the names of its parts if it has several, meaning.
-# A feature is its natural value divided by its unit. Units are powers of two, so that counts come back exact.
-TABLE: tuple[tuple[str, int, tuple[str, ...], str], ...] = (
+TABLE: FeatureTable = (
     ("tick", 16384, (), "ticks played"),
     ("time_left", 32768, (), "ticks until the limit"),
     ("soviet", 1, (), "1 for the Soviets, 0 for the Allies"),
@@ -64,10 +61,5 @@ TABLE: tuple[tuple[str, int, tuple[str, ...], str], ...] = (
     ("goal_completion", 1, (), "from 0 to 1"),
 )
 
-FEATURE_NAMES = tuple(
-    f"{name}_{part}" if part else name for name, _, parts, _ in TABLE for part in parts or [""]
-)
+FEATURE_NAMES, UNITS, FEATURE_RECORD = lay_out(TABLE)
 FEATURES = len(FEATURE_NAMES)
-UNITS = np.array([unit for _, unit, parts, _ in TABLE for _ in parts or [""]], np.float32)
-FEATURE_RECORD = np.dtype([(name, "f4", (len(parts),) if parts else ()) for name, _, parts, _ in TABLE])
-"""A row of features, seen by name."""

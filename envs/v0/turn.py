@@ -4,10 +4,14 @@ import numpy as np
 
 from ...bridge.arrays import Array
 from ...bridge.kernels import kernel
+from ..commander.trends import write_common
+from ..feature_table import scale
 from .command import command, take_stock, write_mask
-from .observation import MEMORY, remember, scale, write_army, write_economy, write_enemy, write_map
+from .features import UNITS
+from .observation import MEMORY, remember, write_army, write_economy, write_enemy
 from .state import COMMANDER, NEW_COMMANDER
 
+_SCALES = 1 / UNITS
 PLAYER = np.dtype([("memory", MEMORY), ("commander", COMMANDER)], align=True)
 NEW_PLAYER = np.zeros(1, PLAYER)
 NEW_PLAYER["commander"] = NEW_COMMANDER
@@ -59,11 +63,9 @@ def observe(
             take_stock(commander, frame, survey, geography)
             remember(memory, frame, survey)
             write_mask(masks[slot, seat], commander, frame, survey)
-            out.tick, out.time_left, out.goal_completion = frame.tick, max_ticks - frame.tick, book.completion
-            write_economy(out, frame, survey, memory, commander)
-            write_army(out, frame, survey, memory, commander)
+            out.time_left = max_ticks - frame.tick
+            write_common(out, memory, frame, book, geography)
+            write_economy(out, frame, survey, commander)
+            write_army(out, frame, survey, commander, geography)
             write_enemy(out, frame, survey, memory)
-            write_map(out, frame, survey, memory, geography)
-            for part in range(len(book.goal)):
-                out.goal[part] = book.goal[part]
-            scale(rows[slot, seat])
+            scale(rows[slot, seat], _SCALES)

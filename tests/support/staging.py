@@ -19,8 +19,8 @@ MAPS = {"sim": "generated-1", "openra": "singles"}
 class Stage:
     """One game at a time, in which a test chooses the actions."""
 
-    def __init__(self, engine, **settings):
-        self.env = BatchEnv(EnvConfig(engine=engine, **settings), slots=1)
+    def __init__(self, engine, spec="v0", **settings):
+        self.env = BatchEnv(EnvConfig(engine=engine, **settings), slots=1, spec=spec)
         self.arena = Arena(self.env)
         self.map = self.env.engine.load_map(MAPS[engine])
 

@@ -10,9 +10,15 @@ from staging import ENGINES
 
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.errors import InputError
-from openra_league.envs import red_alert_v0
+from openra_league.envs import red_alert_v0, red_alert_v1
 from openra_league.envs.render import SEAT_COLOURS
-from openra_league.envs.v0.actions import ACTIONS, Action
+from openra_league.envs.v0.actions import Action
+from openra_league.envs.v1.actions import ACTIONS
+
+
+@pytest.fixture(params=[red_alert_v0, red_alert_v1], ids=["v0", "v1"])
+def red_alert(request):
+    return request.param
 
 
 def random_actions(env, observations, rng):
@@ -28,28 +34,28 @@ def play_out(env, seed):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_pettingzoo_api(engine):
-    env = red_alert_v0.parallel_env(engine=engine, max_ticks=4000, entities=True)
+def test_pettingzoo_api(red_alert, engine):
+    env = red_alert.parallel_env(engine=engine, max_ticks=4000, entities=True)
     parallel_api_test(env, num_cycles=150)
     env.close()
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_pettingzoo_seeding(engine):
-    parallel_seed_test(lambda: red_alert_v0.parallel_env(engine=engine, max_ticks=4000))
+def test_pettingzoo_seeding(red_alert, engine):
+    parallel_seed_test(lambda: red_alert.parallel_env(engine=engine, max_ticks=4000))
 
 
 @pytest.mark.filterwarnings("ignore:Observation (is not|space for)")  # it prefers a Box to a Dict with a mask
-def test_aec_api():
-    api_test(pettingzoo.make("aec", red_alert_v0.ID, max_ticks=2000), num_cycles=60)
+def test_aec_api(red_alert):
+    api_test(pettingzoo.make("aec", red_alert.ID, max_ticks=2000), num_cycles=60)
 
 
 @pytest.mark.parametrize(
     ("engine", "opponent"),
     [("sim", BOTS["rush"]), pytest.param("openra", "openra:rush", marks=pytest.mark.openra)],
 )
-def test_gymnasium_api(engine, opponent):
-    with gymnasium.make(red_alert_v0.ID, opponent=opponent, engine=engine) as env:
+def test_gymnasium_api(red_alert, engine, opponent):
+    with gymnasium.make(red_alert.ID, opponent=opponent, engine=engine) as env:
         check_env(env.unwrapped, skip_render_check=engine == "openra")
         assert {env.reset(seed=seed)[1]["seat"] for seed in range(6)} == {0, 1}
         terminated = truncated = False
@@ -59,8 +65,8 @@ def test_gymnasium_api(engine, opponent):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_envs_work_side_by_side_and_after_others_were_closed(engine):
-    envs = [pettingzoo.make("parallel", red_alert_v0.ID, engine=engine, max_ticks=2000) for _ in range(3)]
+def test_envs_work_side_by_side_and_after_others_were_closed(red_alert, engine):
+    envs = [pettingzoo.make("parallel", red_alert.ID, engine=engine, max_ticks=2000) for _ in range(3)]
     steps = [env.reset(seed=5) for env in envs[:2]]
     rngs = [np.random.default_rng(5) for _ in steps]
     while envs[0].agents:
@@ -76,28 +82,28 @@ def test_envs_work_side_by_side_and_after_others_were_closed(engine):
     assert digests[0] == digests[1] == digests[2] != digests[3]
 
 
-def test_the_time_limit_truncates_without_reward():
-    _, rewards, terminations, truncations, infos = play_out(red_alert_v0.parallel_env(max_ticks=400), 0)
+def test_the_time_limit_truncates_without_reward(red_alert):
+    _, rewards, terminations, truncations, infos = play_out(red_alert.parallel_env(max_ticks=400), 0)
     assert (rewards["player_0"], terminations["player_0"], truncations["player_0"]) == (0, False, True)
     assert (infos["player_1"]["outcome"], infos["player_1"]["ticks"]) == ("timeout", 400)
 
 
-def test_unseeded_copies_play_different_games():
-    env = red_alert_v0.parallel_env()
+def test_unseeded_copies_play_different_games(red_alert):
+    env = red_alert.parallel_env()
     env.reset(seed=0)
     assert len({pickle.loads(pickle.dumps(env)).reset()[1]["player_0"]["seed"] for _ in range(3)}) == 3
 
 
-def test_a_masked_action_is_flagged():
-    env = red_alert_v0.parallel_env()
+def test_a_masked_action_is_flagged(red_alert):
+    env = red_alert.parallel_env()
     env.reset(seed=0)
     infos = env.step({"player_0": Action.TRAIN_4TNK, "player_1": Action.NOOP})[4]
     assert [info["masked"] for info in infos.values()] == [True, False]
 
 
 @pytest.mark.parametrize("action", [ACTIONS, -1, 1.5, None, "noop", True, np.False_, 2**70, np.array([1])])
-def test_an_action_outside_the_space_is_an_error(action):
-    env = red_alert_v0.parallel_env()
+def test_an_action_outside_the_space_is_an_error(red_alert, action):
+    env = red_alert.parallel_env()
     env.reset(seed=0)
     with pytest.raises(InputError, match="outside the action space"):
         env.step({"player_0": action, "player_1": 0})
@@ -114,15 +120,15 @@ def test_an_action_outside_the_space_is_an_error(action):
         ({"policies": dict.fromkeys(("player_0", "player_1"), BOTS["idle"])}, "only one of the two seats"),
     ],
 )
-def test_a_bad_setting_is_named(settings, message):
+def test_a_bad_setting_is_named(red_alert, settings, message):
     with pytest.raises(InputError, match=message):
-        red_alert_v0.parallel_env(**settings)
+        red_alert.parallel_env(**settings)
 
 
 @pytest.mark.openra
 @pytest.mark.parametrize(("bot", "agent"), [("player_0", "player_1"), ("player_1", "player_0")])
-def test_either_seat_may_be_a_stock_bot(bot, agent):
-    env = red_alert_v0.parallel_env(engine="openra", stock_bots={bot: "rush"}, fog=False)
+def test_either_seat_may_be_a_stock_bot(red_alert, bot, agent):
+    env = red_alert.parallel_env(engine="openra", stock_bots={bot: "rush"}, fog=False)
     assert list(env.reset(seed=1)[0]) == [agent]
     while env.agents:
         rewards = env.step({agent: Action.NOOP})[1]
@@ -131,8 +137,8 @@ def test_either_seat_may_be_a_stock_bot(bot, agent):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_the_picture_shows_both_sides_growing(engine):
-    env = red_alert_v0.parallel_env(engine=engine, render_mode="rgb_array", max_ticks=2000)
+def test_the_picture_shows_both_sides_growing(red_alert, engine):
+    env = red_alert.parallel_env(engine=engine, render_mode="rgb_array", max_ticks=2000)
     env.reset(seed=0)
     before = env.render()
     play_out(env, 0)
@@ -141,3 +147,11 @@ def test_the_picture_shows_both_sides_growing(engine):
     assert (after.shape, after.dtype) == ((512, 512, 3), np.uint8)
     for colour in SEAT_COLOURS:
         assert 0 < (before == colour).all(axis=2).sum() < (after == colour).all(axis=2).sum()
+
+
+def test_each_module_plays_its_own_spec_by_every_route(red_alert):
+    name = red_alert.__name__.rpartition(".")[2]
+    for env in (red_alert.env(), pettingzoo.make("parallel", red_alert.ID)):
+        assert env.metadata["name"] == name
+    for env in (red_alert.gym_env(opponent=BOTS["idle"]), gymnasium.make(red_alert.ID, opponent=BOTS["air"])):
+        assert env.action_space.n == {"red_alert_v0": 34, "red_alert_v1": ACTIONS}[name]

@@ -1,0 +1,1 @@
+from staging_v1 import stage  # noqa: F401

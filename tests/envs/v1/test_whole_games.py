@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from staging_v1 import RandomV1
+
+from openra_league.agents.bots import BOTS, ScriptedV1
+from openra_league.agents.scripted.v1.strategy import Strategy
+from openra_league.envs.arena import Fixture, play
+from openra_league.envs.batch import BatchEnv
+from openra_league.envs.config import EnvConfig
+from openra_league.envs.results import Outcome
+
+
+def results(first, second, games, watch=None, **settings):
+    config, rng = EnvConfig(**settings), np.random.default_rng(0)
+    with BatchEnv(config, games, spec="v1") as env:
+        fixtures = [Fixture(config.draw_game(rng), (first, second)) for _ in range(games)]
+        return [result for _, result in play(env, fixtures, watch)]
+
+
+def test_random_legal_play_builds_an_economy_and_finishes_off_an_idle_player():
+    games = results(RandomV1(), BOTS["idle"], 40)
+    assert np.mean([game.outcomes[0] == Outcome.WIN for game in games]) >= 0.8
+    assert min(game.measures[0]["income"] for game in games) > 300
+    assert np.mean([game.measures[0]["low_power"] for game in games]) < 0.02
+
+
+@pytest.mark.parametrize(("decision_ticks", "latency"), [(40, 0), (40, 10), (40, 40), (40, 130), (4, 10)])
+def test_no_order_is_repeated_while_it_is_on_its_way(decision_ticks, latency):
+    def no_queue_is_overfilled(_, slot, arena):
+        assert (arena.env.engine.frames[slot]["queues"]["length"] <= (1, 1, 5, 2, 1)).all()
+
+    settings = {"decision_ticks": decision_ticks, "latency": latency, "max_ticks": 8000}
+    peaceful = ScriptedV1(Strategy(attack_at=30_000, pounce_at=30_000, scout_ticks=45_000))
+    for game in results(peaceful, BOTS["idle"], 2, no_queue_is_overfilled, **settings):
+        assert game.measures[0]["orders_executed"] > 0.95
+        assert game.measures[0]["income"] > 1000
