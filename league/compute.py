@@ -20,6 +20,9 @@ Result = TypeVar("Result")
 
 
 class Compute(Protocol):
+    workers: int
+    """Threads or processes that play games."""
+
     def check(self, recipe: Recipe) -> None:
         """Raises InputError if a season of this recipe cannot be trained here."""
 
@@ -41,16 +44,16 @@ class Compute(Protocol):
 
 class LocalCompute:
     def __init__(self, workers: int | None = None) -> None:
-        self._workers = default_workers() if workers is None else workers
+        self.workers = default_workers() if workers is None else workers
 
     def check(self, recipe: Recipe) -> None:
         """Any will do."""
 
     def executor(self, config: EnvConfig) -> LocalExecutor:
-        return LocalExecutor(config, self._workers)
+        return LocalExecutor(config, self.workers)
 
     def actors(self, setup: ActorConfig, envs: int) -> Actors:
-        return LocalActors(setup, range(envs), self._workers)
+        return LocalActors(setup, range(envs), self.workers)
 
     def trainer(self, network: "Network", own: Recipe) -> "Trainer":
         from ..agents.networks.devices import choose_device  # imports torch

@@ -32,6 +32,10 @@ def season(
     seed: Annotated[int | None, typer.Option(help="Fixes all chance.", show_default="0")] = None,
     workers: WorkersOption = None,
     ray: RayOption = None,
+    learner_processes: Annotated[
+        int,
+        typer.Option(min=1, metavar="N", help="Spread each learner's games and updates over N processes."),
+    ] = 1,
     trust: TrustOption = None,
     start_from: Annotated[
         str | None, typer.Option("--from", metavar="PLAYER", help="Start from a season or a checkpoint.")
@@ -62,7 +66,7 @@ def season(
         recipe = None if config is None else load_recipe(config, overrides)
         try:
             with dashboard() as observer:
-                board = run_season(out, recipe, overrides, workers, observer, ray)
+                board = run_season(out, recipe, overrides, workers, observer, ray, learner_processes)
         except PolicyError as error:
             board = rate(season_scores(folder))
             if as_json:

@@ -1,5 +1,6 @@
 """Working on a Ray cluster. Nothing else imports Ray."""
 
 from .compute import RayCompute
+from .launcher import RayLauncher
 
-__all__ = ["RayCompute"]
+__all__ = ["RayCompute", "RayLauncher"]

@@ -40,9 +40,8 @@ class RayCompute:
             cpus = int(ray.cluster_resources().get("CPU", 0))
             if not cpus:
                 raise InputError(f"the cluster at {address} has no CPUs")
-            self._pool = stack.enter_context(
-                closing(WorkerPool(min(workers or cpus, cpus), note, num_cpus=1))
-            )
+            self.workers = min(workers or cpus, cpus)
+            self._pool = stack.enter_context(closing(WorkerPool(self.workers, note, num_cpus=1)))
             self._pool.workers()
             self._stack = stack.pop_all()
 

@@ -19,12 +19,13 @@ from ...agents.storage import checksum
 from ...bridge.arrays import Array
 from ...bridge.engine import Game
 from ...envs import plugins
-from ...envs.batch import BatchEnv, Goals
+from ...envs.batch import Goals
 from ...envs.config import EnvConfig
 from ...envs.results import GameResult
 from ...envs.spec import Spec
 from ...evaluation.matches.executor import LocalExecutor, Pairing, Played
 from ...evaluation.replays import Replay
+from ..agreement import fingerprint_of
 from ..compute import LocalCompute
 from ..recipe import Recipe
 from ..version import source_version
@@ -37,11 +38,6 @@ REPORT_SECONDS = 0.2
 Ticket = tuple[int, Game, tuple[int, int], Goals, bool]
 """A Pairing with its index, and with numbers for its players, so that each player travels once."""
 Arrays = Mapping[str, Array]
-
-
-def fingerprint_of(config: EnvConfig) -> dict[str, str]:
-    with BatchEnv(config, 1) as env:
-        return env.fingerprint()
 
 
 def policy_checksum(request: RolloutRequest) -> str:

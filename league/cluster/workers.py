@@ -16,20 +16,14 @@ from ...bridge.errors import EngineError, InputError
 from ...envs import plugins
 from ...envs.config import EnvConfig
 from ...envs.plugin_files import package_of
-from ...envs.spec import Spec
+from ..agreement import fingerprint_of, refuse_if_different, users_parts
 from ..version import source_version
-from .worker import Worker, fingerprint_of
+from .worker import Worker
 
 START_SECONDS = 120
 """How long to wait for the cluster to have room for a worker."""
 ATTEMPTS = 4
 """Work that has brought down this many workers is given up."""
-_PARTS = {
-    "config": "config",
-    "spaces": "action or observation space",
-    "commander": "commander",
-    "engine": "engine build",
-}
 
 
 class WorkerLost(Exception):
@@ -128,14 +122,13 @@ class WorkerPool:
                 continue
             worker.name = f"worker {name}"
             self._workers.append(worker)
-            _refuse(worker, "code version", version, self._version)
+            refuse_if_different(worker.name, {"code": version}, {"code": self._version})
 
     def _provide(self) -> None:
-        """Hand over the Specs, networks and other parts that the user has named. Players travel apart."""
-        parts = {name: part for name, part in plugins.loaded().items() if _is_part(part)}
+        parts = users_parts()
         for worker in list(self._workers):
             if new := {name: part for name, part in parts.items() if name not in worker.code}:
-                _ship_modules(plugins.split(name)[0] for name in new)
+                ship_modules(plugins.split(name)[0] for name in new)
                 worker.code |= new.keys()
                 with suppress(WorkerLost):
                     self.result(worker, worker.remote.provide.remote(new))
@@ -146,8 +139,7 @@ class WorkerPool:
                 theirs = self.result(worker, call)
             except WorkerLost:
                 continue
-            for part, ours in self.fingerprint(config).items():
-                _refuse(worker, _PARTS[part], theirs[part], ours)
+            refuse_if_different(worker.name, theirs, self.fingerprint(config))
             worker.checked.add(config)
 
     def _lose(self, worker: RemoteWorker) -> None:
@@ -160,23 +152,12 @@ class WorkerPool:
                 self._note(f"Lost {worker.name}; its unfinished work goes to the others.")
 
 
-def _refuse(worker: RemoteWorker, what: str, theirs: str, ours: str) -> None:
-    if theirs != ours:
-        raise InputError(f"{worker.name} is refused: its {what} is {theirs}, and this machine's is {ours}")
-
-
 def ship_code(policies: Iterable[object]) -> None:
     """Have the modules of users' own Policies travel with them, as the workers cannot see users' files."""
-    _ship_modules(type(policy).__module__ for policy in policies)
+    ship_modules(type(policy).__module__ for policy in policies)
 
 
-def _is_part(found: object) -> bool:
-    return isinstance(found, Spec) or any(
-        hasattr(found, each) for each in ("forward", "loss", "step", "potential")
-    )
-
-
-def _ship_modules(names: Iterable[str]) -> None:
+def ship_modules(names: Iterable[str]) -> None:
     installed = [Path(sysconfig.get_path(name)) for name in ("purelib", "platlib", "stdlib")]
     for name in set(names):
         file = getattr(sys.modules.get(name), "__file__", None)

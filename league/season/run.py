@@ -41,17 +41,21 @@ def run_season(
     workers: int | None = None,
     observer: Observer | None = None,
     ray: str | None = None,
+    learner_processes: int = 1,
 ) -> Leaderboard:
     """Play a season in the folder `out`, or resume the one that is there. Returns its leaderboard.
 
     Without a `recipe`, a new season takes `default` and an old one keeps its own. `overrides` change single
-    keys, such as `{"minutes": 20}`. `ray` is the address of a cluster to work on.
+    keys, such as `{"minutes": 20}`. `ray` is the address of a cluster to work on. Each learner's
+    games and updates are spread over `learner_processes`, which may differ from one call to the next.
     """
     folder, observer = SeasonFolder(Path(out).expanduser()), observer or Observer()
     new = not _holds_season(folder)
     recipe = override(recipe, overrides) if recipe else load_recipe("default", overrides) if new else None
     with ExitStack() as stack:
-        compute = stack.enter_context(open_compute(workers, ray, observer.note))
+        compute = stack.enter_context(open_compute(workers, ray, observer.note, learner_processes))
+        if recipe:
+            compute.check(recipe)
         plan = _plan(recipe) if new and recipe else None
         stack.enter_context(_locked(folder))
         if plan and not _holds_season(folder):  # else another process was quicker
@@ -94,6 +98,7 @@ def _play(
     from .warm_up import compile_kernels
 
     choose_device(recipe.device)
+    compute.check(recipe)
     load_code(recipe)
     if (resolved := recipe.model_dump(mode="json")) != record["recipe"]:
         record = record | {"recipe": resolved}

@@ -6,9 +6,12 @@ One cable joins them, and neither has a route to anywhere else. A node's process
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
+
+import psutil
 
 from openra_league.bridge.cache import cache_dir
 
@@ -54,10 +57,16 @@ class Node:
             "RAY_health_check_timeout_ms": "3000",
             "RAY_health_check_failure_threshold": "3",
         }
+        # torch looks up the name of its store's address, and without these would ask a name server.
+        names = {"127.0.0.1": f"localhost {socket.gethostname()}", HEAD: "head", OTHER: "other"}
+        (home / "hosts").write_text(
+            "".join(f"{ip} {name}\n::ffff:{ip} {name}6\n" for ip, name in names.items())
+        )
         # A private /dev/shm takes Ray's files and sockets with it when the node ends.
-        script = "mount -t tmpfs none /dev/shm && ip link set lo up && echo && exec cat"
+        mounts = 'mount -t tmpfs none /dev/shm && mount --bind "$0" /etc/hosts'
+        script = f"{mounts} && ip link set lo up && echo && exec cat"
         self._process = subprocess.Popen(
-            [*_UNSHARE, "sh", "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [*_UNSHARE, "sh", "-c", script, home / "hosts"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         assert self._process.stdout.readline()
         parent = self._process.pid
@@ -85,6 +94,13 @@ class Node:
         out, err = process.communicate(timeout=400)
         assert process.returncode == 0, out + err
         return out
+
+    def processes(self, title):
+        """Those here whose command line starts with `title`, as seen from outside."""
+        found = psutil.Process(self.pid).children(recursive=True)
+        return [
+            each for each in found if " ".join(each.as_dict(["cmdline"])["cmdline"] or ()).startswith(title)
+        ]
 
     def calls_outside(self):
         """How often anything here has tried to reach an address beyond the cable."""

@@ -3,6 +3,8 @@
 import sqlite3
 from contextlib import closing
 
+import numpy as np
+
 from openra_league.league.folder import SeasonFolder
 from openra_league.league.recipe_file import load_recipe
 from openra_league.league.season.run import run_season
@@ -68,3 +70,15 @@ def outcome(folder):
             (each.round, each.learner, each.steps, each.metrics.get("loss/value")) for each in folder.rounds()
         ],
     }
+
+
+def assert_alike(first, second):
+    """Two seasons are the same but for rounding, which a different number of learner processes changes."""
+    ours, theirs = outcome(first), outcome(second)
+    assert [each[:3] for each in ours["rounds"]] == [each[:3] for each in theirs["rounds"]]
+    assert [each[:4] for each in ours["games"]] == [each[:4] for each in theirs["games"]]
+    assert [each.actions for each in first.rounds()] == [each.actions for each in second.rounds()]
+    assert ours["players"].keys() == theirs["players"].keys()
+    for name in ours["players"]:
+        for key, weights in first.checkpoint(name).weights.items():
+            np.testing.assert_allclose(second.checkpoint(name).weights[key], weights, atol=1e-4)

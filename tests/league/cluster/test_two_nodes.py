@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
+from signal import SIGKILL, SIGSTOP
 
 import pytest
 import ray_nodes
 from ray_nodes import ADDRESS, COMMAND, OTHER, Cluster
-from seasons import TINY, outcome, play_tiny
+from seasons import TINY, assert_alike, outcome, play_tiny
 
 from openra_league.league.folder import SeasonFolder
 
@@ -75,6 +77,33 @@ def test_users_own_parts_travel_to_a_node_that_cannot_see_their_files(cluster, w
     cluster.head.run(*season, "--out", "parts-ray", "--ray", ADDRESS, cwd=work)
     cluster.head.run(*season, "--out", "parts-local", "--workers", 2, cwd=work)
     assert outcome(SeasonFolder(work / "parts-ray")) == outcome(SeasonFolder(work / "parts-local"))
+
+
+def test_learner_processes_on_two_nodes_stop_when_one_hangs_or_dies_and_resume(cluster, work, workplace):
+    changes = TINY | {"steps": 2000, "env.max_ticks": 800, "ppo.horizon": 8, "league.snapshot_steps": 1000}
+    changes |= {"league.opponents": ["py:my_bot:Riflemen"], "reward": "py:my_reward:Explorer"}
+    settings = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
+    # Once they have started, the test need not wait a minute for them.
+    impatient = (
+        "from openra_league.league.processes import group;"
+        "from openra_league.league.season.status import Budget;"
+        "begin = Budget.begin_round;"
+        "Budget.begin_round = lambda self: setattr(group, 'SILENT_SECONDS', 5) or begin(self);"
+    )
+    spread = (*COMMAND[:-1], impatient + COMMAND[-1], "season", "--out", "spread", *settings)
+    for number, words in ((SIGSTOP, "gave no sign of life for 5 s"), (SIGKILL, "was killed")):
+        season = cluster.head.spawn(*spread, "--ray", ADDRESS, "--learner-processes", 2, cwd=work)
+        told = ""
+        while len(re.findall(r"round [1-9]\d* ", told)) < 2 and (line := season.stderr.readline()):
+            told += line
+        remote = cluster.other.processes("ray::_Host")
+        assert len(remote) == 1, told
+        remote[0].send_signal(number)
+        told += season.communicate(timeout=300)[1]
+        assert season.returncode == 1 and f"({OTHER}), {words}" in told, told
+    shutil.copytree(work, workplace, dirs_exist_ok=True)
+    assert_alike(play_tiny(workplace / "spread", changes), play_tiny(workplace / "alone", changes))
+    assert not cluster.head.processes("ray::_Host") + cluster.other.processes("ray::_Host")
 
 
 def test_nothing_has_tried_to_reach_an_outside_address(cluster):

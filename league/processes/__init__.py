@@ -1,0 +1,1 @@
+"""Spreading each learner over several processes, which have their own games and sum their gradients."""

@@ -1,0 +1,42 @@
+"""The main module of a learner process on this machine. LocalLauncher starts it."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from threading import Thread
+
+_LOOK_SECONDS = 0.5
+
+
+def main(folder: str, parent: int, calls: Connection, pulses: Connection) -> None:
+    progress: Callable[[], int] = int
+
+    def watch() -> None:
+        # A closed pipe is not enough, as the parent's forks hold it open.
+        with suppress(EOFError, OSError):
+            while os.getppid() == parent:
+                if pulses.poll(_LOOK_SECONDS):
+                    pulses.recv()
+                    pulses.send(progress())
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+    for pipe in (calls, pulses):  # else what this process starts would hide its death
+        os.set_inheritable(pipe.fileno(), False)
+    (watcher := Thread(target=watch, daemon=True)).start()
+    from .process import LearnerProcess  # imports torch, which takes seconds
+
+    process = LearnerProcess("127.0.0.1")
+    progress = process.progress
+    with suppress(EOFError, OSError):
+        while True:
+            sys.path[:], message = calls.recv()
+            calls.send(process.answer(message))
+    watcher.join()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), Connection(int(sys.argv[3])), Connection(int(sys.argv[4])))
