@@ -1,12 +1,14 @@
 """The one config object from which every env is built."""
 
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from ..bridge.engine import MAX_LATENCY, Engine, EngineName, Game, Rules, Seat
-from ..bridge.maps import TUNING_MAPS, generated_maps, map_name
+from ..bridge.maps import TUNING_MAPS, generated_maps
+from ..bridge.openra.map_files import canonical_map
 from ..bridge.units import Faction
 from .rewards.shaping import Shaping
 from .settings import Settings
@@ -18,7 +20,7 @@ SEEDS = 2**31
 class EnvConfig(Settings):
     engine: EngineName = "sim"
     maps: tuple[str, ...] = ()
-    """Empty means the engine's DEFAULT_MAPS."""
+    """Names, titles or paths. Empty means the engine's DEFAULT_MAPS."""
     cash: int = Field(Rules.cash, ge=0, le=1_000_000)
     fog: bool = Rules.fog
     short_game: bool = Rules.short_game
@@ -35,12 +37,15 @@ class EnvConfig(Settings):
     @field_validator("maps", mode="before")
     @classmethod
     def _one_map_is_a_list(cls, maps: object) -> object:
-        return (maps,) if isinstance(maps, str) else maps
+        maps = (maps,) if isinstance(maps, str | Path) else maps
+        if isinstance(maps, list | tuple):
+            return [str(each.expanduser().absolute()) if isinstance(each, Path) else each for each in maps]
+        return maps
 
     @field_validator("maps")
     @classmethod
     def _canonical_names(cls, maps: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(map(map_name, maps))
+        return tuple(map(canonical_map, maps))
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

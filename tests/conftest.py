@@ -10,6 +10,8 @@ from openra_league.bridge.openra.install import find_install
 
 # Tests run side by side, and some fork, which hangs once torch has started a pool of threads.
 os.environ["OMP_NUM_THREADS"] = "1"
+# The developer's own maps and art would change what OpenRA plays.
+os.environ["OPENRA_SUPPORT_DIR"] = os.path.join(os.path.dirname(__file__), "no-such-folder")
 
 
 def pytest_collection_modifyitems(items):

@@ -1,10 +1,10 @@
-"""The install's maps and rules. A worker reads them once; after that they come from the cache."""
+"""Maps and rules, as OpenRA reads them. A worker does that once; after that they come from the cache."""
 
 import base64
 import gzip
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from ..engine import Rules
 from ..errors import InputError, unknown
-from ..maps import GENERATED, MAX_SIDE, GameMap, map_name
+from ..maps import GENERATED, GameMap, map_name
 from .compiler import build_hash
 from .install import Install, find_install, openra_cache
+from .map_files import canonical_map, is_own, kept_copy, stock_folder
 from .process import Worker, host_config, openra_launch
 from .worker import Message
 
@@ -28,53 +29,71 @@ class InstalledMap:
     file: str
     title: str
     map: GameMap
+    custom: str | None
+    """What the map brings that the simulator does not have, such as `rules`."""
 
 
 @dataclass(frozen=True)
 class Catalog:
+    install: Install
     maps: dict[str, InstalledMap]
+    """The install's two-player Conquest maps."""
     rules: dict[str, Any]
+    _others: dict[str, InstalledMap] = field(default_factory=dict)
 
     def find(self, text: str) -> InstalledMap:
-        name = map_name(text)
+        """The map of that name, title or path."""
+        name = text if text in self.maps else canonical_map(text)
         if name.startswith(GENERATED):
             raise InputError(f"{text!r} exists only in the simulator; see `openra-league engine maps`")
-        if name not in self.maps:
+        if name not in self.maps and name not in self._others:
+            self._others[name] = self._read(name)
+        return self.maps.get(name) or self._others[name]
+
+    def _read(self, name: str) -> InstalledMap:
+        stock = {map_name(path.name): path for path in stock_folder(self.install).iterdir()}
+        if name not in stock and not is_own(name):
             raise unknown("map", name, self.maps)
-        return self.maps[name]
+        path = stock.get(name) or kept_copy(name, self.install)
+        exported = ask_once(self.install, f"map-{path.stem}", Message.MAP, str(path))
+        if exported["problem"]:
+            raise InputError(f"the map {name} cannot be played: {exported['problem']}")
+        return unpack_map(exported["map"] | {"file": str(path)}, name)
 
 
-@cache
-def read_catalog(install: Install) -> Catalog:
-    path = openra_cache() / f"catalog-{build_hash(install)}.json.gz"
+def ask_once(install: Install, key: str, message: Message, request: str = "") -> Any:
+    """A worker's answer, which is kept under `key` for this build of the host."""
+    path = openra_cache() / f"{key}-{build_hash(install)}.json.gz"
     with FileLock(f"{path}.lock"):
         try:
             text = gzip.decompress(path.read_bytes())
         except (OSError, EOFError, zlib.error):
             # Not there yet, or cut short.
             worker = Worker(openra_launch(install), host_config(Rules()))
-            text = worker.call(Message.CATALOG)
+            text = worker.call(message, request.encode())
             worker.close()
             path.write_bytes(gzip.compress(text))
-    exported = json.loads(text)
-    maps = [_unpack(each) for each in exported["maps"] if max(each["width"], each["height"]) <= MAX_SIDE]
-    return Catalog(
-        {each.map.name: each for each in sorted(maps, key=lambda m: m.map.name)}, exported["rules"]
-    )
+    return json.loads(text)
 
 
-def _unpack(exported: dict[str, Any]) -> InstalledMap:
+@cache
+def read_catalog(install: Install) -> Catalog:
+    exported = ask_once(install, "catalog", Message.CATALOG)
+    maps = {(name := map_name(each["file"])): unpack_map(each, name) for each in exported["maps"]}
+    return Catalog(install, dict(sorted(maps.items())), exported["rules"])
+
+
+def unpack_map(exported: dict[str, Any], name: str) -> InstalledMap:
     def grid(key: str) -> NDArray[np.uint8]:
         cells = np.frombuffer(base64.b64decode(exported[key]), np.uint8)
         return cells.reshape(exported["height"], exported["width"]).copy()
 
     mines = tuple((x, y, bool(gems)) for x, y, gems in exported["mines"])
     first, second = ((x, y) for x, y in exported["spawns"])
-    name = map_name(exported["file"])
     derricks = tuple((x, y) for x, y in exported["derricks"])
     gems = grid("gems").astype(bool)
     game_map = GameMap(name, grid("ground"), grid("ore"), gems, mines, (first, second), derricks)
-    return InstalledMap(exported["file"], exported["title"], game_map)
+    return InstalledMap(exported["file"], exported["title"], game_map, exported["custom"])
 
 
 def map_names() -> tuple[str, ...]:
@@ -83,7 +102,14 @@ def map_names() -> tuple[str, ...]:
 
 
 def load_map(name: str) -> GameMap:
-    return read_catalog(find_install()).find(name).map
+    """One of OpenRA's maps, or of the user's, for the simulator."""
+    found = read_catalog(find_install()).find(name)
+    if found.custom:
+        raise InputError(
+            f"the map {found.map.name} has {found.custom} of its own, and the simulator knows only "
+            "the stock game; play it on the openra engine"
+        )
+    return found.map
 
 
 def installed_rules() -> dict[str, Any]:

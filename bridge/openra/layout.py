@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..frame import ACTOR, BLOCK, BLOCKS, DERRICK, FRAME, NO_KIND, QUEUE, SUPPORT_POWER, TOTALS, Holder
-from ..maps import MAX_DERRICKS, Terrain
+from ..maps import MAX_DERRICKS, MAX_SIDE, Terrain
 from ..orders import ORDER, ORDERS, PLACE_RADIUS, Verb
 from ..units import NAMES, NO_QUEUE, QUEUE_OF, QUEUES, Faction, Kind, SupportPower
 
@@ -42,6 +42,7 @@ _SCALARS = {
 }
 _CONSTANTS = {
     "Seats": SEATS,
+    "MaxSide": MAX_SIDE,
     "Block": BLOCK,
     "Blocks": BLOCKS,
     "MaxDerricks": MAX_DERRICKS,

@@ -30,6 +30,7 @@ class Message(IntEnum):
     DONE = 5
     FAILED = 6
     """The payload is the cause, and the worker exits."""
+    MAP = 7
 
 
 Handler = Callable[[Message, bytes], bytes]
@@ -97,7 +98,8 @@ class _OpenRA:
         if message == Message.HELLO:
             self._load(json.loads(payload))
             return str(self._host.Hello()).encode()
-        return str(self._host.Catalog() if message == Message.CATALOG else self._host.Census()).encode()
+        # The rest are the host's methods of the same name, from text to text.
+        return str(getattr(self._host, message.name.title())(payload.decode())).encode()
 
     def _load(self, hello: dict[str, Any]) -> None:
         import pythonnet

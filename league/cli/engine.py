@@ -49,14 +49,18 @@ def status(json: JsonOption = False) -> None:
 
 @app.command()
 def maps() -> None:
-    """List the install's two-player maps, by the names that --map takes."""
+    """List the install's two-player maps and your own, by the names that --map takes."""
     from ...bridge.maps import REPORTING_MAPS, TUNING_MAPS
     from ...bridge.openra.catalog import read_catalog
     from ...bridge.openra.install import find_install
+    from ...bridge.openra.map_files import maps_in, user_map_folders
 
     uses = dict.fromkeys(TUNING_MAPS, "tuning") | dict.fromkeys(REPORTING_MAPS, "reporting")
+    install = find_install()
     rows = [
         [name, each.title, f"{each.map.width}×{each.map.height}", uses.get(name, "")]
-        for name, each in read_catalog(find_install()).maps.items()
+        for name, each in read_catalog(install).maps.items()
     ]
+    own = {each.name: each.title for folder in user_map_folders(install) for each in maps_in(folder)}
+    rows += [[name, title, "", "yours"] for name, title in sorted(own.items())]
     Grid(["name", "title", "cells", "set"], rows, left=(0, 1, 3)).print()

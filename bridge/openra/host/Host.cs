@@ -58,18 +58,39 @@ public sealed unsafe class Host
 	}
 
 	/// <summary>The roster's figures and every two-player map.</summary>
-	public string Catalog()
+	public string Catalog(string _)
 	{
-		var seats = new SeatSpec[] { new(Faction.Allies, 0, null), new(Faction.Soviet, 0, null) };
-		var maps = runtime.Maps.Duels().Select(file =>
-		{
-			Begin(new GameSpec(file, 0, seats, []));
-			return MapExport.Of(file, match.World, match.Players);
-		}).ToList();
+		var maps = runtime.Maps.Duels().Where(file => MapLibrary.Objection(runtime.Maps.Open(file)) == null).Select(Export).ToList();
 		return JsonSerializer.Serialize(new { Maps = maps, Rules = RulesExport.Of(match.World) }, Json);
 	}
 
-	public string Census() => JsonSerializer.Serialize(match.World.WorldActor.Trait<Census>().Counts);
+	/// <summary>The map at a path, or else the problem with it.</summary>
+	public string Map(string path)
+	{
+		try
+		{
+			var problem = MapLibrary.Objection(runtime.Maps.Open(path));
+			return JsonSerializer.Serialize(new { Problem = problem, Map = problem == null ? Export(path) : null }, Json);
+		}
+		catch (Exception error)
+		{
+			// OpenRA has no one type of exception for a broken map.
+			var said = error.GetBaseException().Message.Replace(path + ":", "").Replace(path, "the map");
+			return JsonSerializer.Serialize(new { Problem = error is MapException ? said : $"OpenRA cannot load it: {said}" }, Json);
+		}
+	}
+
+	public string Census(string _) => JsonSerializer.Serialize(match.World.WorldActor.Trait<Census>().Counts);
+
+	MapExport Export(string file)
+	{
+		Begin(new GameSpec(file, 0, [new(Faction.Allies, 0, null), new(Faction.Soviet, 0, null)], []));
+		if (!Array.TrueForAll(match.Players, player => player.WinState == WinState.Undefined))
+			throw new MapException("a player starts with no base and no MCV");
+		if (match.Players[0].RelationshipWith(match.Players[1]) != PlayerRelationship.Enemy)
+			throw new MapException("its two players are not enemies");
+		return MapExport.Of(file, match.World, match.Players);
+	}
 
 	void Begin(GameSpec game)
 	{

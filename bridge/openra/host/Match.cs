@@ -26,7 +26,7 @@ sealed class Match : IDisposable
 		Internals.SetOrderManager(manager);
 		World = manager.World = Internals.NewWorld(map.Uid, runtime.Mod, manager, WorldType.Regular);
 		if (World.Map.InvalidCustomRules)
-			throw new InvalidDataException($"The rules of {game.Map} do not load.", World.Map.InvalidCustomRulesException);
+			throw new MapException($"its rules do not load: {World.Map.InvalidCustomRulesException.GetBaseException().Message}");
 
 		Players = World.Players.Where(player => player.Playable && !player.NonCombatant).ToArray();
 		DrawOnly.SkipTicks(World);

@@ -18,6 +18,8 @@ from openra_league.bridge.errors import EngineError, InputError
 from openra_league.bridge.maps import GameMap
 from openra_league.bridge.openra import engine as module
 from openra_league.bridge.openra.catalog import Catalog, InstalledMap
+from openra_league.bridge.openra.install import Install
+from openra_league.bridge.openra.map_files import stock_folder
 from openra_league.bridge.units import Faction, Kind
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="looks processes up in /proc")
@@ -25,14 +27,16 @@ GAME = Game("field", 100)
 
 
 @pytest.fixture
-def open_engine(monkeypatch):
+def open_engine(monkeypatch, tmp_path):
     cells = np.zeros((8, 8), np.uint8)
     field = InstalledMap(
         "field.oramap", "Field", GameMap("field", cells, cells, cells > 0, (), ((1, 1), (6, 6)))
     )
-    monkeypatch.setattr(module, "find_install", lambda: None)
+    install = Install(tmp_path, tmp_path, tmp_path)
+    stock_folder(install).mkdir(parents=True)
+    monkeypatch.setattr(module, "find_install", lambda: install)
     monkeypatch.setattr(module, "content_hash", lambda install: "fake")
-    monkeypatch.setattr(module, "read_catalog", lambda install: Catalog({"field": field}, {}))
+    monkeypatch.setattr(module, "read_catalog", lambda install: Catalog(install, {"field": field}, {}))
 
     def open_engine(slots=1, workers=1, **behaviour):
         monkeypatch.setattr(module, "openra_launch", lambda install: fake_launch(**behaviour))
