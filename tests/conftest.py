@@ -3,6 +3,7 @@ import os
 import pytest
 from browser import browser  # noqa: F401
 from commands import command, workplace  # noqa: F401
+from stand_in import installed_content, user  # noqa: F401
 
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.openra.dotnet import find_sdk

@@ -29,7 +29,7 @@ class InstalledMap:
     file: str
     title: str
     map: GameMap
-    custom: str | None
+    custom: str | None = None
     """What the map brings that the simulator does not have, such as `rules`."""
 
 

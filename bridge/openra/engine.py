@@ -1,6 +1,8 @@
 """The Engine that plays on the user's own OpenRA."""
 
+import base64
 import json
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -15,6 +17,7 @@ from ..frame import FRAME
 from ..maps import GameMap
 from ..orders import MAX_ORDERS, ORDERS
 from ..units import KINDS, MODELLED, NAMES
+from .art import read_art
 from .catalog import read_catalog
 from .install import content_hash, find_install
 from .layout import REPLY, SEATS, SECONDS
@@ -26,6 +29,11 @@ __all__ = ["OpenRAEngine"]
 
 VERSION = 1
 """Of the host. Raise it whenever a game on the same install could take another course."""
+
+
+def short_name(player: str) -> str:
+    """OpenRA shows 16 characters of a name, and drops `:` and `@`. `runs/a@main-007` is `main-007`."""
+    return re.split(r"[@/\\]", player.rstrip("/\\"))[-1].rpartition(":")[2] or "agent"
 
 
 class OpenRAEngine:
@@ -40,11 +48,13 @@ class OpenRAEngine:
         if rules.randomisation:
             raise InputError("randomisation is for the simulator; OpenRA plays by its own rules")
         install = find_install()
-        launch, config = openra_launch(install), host_config(rules, all_traits)
+        self.art = read_art(install)
+        launch, config = openra_launch(install), host_config(rules, all_traits, self.art.frames)
         self._catalog = read_catalog(install)
-        self._build = f"openra-{VERSION}+{content_hash(install)[:12]}"
+        self._build = f"openra-{VERSION}+{content_hash(install)[:12]}{self.art.mark}"
         self._slots = [Slot(lambda: Worker(launch, config)) for _ in range(slots)]
         self._workers = workers
+        self._staged = [False] * slots
         self._threads = ThreadPoolExecutor(workers, "openra")
         self.frames = np.zeros((slots, SEATS), FRAME)
         self.orders = np.zeros((slots, SEATS), ORDERS)
@@ -64,7 +74,7 @@ class OpenRAEngine:
         # Slots are usually started in turn, so the next ones can load OpenRA meanwhile.
         for ahead in self._slots[slot : slot + self._workers]:
             ahead.worker()
-        self.orders["length"][slot] = 0
+        self.orders["length"][slot], self._staged[slot] = 0, bool(game.placements)
         self._store(slot, self._slots[slot].start(description))
 
     def step(self, active: NDArray[np.bool_]) -> dict[int, str]:
@@ -77,7 +87,19 @@ class OpenRAEngine:
     def census(self, slot: int) -> Counter[str]:
         """The actors and orders of the slot's game so far, counted by OpenRA's names for them."""
         self._refuse_a_fork()
-        return Counter(json.loads(self._slots[slot].worker().call(Message.CENSUS)))
+        return Counter(json.loads(self._slots[slot].ask(Message.CENSUS)))
+
+    def replay(self, slot: int, names: tuple[str, str]) -> bytes | None:
+        """The slot's game so far as an `.orarep` file, with these names for the seats.
+
+        None if a real client could not play it: without the content that `art` is read from, if the game
+        has placements, or if it failed.
+        """
+        self._refuse_a_fork()
+        if not self.art.frames or self._staged[slot] or not self._slots[slot].playing:
+            return None
+        request = json.dumps([short_name(name) for name in names]).encode()
+        return base64.b64decode(self._slots[slot].ask(Message.REPLAY, request))
 
     def pid(self, slot: int) -> int:
         """The process id of the slot's worker."""

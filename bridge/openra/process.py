@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 import weakref
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, BinaryIO, cast
@@ -60,9 +61,9 @@ def openra_launch(install: Install) -> Launch:
     return Launch(Path(__file__).with_name("worker.py"), hello)
 
 
-def host_config(rules: Rules, all_traits: bool = False) -> dict[str, Any]:
+def host_config(rules: Rules, all_traits: bool = False, frames: Mapping[str, int] = {}) -> dict[str, Any]:
     names = ("decision_ticks", "cash", "fog", "short_game", "crates")
-    return {name: getattr(rules, name) for name in names} | {"all_traits": all_traits}
+    return {name: getattr(rules, name) for name in names} | {"all_traits": all_traits, "frames": dict(frames)}
 
 
 def _config_hash(config: object) -> str:

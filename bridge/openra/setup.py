@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from .art import content_files, content_folder
 from .catalog import read_catalog
 from .compiler import build_hash, host_folder
 from .dotnet import find_sdk
@@ -24,6 +25,8 @@ class Status:
     """The folder of the compiled host."""
     build: str | None
     problems: list[str]
+    content: str | None = None
+    """The folder of the original game's content, if there is any."""
 
 
 def set_up(path: Path) -> Install:
@@ -54,4 +57,5 @@ def status() -> Status:
         host=str(host) if host and host.is_dir() else None,
         build=build_hash(install) if install else None,
         problems=problems,
+        content=str(content_folder(install)) if install and content_files(install) else None,
     )

@@ -43,25 +43,29 @@ class Slot:
         """Raises EngineError if the game failed, after which the slot holds none."""
         return self._play(Message.STEP, orders)
 
-    def close(self) -> None:
-        self._requests = []
-        if self._worker is not None:
-            self._worker.close()
-
-    def _play(self, message: Message, payload: bytes) -> bytes:
+    def ask(self, message: Message, payload: bytes = b"") -> bytes:
+        """A request that leaves the game as it is."""
         try:
             try:
-                self._reply = self.worker().call(message, payload)
+                return self.worker().call(message, payload)
             except WorkerLost:
                 # Once per game, so that a game which brings its worker down cannot do so for ever.
                 if self._replayed:
                     raise
                 self._replayed = True
                 self._replay()
-                self._reply = self.worker().call(message, payload)
+                return self.worker().call(message, payload)
         except BaseException:
             self.close()
             raise
+
+    def close(self) -> None:
+        self._requests = []
+        if self._worker is not None:
+            self._worker.close()
+
+    def _play(self, message: Message, payload: bytes) -> bytes:
+        self._reply = self.ask(message, payload)
         self._requests.append((message, payload))
         return self._reply
 

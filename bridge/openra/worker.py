@@ -31,6 +31,8 @@ class Message(IntEnum):
     FAILED = 6
     """The payload is the cause, and the worker exits."""
     MAP = 7
+    ART = 8
+    REPLAY = 9
 
 
 Handler = Callable[[Message, bytes], bytes]

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Generator, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import Protocol, Self
 
 from ...agents.player import Player
 from ...bridge.engine import Game
 from ...bridge.errors import InputError
+from ...bridge.openra.engine import OpenRAEngine
 from ...envs import arena
 from ...envs.batch import BatchEnv, Goals
 from ...envs.config import EnvConfig
@@ -83,6 +84,7 @@ class LocalExecutor:
     def play(self, pairings: Iterable[Pairing]) -> Generator[tuple[int, Played], None, None]:
         playing: dict[int, Pairing] = {}
         recorder = Recorder()
+        orareps: dict[int, bytes | None] = {}
 
         def fixture(index: int, pairing: Pairing) -> arena.Fixture:
             check_players(pairing.players, self.config)
@@ -92,11 +94,13 @@ class LocalExecutor:
         def watch(index: int, slot: int, ongoing: arena.Arena) -> None:
             if playing[index].record:
                 recorder.watch(index, slot, ongoing)
+                if isinstance(engine := ongoing.env.engine, OpenRAEngine) and not ongoing.env.running[slot]:
+                    orareps[index] = engine.replay(slot, playing[index].names)
 
         for index, result in arena.play(self._open(), starmap(fixture, enumerate(pairings)), watch):
             pairing = playing.pop(index)
             replay = recorder.finish(index, result, pairing.names) if pairing.record else None
-            yield index, Played(pairing, result, replay)
+            yield index, Played(pairing, result, replay and replace(replay, orarep=orareps.pop(index, None)))
 
     def close(self) -> None:
         if self._env is not None:

@@ -246,4 +246,7 @@ def _save(unsaved: dict[int, Played], indices: Container[int], folder: Path | No
     for index in [index for index in unsaved if index in indices]:
         played = unsaved.pop(index)
         if folder and played.replay:
-            write_page(played.replay, folder / f"game-{index + 1:04}-{played.result.digest[:8]}.html")
+            page = folder / f"game-{index + 1:04}-{played.result.digest[:8]}.html"
+            write_page(played.replay, page)
+            if played.replay.orarep:
+                page.with_suffix(".orarep").write_bytes(played.replay.orarep)

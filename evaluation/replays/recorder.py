@@ -30,6 +30,8 @@ class Replay:
     """The game, its players, its map, and their curves and actions; all that is needed to read `steps`."""
     steps: bytes
     """The battlefield at each of `facts["ticks"]`, as `packing.py` lays it out."""
+    orarep: bytes | None = None
+    """The file for OpenRA's own client, if the engine could write one."""
 
 
 @dataclass

@@ -43,6 +43,7 @@ def status(json: JsonOption = False) -> None:
     if found.ready:
         say(f"host      {found.host or 'will be compiled on first use'}")
         say(f"build     {found.build}")
+        say(f"content   {found.content or 'missing, which only `play` and .orarep files need'}")
     for problem in found.problems:
         say(problem)
 
@@ -64,3 +65,12 @@ def maps() -> None:
     own = {each.name: each.title for folder in user_map_folders(install) for each in maps_in(folder)}
     rows += [[name, title, "", "yours"] for name, title in sorted(own.items())]
     Grid(["name", "title", "cells", "set"], rows, left=(0, 1, 3)).print()
+
+
+def note_missing_art() -> None:
+    """Say so if `.orarep` files cannot be written, or may not play true."""
+    from ...bridge.openra.art import read_art
+    from ...bridge.openra.install import find_install
+
+    if (art := read_art(find_install())).problem:
+        note(f"note: {'' if art.frames else 'no .orarep is written, since '}{art.problem}")

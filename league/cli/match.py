@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...bridge.errors import EngineError, InputError
+from .engine import note_missing_art
 from .faults import error_json, print_conduct
 from .options import (
     EngineOption,
@@ -48,7 +49,9 @@ def match(
     maps: MapsOption = None,
     handicap: Annotated[int, typer.Option(help="OpenRA's lobby handicap on A, in percent.")] = 0,
     greedy: Annotated[bool, typer.Option("--greedy", help="Networks take their likeliest action.")] = False,
-    replays: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each game as a page.")] = None,
+    replays: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save each game as a page, and as an .orarep.")
+    ] = None,
     as_json: JsonOption = False,
     engine: EngineOption = None,
     seed: SeedOption = 0,
@@ -116,6 +119,8 @@ def match(
         config = config.model_copy(update={"entities": contest.config.entities})
         for line in training_notes(players, config):
             note(line)
+        if replays and config.engine == "openra" and not ray:
+            note_missing_art()
         if games and games % 2:
             note(f"Games come in pairs, so {contest.terms.games} are played.")
         fault = None

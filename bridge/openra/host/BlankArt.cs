@@ -27,14 +27,21 @@ public sealed class TimingSequenceLoader : ISpriteSequenceLoader
 	// OpenRA looks for a constructor of this signature.
 	public TimingSequenceLoader(ModData modData) { }
 
+	/// <summary>As in Art. A map's own files go first.</summary>
+	public static Dictionary<string, int> Frames { get; set; }
+
 	public int BgraSheetSize => 16;
 	public int IndexedSheetSize => 16;
 
 	public IReadOnlyDictionary<string, ISpriteSequence> ParseSequences(ModData modData, string tileSet, SpriteCache cache, MiniYamlNode node)
 	{
 		var defaults = node.Value.NodeWithKeyOrDefault("Defaults");
-		return node.Value.Nodes.Where(sequence => sequence != defaults)
-			.ToDictionary(sequence => sequence.Key, ISpriteSequence (sequence) => new TimingSequence(node.Key, sequence, defaults));
+		var map = Internals.Files(cache) as Map;
+		int? FramesOf(string file) => map?.Package.Contains(file) == true ? Art.Count(map, file) : Frames.TryGetValue(file, out var count) ? count : null;
+
+		return node.Value.Nodes.Where(sequence => sequence != defaults).ToDictionary(
+			sequence => sequence.Key,
+			ISpriteSequence (sequence) => new TimingSequence(node.Key, new SequenceYaml(sequence, defaults), tileSet, FramesOf));
 	}
 }
 
@@ -57,21 +64,20 @@ sealed class TimingSequence : ISpriteSequence
 	// Not empty, since effects are filed by the size of their picture.
 	static readonly Sprite Blank = new(new Sheet(SheetType.Indexed, new Size(2, 2)), new Rectangle(0, 0, 2, 2), TextureChannel.Red);
 
-	public TimingSequence(string image, MiniYamlNode node, MiniYamlNode defaults)
+	public TimingSequence(string image, SequenceYaml yaml, string tileSet, Func<string, int?> framesOf)
 	{
-		string Text(string key) => (node.Value.NodeWithKeyOrDefault(key) ?? defaults?.Value.NodeWithKeyOrDefault(key))?.Value.Value;
-		T Field<T>(string key, T fallback) => Text(key) is { } text ? FieldLoader.GetValue<T>(key, text) : fallback;
-
-		Name = node.Key;
-		Tick = Field("Tick", 40);
-		Facings = Math.Abs(Field("InterpolatedFacings", Field("Facings", 1)));
-		if (Text("Length") != "*")
-			Length = Field("Length", 1);
-		else if ((image, Name) == ("atek", "active"))
-			Length = SatelliteDoorsLength;
+		Name = yaml.Name;
+		Tick = yaml.Field("Tick", 40);
+		Facings = Math.Abs(yaml.Field("InterpolatedFacings", yaml.Field("Facings", 1)));
+		if (!yaml.OpenEnded)
+			Length = yaml.Field("Length", 1);
+		else if (yaml.Field<int[]>("Frames", null) is { } chosen)
+			Length = chosen.Length;
+		else if (yaml.File(tileSet) is { } file && framesOf(file) is { } frames)
+			Length = Math.Max(frames - yaml.Field("Start", 0), 1);
 		else
-			Length = Field<int[]>("Frames", null)?.Length ?? ShippedLengths[Text("Filename") ?? ""] ?? UnknownLength;
-		if (Field("Reverses", false))
+			Length = (image, Name) == ("atek", "active") ? SatelliteDoorsLength : ShippedLengths[yaml.Field("Filename", "")] ?? UnknownLength;
+		if (yaml.Field("Reverses", false))
 			Length = 2 * Length - 2;
 	}
 

@@ -20,6 +20,7 @@ public sealed unsafe class Host
 		this.config = JsonSerializer.Deserialize<Config>(config, Json);
 		this.orders = (byte*)orders;
 		this.reply = (Reply*)reply;
+		TimingSequenceLoader.Frames = this.config.Frames;
 		runtime = new Runtime(JsonSerializer.Deserialize<Paths>(paths, Json), this.config.AllTraits);
 	}
 
@@ -80,6 +81,11 @@ public sealed unsafe class Host
 		}
 	}
 
+	public string Art(string userFolder) => JsonSerializer.Serialize(OpenRALeague.Art.Read(runtime.Mod, userFolder), Json);
+
+	/// <summary>The game so far as an .orarep, in base 64, given each seat's name.</summary>
+	public string Replay(string names) => Convert.ToBase64String(match.Recording.Write(match.Players, JsonSerializer.Deserialize<string[]>(names)));
+
 	public string Census(string _) => JsonSerializer.Serialize(match.World.WorldActor.Trait<Census>().Counts);
 
 	MapExport Export(string file)
@@ -101,7 +107,7 @@ public sealed unsafe class Host
 }
 
 sealed record Paths(string Binaries, string Engine, string Support);
-sealed record Config(int DecisionTicks, int Cash, bool Fog, bool ShortGame, bool Crates, bool AllTraits);
+sealed record Config(int DecisionTicks, int Cash, bool Fog, bool ShortGame, bool Crates, bool AllTraits, Dictionary<string, int> Frames);
 sealed record SeatSpec(Faction Faction, int Handicap, string StockBot, int Latency = 0);
 sealed record PlacementSpec(int Seat, string Actor, int X, int Y);
 sealed record GameSpec(string Map, int Seed, SeatSpec[] Seats, PlacementSpec[] Placements);

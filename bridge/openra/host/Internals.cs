@@ -1,5 +1,6 @@
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using OpenRA.FileSystem;
 using OpenRA.Graphics;
 using OpenRA.Network;
 using OpenRA.Support;
@@ -26,6 +27,12 @@ static class Internals
 
 	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "index")]
 	public static extern ref int Position(MersenneTwister random);
+
+	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "fileSystem")]
+	public static extern ref IReadOnlyFileSystem Files(SpriteCache cache);
+
+	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "gameInfo")]
+	public static extern ref GameInformation Information(World world);
 
 	public static Dictionary<string, Assembly> AssembliesByHash =>
 		(Dictionary<string, Assembly>)Static(typeof(ObjectCreator), "ResolvedAssemblies").GetValue(null);

@@ -12,6 +12,7 @@ sealed class Match : IDisposable
 
 	public readonly World World;
 	public readonly Player[] Players;
+	public readonly Recording Recording;
 
 	readonly OrderManager manager;
 	readonly WorldRenderer renderer;
@@ -29,6 +30,7 @@ sealed class Match : IDisposable
 			throw new MapException($"its rules do not load: {World.Map.InvalidCustomRulesException.GetBaseException().Message}");
 
 		Players = World.Players.Where(player => player.Playable && !player.NonCombatant).ToArray();
+		Recording = new Recording(World);
 		DrawOnly.SkipTicks(World);
 		var roll = new Roll(World, Players);
 		renderer = Internals.NewRenderer(runtime.Mod, World);

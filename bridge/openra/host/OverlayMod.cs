@@ -12,6 +12,7 @@ static class OverlayMod
 			-LoadWidgetAtGameStart:
 			Stage:
 			Census:
+			OrderWatch:
 		Player:
 			Ledger:
 		""";

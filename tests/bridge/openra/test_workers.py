@@ -17,6 +17,7 @@ from openra_league.bridge.engine import Game, Placement, Rules, Seat
 from openra_league.bridge.errors import EngineError, InputError
 from openra_league.bridge.maps import GameMap
 from openra_league.bridge.openra import engine as module
+from openra_league.bridge.openra.art import Art
 from openra_league.bridge.openra.catalog import Catalog, InstalledMap
 from openra_league.bridge.openra.install import Install
 from openra_league.bridge.openra.map_files import stock_folder
@@ -37,6 +38,7 @@ def open_engine(monkeypatch, tmp_path):
     monkeypatch.setattr(module, "find_install", lambda: install)
     monkeypatch.setattr(module, "content_hash", lambda install: "fake")
     monkeypatch.setattr(module, "read_catalog", lambda install: Catalog(install, {"field": field}, {}))
+    monkeypatch.setattr(module, "read_art", lambda _: Art(Path(), {}))
 
     def open_engine(slots=1, workers=1, **behaviour):
         monkeypatch.setattr(module, "openra_launch", lambda install: fake_launch(**behaviour))
