@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .backends import open_compute
     from .folder import SeasonFolder
+    from .play import NetworkGame, Venue
     from .players import load_player
     from .recipe_file import load_recipe
     from .report import write_report
@@ -15,9 +16,11 @@ if TYPE_CHECKING:
     from .studies.ranking import Ranking
 
 __all__ = [
+    "NetworkGame",
     "Observer",
     "Ranking",
     "SeasonFolder",
+    "Venue",
     "load_matrix",
     "load_player",
     "load_recipe",
@@ -27,9 +30,11 @@ __all__ = [
     "write_report",
 ]
 _MODULES = {
+    "NetworkGame": "play",
     "Observer": "season.status",
     "Ranking": "studies.ranking",
     "SeasonFolder": "folder",
+    "Venue": "play",
     "load_matrix": "studies.ablation",
     "load_player": "players",
     "load_recipe": "recipe_file",

@@ -1,8 +1,10 @@
 import os
+from pathlib import Path
 
 import pytest
 from browser import browser  # noqa: F401
 from commands import command, workplace  # noqa: F401
+from lobby import running  # noqa: F401
 from stand_in import installed_content, user  # noqa: F401
 
 from openra_league.bridge.errors import InputError
@@ -12,7 +14,7 @@ from openra_league.bridge.openra.install import find_install
 # Tests run side by side, and some fork, which hangs once torch has started a pool of threads.
 os.environ["OMP_NUM_THREADS"] = "1"
 # The developer's own maps and art would change what OpenRA plays.
-os.environ["OPENRA_SUPPORT_DIR"] = os.path.join(os.path.dirname(__file__), "no-such-folder")
+os.environ["OPENRA_SUPPORT_DIR"] = str(Path(__file__).with_name("no-such-folder"))
 
 
 def pytest_collection_modifyitems(items):

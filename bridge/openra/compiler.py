@@ -16,7 +16,7 @@ from .layout import layout_source
 
 HOST = "OpenRALeague.dll"
 RUNTIME_CONFIG = "runtimeconfig.json"
-_SOURCES = sorted(Path(__file__).with_name("host").glob("*.cs"))
+_SOURCES = sorted(Path(__file__).with_name("host").rglob("*.cs"))
 _OPTIONS = ("-nologo", "-target:library", "-optimize", "-unsafe", "-deterministic", "-debug:embedded")
 # These two say that OpenRA's .NET 6 references are taken to mean the newer runtime's, which is intended.
 _WARNINGS = ("-warnaserror", "-nowarn:1701,1702")

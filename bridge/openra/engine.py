@@ -17,9 +17,9 @@ from ..frame import FRAME
 from ..maps import GameMap
 from ..orders import MAX_ORDERS, ORDERS
 from ..units import KINDS, MODELLED, NAMES
-from .art import read_art
+from .art import Art, read_art
 from .catalog import read_catalog
-from .install import content_hash, find_install
+from .install import Install, content_hash, find_install
 from .layout import REPLY, SEATS, SECONDS
 from .process import Worker, host_config, openra_launch
 from .slot import Slot
@@ -29,6 +29,10 @@ __all__ = ["OpenRAEngine"]
 
 VERSION = 1
 """Of the host. Raise it whenever a game on the same install could take another course."""
+
+
+def engine_build(install: Install, art: Art) -> str:
+    return f"openra-{VERSION}+{content_hash(install)[:12]}{art.mark}"
 
 
 def short_name(player: str) -> str:
@@ -51,7 +55,7 @@ class OpenRAEngine:
         self.art = read_art(install)
         launch, config = openra_launch(install), host_config(rules, all_traits, self.art.frames)
         self._catalog = read_catalog(install)
-        self._build = f"openra-{VERSION}+{content_hash(install)[:12]}{self.art.mark}"
+        self._build = engine_build(install, self.art)
         self._slots = [Slot(lambda: Worker(launch, config)) for _ in range(slots)]
         self._workers = workers
         self._staged = [False] * slots

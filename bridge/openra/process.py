@@ -48,10 +48,11 @@ class Launch:
     """Seconds without an answer after which a worker counts as hung."""
 
 
-def openra_launch(install: Install) -> Launch:
+def openra_launch(install: Install, support: Path | None = None) -> Launch:
+    """`support` is a folder for OpenRA to write to."""
     sdk = find_sdk()
     host = compile_host(install, sdk)
-    paths = {"binaries": install.binaries, "engine": install.engine, "support": host / "support"}
+    paths = {"binaries": install.binaries, "engine": install.engine, "support": support or host / "support"}
     hello = {
         "dotnet_root": str(sdk.root),
         "runtime_config": str(host / RUNTIME_CONFIG),
@@ -61,9 +62,13 @@ def openra_launch(install: Install) -> Launch:
     return Launch(Path(__file__).with_name("worker.py"), hello)
 
 
-def host_config(rules: Rules, all_traits: bool = False, frames: Mapping[str, int] = {}) -> dict[str, Any]:
+def host_config(
+    rules: Rules, all_traits: bool = False, frames: Mapping[str, int] = {}, network: bool = False
+) -> dict[str, Any]:
+    """`frames` is `Art.frames`. A network game keeps all traits, since they count in its sync hash."""
     names = ("decision_ticks", "cash", "fog", "short_game", "crates")
-    return {name: getattr(rules, name) for name in names} | {"all_traits": all_traits, "frames": dict(frames)}
+    mod = {"all_traits": all_traits or network, "frames": dict(frames), "network": network}
+    return {name: getattr(rules, name) for name in names} | mod
 
 
 def _config_hash(config: object) -> str:

@@ -33,6 +33,10 @@ class Message(IntEnum):
     MAP = 7
     ART = 8
     REPLAY = 9
+    CONNECT = 10
+    GIVE = 11
+    POLL = 12
+    LEAVE = 13
 
 
 Handler = Callable[[Message, bytes], bytes]

@@ -18,7 +18,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     # Quoting all text keeps a name whole where the spreadsheet also splits on semicolons.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     text.write(",".join(header) + writer.dialect.lineterminator)
-    writer.writerows([_defused(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerows([defused(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     data, path = text.getvalue().encode("utf-8-sig", "backslashreplace"), Path(path)
     if not path.exists() or path.is_file():
         write_atomically(path.resolve() if path.is_symlink() else path, data)
@@ -29,5 +29,5 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 
-def _defused(text: str) -> str:
+def defused(text: str) -> str:
     return re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@＝＋－＠])|^(?=[\t\r])", r"\1'", text)

@@ -14,6 +14,7 @@ from . import engine
 from .ablate import ablate
 from .match import match
 from .output import note, say, spell_out_symbols
+from .play import play
 from .rank import rank
 from .report import report
 from .season import season
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 app.command()(season)
 app.command()(match)
+app.command()(play)
 app.command()(rank)
 app.command()(report)
 app.command()(ablate)

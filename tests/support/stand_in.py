@@ -1,4 +1,4 @@
-"""A stand-in for a person's OpenRA, and made-up content for it, as neither a window nor the art is at hand."""
+"""A stand-in for a person's OpenRA, and made-up content for it."""
 
 import hashlib
 import json

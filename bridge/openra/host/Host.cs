@@ -4,7 +4,7 @@ using System.Text.Json;
 namespace OpenRALeague;
 
 /// <summary>What worker.py calls. Control messages are JSON; orders and Frames cross as flat buffers.</summary>
-public sealed unsafe class Host
+public sealed unsafe partial class Host
 {
 	static readonly JsonSerializerOptions Json = new() { PropertyNamingPolicy = JsonNamingPolicy.SnakeCaseLower };
 
@@ -20,8 +20,7 @@ public sealed unsafe class Host
 		this.config = JsonSerializer.Deserialize<Config>(config, Json);
 		this.orders = (byte*)orders;
 		this.reply = (Reply*)reply;
-		TimingSequenceLoader.Frames = this.config.Frames;
-		runtime = new Runtime(JsonSerializer.Deserialize<Paths>(paths, Json), this.config.AllTraits);
+		runtime = new Runtime(JsonSerializer.Deserialize<Paths>(paths, Json), this.config);
 	}
 
 	public static int OrdersBytes => Layout.Seats * sizeof(Orders);
@@ -93,8 +92,6 @@ public sealed unsafe class Host
 		Begin(new GameSpec(file, 0, [new(Faction.Allies, 0, null), new(Faction.Soviet, 0, null)], []));
 		if (!Array.TrueForAll(match.Players, player => player.WinState == WinState.Undefined))
 			throw new MapException("a player starts with no base and no MCV");
-		if (match.Players[0].RelationshipWith(match.Players[1]) != PlayerRelationship.Enemy)
-			throw new MapException("its two players are not enemies");
 		return MapExport.Of(file, match.World, match.Players);
 	}
 
@@ -107,7 +104,7 @@ public sealed unsafe class Host
 }
 
 sealed record Paths(string Binaries, string Engine, string Support);
-sealed record Config(int DecisionTicks, int Cash, bool Fog, bool ShortGame, bool Crates, bool AllTraits, Dictionary<string, int> Frames);
+sealed record Config(int DecisionTicks, int Cash, bool Fog, bool ShortGame, bool Crates, bool AllTraits, Dictionary<string, int> Frames, bool Network);
 sealed record SeatSpec(Faction Faction, int Handicap, string StockBot, int Latency = 0);
 sealed record PlacementSpec(int Seat, string Actor, int X, int Y);
 sealed record GameSpec(string Map, int Seed, SeatSpec[] Seats, PlacementSpec[] Placements);

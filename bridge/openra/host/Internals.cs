@@ -37,6 +37,20 @@ static class Internals
 	public static Dictionary<string, Assembly> AssembliesByHash =>
 		(Dictionary<string, Assembly>)Static(typeof(ObjectCreator), "ResolvedAssemblies").GetValue(null);
 
+	public static WorldRenderer Renderer => (WorldRenderer)Static(typeof(Game), "worldRenderer").GetValue(null);
+
+	/// <summary>What OpenRA's main program sets up, and joining a server needs: no other mods to switch to, no key, and no cursors.</summary>
+	public static void PrepareForServers(ModData mod)
+	{
+		var others = new ExternalMods();
+		((System.Collections.IDictionary)Read(others, "mods")).Clear();
+		typeof(Game).GetProperty(nameof(Game.ExternalMods)).SetValue(null, others);
+		Game.LocalPlayerProfile = new LocalPlayerProfile(null, mod.Manifest.Get<PlayerDatabase>());
+		mod.InitializeLoaders(mod.DefaultFileSystem);
+		Game.Settings.Graphics.DisableHardwareCursors = true;
+		Game.Cursor = new CursorManager(mod.CursorProvider, mod.Manifest.CursorSheetSize);
+	}
+
 	public static void SetOrderManager(OrderManager orderManager) =>
 		Static(typeof(Game), "OrderManager").SetValue(null, orderManager);
 

@@ -36,6 +36,21 @@ sealed class MapLibrary(ModData mod, IReadOnlyPackage stock)
 			});
 	}
 
+	/// <summary>OpenRA's id for the map in a file, or null if there is none.</summary>
+	public string UidOf(string file)
+	{
+		try
+		{
+			using var package = stock.OpenPackage(file, mod.ModFiles);
+			return package == null ? null : Map.ComputeUID(package);
+		}
+		catch (Exception)
+		{
+			// OpenRA has no one type of exception for a broken map.
+			return null;
+		}
+	}
+
 	/// <summary>Why an agent cannot play it, or null.</summary>
 	public static string Objection(MapPreview map)
 	{
@@ -43,6 +58,10 @@ sealed class MapLibrary(ModData mod, IReadOnlyPackage stock)
 			return "it is not for Red Alert, or its lists of players and actors are damaged";
 		if (map.PlayerCount != Layout.Seats)
 			return $"it is for {map.PlayerCount} player{(map.PlayerCount == 1 ? "" : "s")}, not two";
+
+		var sides = map.Players.Players.Values.Where(player => player.Playable).ToArray();
+		if (sides[0].Allies.Contains(sides[1].Name) || sides[1].Allies.Contains(sides[0].Name))
+			return "its two players are allies";
 		if (map.SpawnPoints.Length != Layout.Seats)
 			return $"it needs two spawn points, and has {map.SpawnPoints.Length}";
 		if (Math.Max(map.Bounds.Width, map.Bounds.Height) > Layout.MaxSide)

@@ -7,9 +7,6 @@ namespace OpenRALeague;
 /// <summary>One game, from its lobby to its last tick.</summary>
 sealed class Match : IDisposable
 {
-	/// <summary>OpenRA works out sight and what is buildable during a tick, so one runs before the first Frame.</summary>
-	const int SetupTicks = 1;
-
 	public readonly World World;
 	public readonly Player[] Players;
 	public readonly Recording Recording;
@@ -32,18 +29,18 @@ sealed class Match : IDisposable
 		Players = World.Players.Where(player => player.Playable && !player.NonCombatant).ToArray();
 		Recording = new Recording(World);
 		DrawOnly.SkipTicks(World);
-		var roll = new Roll(World, Players);
 		renderer = Internals.NewRenderer(runtime.Mod, World);
 		World.LoadComplete(renderer);
 		World.PostLoadComplete(renderer);
 
+		var roll = new Roll(World, Players);
 		var grid = new Grid(World.Map);
 		var derricks = Derrick.AllOf(World);
 		couriers = Players.Select((player, index) => new LocalCourier(player, manager, game.Seats[index].Latency)).ToArray();
 		seats = couriers.Select((courier, index) => new Seat(index, roll, derricks, courier)).ToArray();
 		foreach (var placement in game.Placements)
 			Place(placement, grid.Cell(placement.X, placement.Y));
-		for (var tick = 0; tick < SetupTicks; tick++)
+		for (var tick = 0; tick < Seat.SetupTicks; tick++)
 			Tick();
 	}
 
@@ -69,22 +66,8 @@ sealed class Match : IDisposable
 
 	public unsafe void Write(Reply* reply)
 	{
-		// A player whose game is over is shown the whole map, which its last Frame must not give away.
-		var states = Array.ConvertAll(Players, player => player.WinState);
-		foreach (var player in Players)
-			player.WinState = WinState.Undefined;
-
 		for (var seat = 0; seat < seats.Length; seat++)
-		{
-			ref var frame = ref reply->Frames[seat];
-			frame.Tick = World.WorldTick - SetupTicks;
-			frame.Lost = states[seat] == WinState.Lost;
-			frame.Won = !frame.Lost && states[1 - seat] == WinState.Lost;
-			seats[seat].Write(ref frame);
-		}
-
-		for (var seat = 0; seat < seats.Length; seat++)
-			Players[seat].WinState = states[seat];
+			seats[seat].Write(ref reply->Frames[seat]);
 	}
 
 	public void Dispose()

@@ -23,11 +23,25 @@ static class OverlayMod
 		"Fonts", "LoadScreen", "MapGrid", "DefaultOrderGenerator", "TerrainFormat", "GameSpeeds",
 	];
 
+	/// <summary>
+	/// A server looks up the profile of each player who is logged in to OpenRA's forum, at this address plus the player's key.
+	/// With a scheme that is not HTTP, the look-up fails before anything is sent.
+	/// </summary>
+	const string Network = """
+		ServerTraits:
+			LobbyAdmin
+			LobbyCommands
+			PlayerPinger
+			LobbySettingsNotification
+		PlayerDatabase:
+			Profile: nowhere:
+		""";
+
 	public static readonly Dictionary<string, string> Files = new() { ["rules.yaml"] = Rules, ["cursors.yaml"] = "Cursors:" };
 
-	public static Manifest Derive(string ra)
+	public static Manifest Derive(string ra, bool network)
 	{
-		var nodes = MiniYaml.FromFile(Path.Combine(ra, "mod.yaml")).Where(node => Inherited.Contains(node.Key)).ToList();
+		var nodes = MiniYaml.FromFile(Path.Combine(ra, "mod.yaml")).Where(node => Inherited.Contains(node.Key) || (network && node.Key == "FluentMessages")).ToList();
 		Files["mod.yaml"] = nodes.WriteToString() + "\n" + $"""
 			Rules:
 				overlay|rules.yaml
@@ -37,6 +51,7 @@ static class OverlayMod
 			FileSystem: OverlayFileSystem
 			SpriteFormats: BlankSprite
 			SpriteSequenceFormat: TimingSequence
+			{(network ? Network : "")}
 			""";
 		return new Manifest("ra", new OverlayPackage());
 	}

@@ -45,6 +45,9 @@ sealed class Roll
 	{
 		Players = players;
 
+		foreach (var actor in world.Actors)
+			Enrol(actor);
+
 		// Also raised when an actor changes hands, or leaves a transport.
 		world.ActorAdded += Enrol;
 	}

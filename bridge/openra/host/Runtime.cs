@@ -8,12 +8,12 @@ sealed class Runtime
 	public readonly ModData Mod;
 	public readonly MapLibrary Maps;
 
-	public Runtime(Paths paths, bool allTraits)
+	public Runtime(Paths paths, Config config)
 	{
 		AppContext.SetData("APP_CONTEXT_BASE_DIRECTORY", paths.Binaries);
 		Platform.OverrideEngineDir(paths.Engine);
 		Platform.OverrideSupportDir(paths.Support);
-		foreach (var channel in new[] { "perf", "debug", "sound", "graphics" })
+		foreach (var channel in new[] { "perf", "debug", "sound", "graphics", "server", "client" })
 			Log.AddChannel(channel, null);
 		Internals.StopLogging();
 
@@ -22,9 +22,10 @@ sealed class Runtime
 		Game.Renderer = new Renderer(platform, Game.Settings.Graphics);
 		Game.Sound = new Sound(platform, Game.Settings.Sound) { DisableAllSounds = true };
 
-		DrawOnly.Dropped = !allTraits;
+		DrawOnly.Dropped = !config.AllTraits;
+		TimingSequenceLoader.Frames = config.Frames;
 		var ra = Path.Combine(paths.Engine, "mods", "ra");
-		Mod = Game.ModData = new ModData(OverlayMod.Derive(ra), new InstalledMods([], []));
+		Mod = Game.ModData = new ModData(OverlayMod.Derive(ra, config.Network), new InstalledMods([], []));
 		Mod.MapCache.LoadPreviewImages = false;
 		Game.Renderer.InitializeFonts(Mod);
 		Maps = new MapLibrary(Mod, new Folder(Path.Combine(ra, "maps")));

@@ -2,9 +2,12 @@ using OpenRA.Mods.Common.Activities;
 
 namespace OpenRALeague;
 
-/// <summary>One side of a Match: takes its orders and writes its Frames.</summary>
+/// <summary>One side of a game: takes its orders and writes its Frames.</summary>
 sealed class Seat
 {
+	/// <summary>OpenRA works out sight and what is buildable during a tick, so one runs before the first Frame.</summary>
+	public const int SetupTicks = 1;
+
 	public readonly Ledger Ledger;
 
 	readonly int index;
@@ -52,6 +55,20 @@ sealed class Seat
 	}
 
 	public void Write(ref Frame frame)
+	{
+		var enemy = roll.Players[1 - index];
+		var (own, theirs) = (player.WinState, enemy.WinState);
+		frame.Tick = player.World.WorldTick - SetupTicks;
+		frame.Lost = own == WinState.Lost;
+		frame.Won = !frame.Lost && theirs == WinState.Lost;
+
+		// A player whose game is over is shown the whole map, which its last Frame must not give away.
+		player.WinState = enemy.WinState = WinState.Undefined;
+		WriteView(ref frame);
+		(player.WinState, enemy.WinState) = (own, theirs);
+	}
+
+	void WriteView(ref Frame frame)
 	{
 		frame.Faction = (byte)FactionOf(player);
 		frame.Cash = resources.GetCashAndResources();

@@ -52,6 +52,7 @@ THIRD = "Players:\n\tPlayerReference@Multi2:\n\t\tName: Multi2\n\t\tPlayable: Tr
     ("old", "new", "reason"),
     [
         ("Players:\n", THIRD, "is for 3 players"),
+        ("Name: Multi0\n", "Name: Multi0\n\t\tAllies: Multi1\n", "are allies"),
         ("Actor118: mpspawn", "Actor118: t01", "needs two spawn points, and has 1"),
         ("Actor188: tc05", "Actor188: dragon", "dragon"),
         ("RequiresMod: ra", "RequiresMod: d2k", "not for Red Alert"),

@@ -1,0 +1,1 @@
+"""Playing in an ordinary OpenRA multiplayer game."""
