@@ -77,7 +77,7 @@ TOTALS = np.dtype(
         ("earned", "i4"),  # credits delivered by harvesters or paid by oil derricks
         ("spent", "i4"),  # on production and repair, less refunds and what selling brought
         ("produced", "i4"),  # the cost of every unit that came out and every building that was placed
-        ("killed", "i4"),  # the cost of enemy actors that this player destroyed
+        ("killed", "i4"),  # the cost of enemy actors that this player destroyed in its view
         ("lost", "i4"),  # the cost of its own that were destroyed
         ("started", "i4"),  # items put into a queue
         ("completed", "i4"),  # units that came out, and buildings that became ready
@@ -119,7 +119,7 @@ FRAME = np.dtype(
         ("own", ACTOR, (MAX_ACTORS,)),  # in an order that nothing under fog can change
         ("enemies", ACTOR, (MAX_ACTORS,)),  # likewise; visible ones, and remembered buildings
         ("explored", "u1", (BLOCKS, BLOCKS)),  # [y, x]: the block's middle cell has been seen
-        ("ore", "u2", (BLOCKS, BLOCKS)),  # [y, x]: credits as last seen; until explored, as on the static map
+        ("ore", "u2", (BLOCKS, BLOCKS)),  # [y, x]: credits as last seen, in the cells that are explored
         # [0 for units or 1 for buildings, y, x]: while GPS is ready, how many enemy actors that are not in
         # view have their centre in the block; otherwise 0. It needs power, a radar and an Allied tech centre.
         ("dots", "u1", (2, BLOCKS, BLOCKS)),

@@ -1,4 +1,4 @@
-"""The static map, which both players know from the start."""
+"""The static map. Both players know its terrain, mines, spawns and derricks from the start."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -36,7 +36,7 @@ class GameMap:
     terrain: NDArray[np.uint8]
     """Terrain codes. Cells under trees, ore mines and neutral buildings are BLOCKED."""
     ore: NDArray[np.uint8]
-    """Bales on each cell at the start, of ore or of gems."""
+    """Bales on each cell at the start, of ore or of gems. Players learn this only from their Frames."""
     gems: NDArray[np.bool_]
     """Where the bales are gems."""
     mines: tuple[tuple[int, int, bool], ...]

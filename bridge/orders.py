@@ -29,6 +29,7 @@ class Verb(IntEnum):
 
     So that a base never walls itself in, a site whose footprint's bounding box touches another building's,
     even at a corner, is used only when there is no other. With no site at all the order is rejected.
+    The choice ignores enemies that the player has not seen. If one is in the way, nothing is built.
     """
     DEPLOY = 3
     """Drive MCV `actor` to the nearest cell to (x, y) where a yard fits, and unpack it there."""
@@ -42,7 +43,7 @@ class Verb(IntEnum):
     It closes in only until it is in range.
     """
     HARVEST = 7
-    """Have harvester `actor` work the ore nearest to (x, y), and keep on harvesting."""
+    """Have harvester `actor` work the known ore nearest to (x, y), and keep on harvesting."""
     REPAIR = 8
     """Start repairing the damaged building `actor`."""
     STOP = 9

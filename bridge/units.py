@@ -114,7 +114,7 @@ with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as _f
 Sight is in cells, speed in 1/1024 of a cell a tick, and turning speeds in 1/1024 of a circle a tick.
 Weapons and explosions are rows of `weapons.csv`. Aircraft rearm at their producer, a round in `rearm_ticks`.
 Traits: it `fights`; is `vital` in a short game; is an `anchor` beside which others may be built; fires only
-while `powered`; is `unique`, one to a player.
+while `powered`; is `unique`, one to a player; is a `siege` weapon, which can fire at a remembered building.
 """
 
 

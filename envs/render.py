@@ -28,13 +28,8 @@ for _kind in np.flatnonzero(BUILDING & MODELLED):
 def draw(game_map: GameMap, frames: Array) -> NDArray[np.uint8]:
     """Both seats' actors on the map, as RGB. Every map gets the same size, so that videos can span games."""
     cells = TERRAIN_COLOURS[game_map.terrain]
-    ore_left = (
-        frames["ore"]
-        .min(axis=0)
-        .repeat(BLOCK, axis=0)
-        .repeat(BLOCK, axis=1)[: game_map.height, : game_map.width]
-    )
-    ore = (game_map.ore > 0) & (ore_left > 0)
+    spent = ((frames["explored"] > 0) & (frames["ore"] == 0)).any(axis=0).repeat(BLOCK, 0).repeat(BLOCK, 1)
+    ore = (game_map.ore > 0) & ~spent[: game_map.height, : game_map.width]
     cells[ore] = ORE_COLOUR
     cells[ore & game_map.gems] = GEM_COLOUR
     left, top = (MAX_SIDE - game_map.width) // 2, (MAX_SIDE - game_map.height) // 2

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 _COMMANDER, _SIMULATOR, _BOTS = "e102c80831770e98", "d21d5fc29cdf2ebe", "bd1884fa31078aa7"
+_SUCCESSORS = {"sim-1": "sim-2", "openra-1": "openra-2", "v0-1": "v0-2"}
 
 
 def declared_versions(stored: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
@@ -15,6 +16,16 @@ def declared_versions(stored: Mapping[str, str], now: Mapping[str, str]) -> dict
     install = now["engine"].partition("+")[2]
     engine = "sim-1" if stored["engine"] == _SIMULATOR else f"openra-1+{install}"
     return {**stored, "commander": "v0-1", "engine": engine}
+
+
+def carried_forward(versions: Mapping[str, str]) -> dict[str, str]:
+    """The versions under which games kept under these still count.
+
+    Version 2 closed small leaks in the fog, and moved no score by more than its noise.
+    """
+    engine, plus, install = versions["engine"].partition("+")
+    engine, commander = (_SUCCESSORS.get(each, each) for each in (engine, versions["commander"]))
+    return {**versions, "engine": engine + plus + install, "commander": commander}
 
 
 def declared_key(key: str) -> str:

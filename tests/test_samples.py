@@ -10,6 +10,7 @@ from openra_league.agents.checkpoint import Checkpoint
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.goals import parse_goal
 from openra_league.evaluation import LocalExecutor, Match, Player, export_games
+from openra_league.evaluation.migrations import declared_versions
 from openra_league.league import Ranking, SeasonFolder, load_matrix, load_player, load_recipe, run_season
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -46,15 +47,18 @@ def test_a_season_of_format_1_resumes(season):
 def test_games_that_the_first_release_kept_still_count(workplace):
     shutil.copytree(SAMPLES / "rankings-1", workplace / "cache" / "rankings")
     names = ["champion", "bot:rush", "bot:tanks"]
-    assert Ranking(names, max_ticks=20_000).play(0).leaderboard().games == 12
+    ranking = Ranking(names, max_ticks=20_000).play(0)
+    assert ranking.leaderboard().games == 12 and any("earlier version" in note for note in ranking.notes)
     assert Ranking(names, max_ticks=20_000).play(2).leaderboard().games == 14
     assert Ranking(names, max_ticks=20_000).play(0).leaderboard().games == 14
     assert Ranking(names, max_ticks=10_000).play(0).leaderboard().games == 0
 
 
 def test_the_first_releases_hashes_stand_for_version_1(workplace):
-    season = shutil.copytree(SAMPLES / "season-1-half", workplace / "season")
-    assert not [note for note in Ranking([season]).play(0).notes if "version" in note]
+    season = SeasonFolder(shutil.copytree(SAMPLES / "season-1-half", workplace / "season"))
+    versions = declared_versions(season.record["fingerprint"], {"engine": "sim-2"})
+    assert (versions["engine"], versions["commander"]) == ("sim-1", "v0-1")
+    assert [note for note in Ranking([season.path]).play(0).notes if "another version" in note]
 
 
 def test_a_recipe_and_a_matrix_of_format_1_load():

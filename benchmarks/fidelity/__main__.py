@@ -6,9 +6,9 @@ from pathlib import Path
 from openra_league.bridge.errors import InputError
 from openra_league.evaluation.matches.executor import default_workers
 
-from . import build_orders, duels, round_robin
+from . import build_orders, combined_arms, duels, round_robin
 
-STUDIES = ("build-orders", "duels", "round-robin")
+STUDIES = ("build-orders", "duels", "combined-arms", "round-robin")
 
 
 def main() -> None:
@@ -27,6 +27,9 @@ def main() -> None:
         panels["Earned in 5 and 10 min, 1,000 credits"] = real[..., 1:] / 1000, sim[..., 1:] / 1000
     if "duels" in wanted:
         panels["Duels: margin of the first army"] = duels.study(options.duels, options.calibration)
+    if "combined-arms" in wanted:
+        margins = duels.study(options.duels, options.calibration, combined_arms.draw, sieges=True)
+        panels["Duels with aircraft and sieges"] = margins
     if "round-robin" in wanted:
         panels["Round robin: pair scores"] = round_robin.study(options.games, options.workers)
     if options.plot:

@@ -1,6 +1,6 @@
 """Does the same army win? Two random armies of like cost meet on open ground, one in three with defences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cache, partial
 from typing import Any
@@ -9,12 +9,23 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import binomtest
 
-from openra_league.bridge.arrays import Array
+from openra_league.bridge.arrays import Array, Record
 from openra_league.bridge.engine import Engine, EngineName, Game, Placement
 from openra_league.bridge.maps import TUNING_MAPS, Terrain
 from openra_league.bridge.openra.catalog import load_map
 from openra_league.bridge.orders import Verb
-from openra_league.bridge.units import BUILDS, COST, FIGHTS, ROLE, Kind, Role
+from openra_league.bridge.units import (
+    BUILDS,
+    COST,
+    FIGHTS,
+    FLIES,
+    HITS_AIR,
+    HITS_GROUND,
+    ROLE,
+    Kind,
+    Role,
+    has_trait,
+)
 from openra_league.envs.config import EnvConfig
 
 from .record import in_order, kept
@@ -27,7 +38,7 @@ _COUNTED = FIGHTS | (ROLE == Role.DEFENCE)
 
 
 @cache
-def _field() -> tuple[str, int, int]:
+def open_field() -> tuple[str, int, int]:
     """The map and top left corner of the open ground that lies furthest from both MCVs."""
     found = []
     for name in TUNING_MAPS:
@@ -54,7 +65,7 @@ def _army(rng: np.random.Generator, budget: float, fortified: bool) -> list[Kind
 
 def draw(number: int, calibration: bool) -> Game:
     """The duels on which the simulator is calibrated come from other seeds than those that judge it."""
-    rng, (name, left, top) = np.random.default_rng((int(calibration), number)), _field()
+    rng, (name, left, top) = np.random.default_rng((int(calibration), number)), open_field()
     while True:
         budget = rng.uniform(3000, 8000)
         armies = [_army(rng, budget * rng.uniform(0.8, 1.25), number % 6 == 3 * seat) for seat in range(2)]
@@ -81,8 +92,37 @@ def costs(game: Game) -> Array:
     return np.bincount([each.seat for each in fielded], [COST[each.kind] for each in fielded])
 
 
-def _fight(engine: Engine, game: Game) -> list[float]:
-    """The share of each army that is left, by cost and health. Idle troops go for the nearest enemy."""
+def _advance(orders: Record, army: Array, enemies: Array) -> None:
+    """Idle troops go for the nearest enemy that they can hit, and aircraft with no ammunition go to rearm."""
+    empty = FLIES[army["kind"]] & (army["ammo"] == 0)
+    units = army[FIGHTS[army["kind"]] & (army["idle"] | empty & ~army["landed"])]
+    gaps = np.hypot(units["x"][:, None] - enemies["x"], units["y"][:, None] - enemies["y"])
+    hits = np.where(FLIES[enemies["kind"]], HITS_AIR[units["kind"], None], HITS_GROUND[units["kind"], None])
+    items, nearest = orders["items"][: len(units)], enemies[(gaps + 1000 * ~hits).argmin(axis=1)]
+    items["verb"] = np.where(FLIES[units["kind"]] & (units["ammo"] == 0), Verb.REARM, Verb.ATTACK_MOVE)
+    items["actor"], items["x"], items["y"], orders["length"] = (
+        units["id"],
+        nearest["x"],
+        nearest["y"],
+        len(units),
+    )
+
+
+def _besiege(orders: Record, army: Array, frame: Record) -> None:
+    """Artillery shells the nearest defence that is known, whether or not it is in view."""
+    known = frame["enemies"][: frame["enemy_count"]]
+    defences = known[ROLE[known["kind"]] == Role.DEFENCE]
+    for gun in army[has_trait("siege")[army["kind"]]] if len(defences) else ():
+        order = orders["items"][orders["length"]]
+        order["verb"], order["actor"] = Verb.ATTACK, gun["id"]
+        order["target"] = defences["id"][
+            np.hypot(defences["x"] - gun["x"], defences["y"] - gun["y"]).argmin()
+        ]
+        orders["length"] += 1
+
+
+def _fight(engine: Engine, game: Game, sieges: bool) -> list[float]:
+    """The share of each army that is left, by cost and health."""
     engine.start(0, game)
     frames = engine.frames[0]
     while True:
@@ -91,26 +131,26 @@ def _fight(engine: Engine, game: Game) -> list[float]:
         if not all(map(len, armies)) or frames["tick"][0] >= MOST_TICKS:
             worth = [float(army["value"] @ (army["health"] / 100)) for army in armies]
             return list(worth / costs(game))
-        for orders, army, enemies in zip(engine.orders[0], armies, armies[::-1], strict=True):
-            idle = army[army["idle"] & FIGHTS[army["kind"]]]
-            gaps = np.hypot(idle["x"][:, None] - enemies["x"], idle["y"][:, None] - enemies["y"])
-            items, nearest = orders["items"][: len(idle)], enemies[gaps.argmin(axis=1)]
-            items["verb"], items["actor"], orders["length"] = Verb.ATTACK_MOVE, idle["id"], len(idle)
-            items["x"], items["y"] = nearest["x"], nearest["y"]
+        for seat, orders in enumerate(engine.orders[0]):
+            _advance(orders, armies[seat], armies[1 - seat])
+            if sieges:
+                _besiege(orders, armies[seat], frames[seat])
         if failed := engine.step(np.ones(1, bool)):
             raise SystemExit(f"duel {game.seed} failed: {failed[0]}")
 
 
-def play(name: EngineName, games: Sequence[Game]) -> Iterator[tuple[int, Any]]:
+def play(name: EngineName, sieges: bool, games: Sequence[Game]) -> Iterator[tuple[int, Any]]:
     with closing(EnvConfig(engine=name).open_engine(1, 1)) as engine:
         for index, game in enumerate(games):
-            yield index, _fight(engine, game)
+            yield index, _fight(engine, game, sieges)
 
 
-def study(count: int, calibration: bool) -> tuple[Array, Array]:
+def study(
+    count: int, calibration: bool, draw: Callable[[int, bool], Game] = draw, sieges: bool = False
+) -> tuple[Array, Array]:
     """Prints the comparison, and returns the first army's margin in each duel on OpenRA and simulated."""
     games = [draw(number, calibration) for number in range(count)]
-    both = kept("duels", "", games, partial(play, "openra")), in_order(play("sim", games))
+    both = kept("duels", "", games, partial(play, "openra", sieges)), in_order(play("sim", sieges, games))
     real, sim = (np.array(each) @ (1, -1) for each in both)
     dearer = np.array([costs(game) @ (1, -1) for game in games])
     agreed, guessed = (np.sign(each) == np.sign(real) for each in (sim, dearer))

@@ -7,10 +7,10 @@ from ..kernels import helper
 from .actors import is_free, nearest_host, reserve
 from .calibration import APPROACH, CLIMB_TICKS
 from .codes import Exposure, Task
-from .combat import bearing, can_hit, fire, has_target, is_alert, is_seen, scan, weapon_against
+from .combat import bearing, can_hit, fire, has_target, is_alert, scan, weapon_against
 from .figures import UNITS
 from .flight import COMBAT_TICKS, CRUISE_TICKS, fly_on, fly_towards, glide, is_over, speed_of, swerve, turn
-from .grid import position
+from .grid import is_seen, position
 from .schedule import ASLEEP
 from .state import NOBODY
 from .weapons import UNARMED, WEAPONS

@@ -8,13 +8,13 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from ..arrays import Record
 from ..kernels import helper
 from ..units import Kind, Role
-from .bitsets import DISCS, tiles_have
+from .bitsets import DISCS
 from .calibration import OVERRUN_TICKS, REVIEW_TICKS
 from .codes import Exposure, Task
 from .damage import launch
 from .dice import roll
 from .figures import RANKS, UNITS
-from .grid import position
+from .grid import is_seen, position
 from .state import NOBODY, TILE_MARGIN
 from .weapons import UNARMED, WEAPONS
 
@@ -39,19 +39,8 @@ def weapon_against(actor: Record, target: Record) -> int:
 
 
 @helper
-def is_seen(world: Record, actor: Record) -> bool:
-    """Whether the enemy sees an actor. A moving unit shows in the cell ahead too."""
-    (x, y), visible = position(world, actor), world.sides[1 - actor.seat].visible
-    return (
-        bool(actor.in_view)
-        or tiles_have(visible, int(x), int(y))
-        or tiles_have(visible, actor.column, actor.row)
-    )
-
-
-@helper
 def can_hit(world: Record, actor: Record, target: Record) -> bool:
-    """A building is in range when the middle of its nearest cell is. Artillery also fires from memory."""
+    """A building is in range when the middle of its nearest cell is. Siege weapons fire from memory too."""
     if weapon_against(actor, target) == UNARMED:
         return False
     weapon, figures = WEAPONS[weapon_against(actor, target)], UNITS[target.kind]
@@ -59,7 +48,7 @@ def can_hit(world: Record, actor: Record, target: Record) -> bool:
     dx = max(abs(target_x - x) - max(figures.half_width - 0.5, 0.0), 0.0)
     dy = max(abs(target_y - y) - max(figures.half_height - 0.5, 0.0), 0.0)
     return bool(weapon.min_range**2 <= dx * dx + dy * dy <= weapon.range**2) and (
-        is_seen(world, target) or bool(actor.kind == Kind.ARTILLERY and target.health_seen)
+        is_seen(world, target) or bool(UNITS[actor.kind].siege and target.health_seen)
     )
 
 
@@ -147,7 +136,7 @@ def _pursuit(world: Record, actor: Record, target: Record, flight: float) -> flo
 def fire(world: Record, actor: Record, target: Record) -> None:
     index, figures = weapon_against(actor, target), UNITS[target.kind]
     weapon, (x, y) = WEAPONS[index], position(world, target)
-    if not weapon.min_range > 1:  # all but artillery aim at a building's nearest cell
+    if actor.kind != Kind.ARTILLERY:  # all others aim at a building's nearest cell
         inner_x, inner_y = max(figures.half_width - 0.5, 0.0), max(figures.half_height - 0.5, 0.0)
         x, y = min(max(actor.x, x - inner_x), x + inner_x), min(max(actor.y, y - inner_y), y + inner_y)
     gap = math.sqrt((x - actor.x) ** 2 + (y - actor.y) ** 2)

@@ -10,11 +10,12 @@ from ..units import KINDS, MODELLED, SUPPORT_POWERS, Kind, Role, SupportPower
 from .actors import add_building, assign, find_actor, nearest_host
 from .calibration import BUILD_UP_TICKS
 from .codes import Task
-from .combat import is_seen, weapon_against
-from .construction import find_site
+from .combat import weapon_against
+from .construction import find_site, fits
 from .derricks import is_for_taking
 from .figures import UNITS
-from .grid import on_map
+from .grid import is_seen, on_map
+from .ore import known_ore_near
 from .powers import is_charged, use_power
 from .production import cancel, dequeue, enqueue, is_ready, produce
 from .routing import set_goal
@@ -47,7 +48,9 @@ def _order_item(world: Record, side: Record, order: Record, act: bool) -> bool:
         left, top = find_site(world, side, kind, order.x, order.y, NOBODY)
         if left == NOBODY:
             return False
-        if act:
+        if act and not fits(world, kind, left, top, NOBODY, NOBODY):
+            side.totals.executed -= 1  # valid, for all that the player knew, but something unseen is there
+        elif act:
             add_building(world, side, kind, left, top)
             dequeue(side, queue, 0)
             side.totals.placed += 1
@@ -103,6 +106,7 @@ def _order_trip(world: Record, side: Record, unit: Record, order: Record, act: b
     if act:
         _set_to(world, unit, Task.PROSPECT.value if verb == Verb.HARVEST else task, unit.target, 0)
         if verb == Verb.HARVEST:
+            x, y = known_ore_near(world, side.seat, x, y)
             unit.ore_column, unit.ore_row = x, y
         if UNITS[unit.kind].flies:
             unit.goal_column, unit.goal_row = x, y
@@ -200,6 +204,7 @@ def deliver_orders(world: Record, side: Record) -> int:
             return int(letter.due)
         if letter.order.verb <= Verb.PLACE and side.worked < world.tick:
             produce(world, side)
-        side.totals.executed += _obey(world, side, letter.order, True)
+        valid = _obey(world, side, letter.order, True)
+        side.totals.executed += valid
         side.arrived += 1
     return NEVER

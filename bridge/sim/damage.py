@@ -8,17 +8,18 @@ from ..units import Kind, Role
 from .actors import add_unit, newest, remove
 from .codes import Exposure
 from .dice import uniform
-from .figures import FALL_TICKS, PRONE_DAMAGE, PRONE_TICKS, RANKS, UNITS
-from .grid import position
+from .figures import ARTILLERY_BLAST_CHANCE, FALL_TICKS, PRONE_DAMAGE, PRONE_TICKS, RANKS, UNITS
+from .grid import is_seen, position
 from .schedule import schedule
 from .state import FIRST_SHOT, NOBODY, SOLID
-from .weapons import FIRST_BLAST, UNARMED, WEAPONS
+from .weapons import FIRST_BLAST, UNARMED, WEAPON_NAMES, WEAPONS
 
 SPLASH_MARGIN = 0.6
 """Cells by which a unit's edge may lie outside the cell that it is listed in."""
 CRASH_TICKS, GLIDE = 30, 0.83
 """A wreck falls for that long; a plane's keeps that share of its speed."""
 EJECT_CHANCE = 0.5
+_SMALL_EXPLOSION = WEAPON_NAMES.index("UnitExplodeSmall")
 
 
 @helper
@@ -123,11 +124,11 @@ def _strike(world: Record, shot: Record, victim: Record) -> None:
 
 @helper
 def kill(world: Record, victim: Record, seat: int, slot: int) -> None:
-    """The killer is the actor in `slot`, or NOBODY if it is gone; either way `seat` gets the credit."""
+    """The killer is the actor in `slot`, or NOBODY if it is gone; `seat` gets the credit if it sees."""
     figures = UNITS[victim.kind]
     world.sides[victim.seat].totals.lost += figures.cost
     if seat != victim.seat:
-        world.sides[seat].totals.killed += figures.cost
+        world.sides[seat].totals.killed += figures.cost * is_seen(world, victim)
         if slot != NOBODY and not UNITS[world.actors[slot].kind].building:
             killer = world.actors[slot]
             killer.experience += figures.cost
@@ -138,8 +139,24 @@ def kill(world: Record, victim: Record, seat: int, slot: int) -> None:
     victim.arrival = victim.target_id = 0
     if figures.flies and victim.exposure != Exposure.ARMOUR:
         _crash(world, victim)
+    elif victim.kind == Kind.GRENADIER and world.free_shot_count:
+        # His grenades go off to the killer's credit.
+        shot = release(world, seat, figures.explosion, victim.x, victim.y, 0)
+        shot.shooter, shot.shooter_id = slot, world.actors[slot].id
     elif figures.explosion != UNARMED:
-        launch(world, victim, figures.explosion, victim.x, victim.y, 0)
+        launch(world, victim, _explosion(world, victim), victim.x, victim.y, 0)
+
+
+@helper
+def _explosion(world: Record, victim: Record) -> int:
+    """A siege weapon goes up with full force only while it is loaded."""
+    figures = UNITS[victim.kind]
+    dud = victim.kind == Kind.ARTILLERY and uniform(world.sides[victim.seat]) >= ARTILLERY_BLAST_CHANCE
+    return (
+        _SMALL_EXPLOSION
+        if figures.siege and (dud or victim.reloaded > world.tick)
+        else int(figures.explosion)
+    )
 
 
 @helper

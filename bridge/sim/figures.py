@@ -57,6 +57,10 @@ REFUND, CREW_SHARE, CREW_HEALTH = 0.5, 0.4, 0.3
 """Of a sold building's worth, the shares that come back as cash and as crew; and the health a crew needs."""
 CAPTURE_TICKS = 200
 DERRICK_CREDITS, DERRICK_TICKS = 100, 376
+ELITE_HEALING, ELITE_DELAY = 0.05 / 100, 125
+"""The share of its health that a unit of the last rank regains in a tick; and ticks since it was hurt."""
+ARTILLERY_BLAST_CHANCE = 0.75
+"""That a loaded gun goes up with its shell. A loaded V2 always does."""
 FALL_TICKS = 98
 """On a parachute."""
 
@@ -77,7 +81,7 @@ _RADII = {Role.INFANTRY: 128 / CELL, Role.VEHICLE: 426 / CELL, Role.AIRCRAFT: 12
 _PROVIDERS = {"power": ("powr", "apwr"), "barracks": ("tent", "barr"), "techcenter": ("atek", "stek")}
 _WORTH = {Kind.REFINERY: 300, Kind.PILLBOX: 400}
 _AIR_SCAN = {Kind.ROCKET: 5, Kind.ROCKET_PARATROOPER: 5}
-_TRAITS = ("vital", "anchor", "powered", "unique")
+_TRAITS = ("vital", "anchor", "powered", "unique", "siege")
 MAX_NEEDS, MAX_EXTENT = 3, 4
 
 UNIT = np.dtype(

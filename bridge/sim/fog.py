@@ -82,12 +82,13 @@ def _alert_near(side: Record, row: int, bits: int) -> None:
 
 
 @helper
-def watch_building(side: Record, building: Record) -> None:
+def watch_building(world: Record, side: Record, building: Record) -> None:
     """Update what a side knows of an enemy building, which it sees if it sees any cell of it."""
     figures, building.in_view = UNITS[building.kind], False
     for y in range(int(2 * figures.half_height)):
         for x in range(figures.width):
             if tiles_have(side.visible, building.left + x, building.top + y):
+                world.zoned &= (building.health_seen > 0) == (building.hp > 0)
                 building.in_view, building.health_seen = True, health(building)
                 return
 
@@ -119,9 +120,22 @@ def read_ground(world: Record, side: Record, frame: Record) -> None:
 def _read_cell(world: Record, side: Record, frame: Record, x: int, y: int) -> None:
     cell, row, column = world.cells[y, x], y // BLOCK, x // BLOCK
     worth = cell.bales * (GEM_VALUE // ORE_VALUE if cell.gems else 1)
-    frame.ore[row, column] += ORE_VALUE * (worth - cell.ore_seen[side.seat])
+    frame.ore[row, column] += ORE_VALUE * (worth - max(cell.ore_seen[side.seat], 0))
     cell.ore_seen[side.seat] = worth
     middle_x, middle_y = column * BLOCK + BLOCK // 2, row * BLOCK + BLOCK // 2
     if x == min(middle_x, world.width - 1) and y == min(middle_y, world.height - 1):
         frame.explored_count += 1 - frame.explored[row, column]
         frame.explored[row, column] = 1
+
+
+@helper
+def explore_all(world: Record, side: Record, frame: Record) -> None:
+    """As GPS does. Cells that were never seen show the ore that they started with."""
+    side.surveyed, frame.explored_count = True, 0
+    for y in range(world.height):
+        for x in range(world.width):
+            cell = world.cells[y, x]
+            frame.ore[y // BLOCK, x // BLOCK] += ORE_VALUE * max(-cell.ore_seen[side.seat], 0)
+            cell.ore_seen[side.seat] = abs(cell.ore_seen[side.seat])
+            frame.explored[y // BLOCK, x // BLOCK] = 1
+            frame.explored_count += x % BLOCK == 0 and y % BLOCK == 0

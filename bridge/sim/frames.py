@@ -5,10 +5,10 @@ from ..frame import MAX_ACTORS, NO_KIND
 from ..kernels import helper
 from ..units import KINDS, QUEUES, Role
 from .codes import Exposure, Task
-from .combat import is_alert, is_seen
+from .combat import is_alert
 from .figures import UNITS
 from .fog import health
-from .grid import position
+from .grid import is_seen, position
 from .powers import write_powers
 from .production import is_ready
 

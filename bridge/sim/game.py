@@ -9,11 +9,11 @@ from .construction import fits, update_zoning
 from .damage import land
 from .derricks import tend_derricks
 from .figures import SEED_TICKS, UNITS
-from .fog import draw_base_sight, draw_sight, raise_alert, read_ground, watch_building
+from .fog import draw_base_sight, draw_sight, explore_all, raise_alert, read_ground, watch_building
 from .frames import write_frame
 from .grid import on_map
 from .ore import seed
-from .powers import charge
+from .powers import GPS, charge
 from .prefetch import prefetch_world
 from .production import mend, produce, review_base
 from .schedule import ASLEEP, is_asleep, schedule, unschedule
@@ -68,7 +68,7 @@ def _review_roster(world: Record, side: Record, ticks: int) -> None:
         if figures.building:
             actor.in_view = False
             if alert or not world.fog:
-                watch_building(enemy, actor)
+                watch_building(world, enemy, actor)
         if alert and actor.hp > 0 and is_asleep(world, slot) and is_watchful(world, side, actor):
             schedule(world, slot, 1)
         if actor.hp > 0 or actor.health_seen:
@@ -91,6 +91,8 @@ def _catch_up(world: Record, frames: Array, ticks: int) -> None:
         produce(world, side)
         if side.empowered:
             charge(world, side, ticks)
+            if side.powers[GPS].due <= world.tick and not side.surveyed:
+                explore_all(world, side, frames[side.seat])
         draw_sight(world, side)
         read_ground(world, side, frames[side.seat])
         if world.captured:
@@ -139,7 +141,7 @@ def place_actor(worlds: Array, slot: int, seat: int, kind: int, x: int, y: int) 
     if not UNITS[kind].building:
         return bool(world.cells[y, x].crowd != SOLID) and add_unit(world, side, kind, x, y)
     update_zoning(world)
-    if not fits(world, kind, x, y, NOBODY, 0):
+    if not fits(world, kind, x, y, NOBODY, NOBODY):
         return False
     add_building(world, side, kind, x, y)
     return True

@@ -6,7 +6,7 @@ from ..arrays import Record
 from ..kernels import helper
 from ..orders import PLACE_RADIUS
 from ..units import Role
-from .bitsets import tiles_put
+from .bitsets import tiles_have, tiles_put
 from .figures import UNITS
 from .state import ALL_SPOTS, NOBODY, SOLID, VEHICLE
 
@@ -33,6 +33,17 @@ def on_map(world: Record, x: int, y: int) -> bool:
 def position(world: Record, actor: Record) -> tuple[float, float]:
     early = max(actor.arrival - world.tick, 0)
     return actor.x - actor.vx * early, actor.y - actor.vy * early
+
+
+@helper
+def is_seen(world: Record, actor: Record) -> bool:
+    """Whether the enemy sees an actor. A moving unit shows in the cell ahead too."""
+    (x, y), visible = position(world, actor), world.sides[1 - actor.seat].visible
+    return (
+        bool(actor.in_view)
+        or tiles_have(visible, int(x), int(y))
+        or tiles_have(visible, actor.column, actor.row)
+    )
 
 
 @helper

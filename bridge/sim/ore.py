@@ -6,7 +6,7 @@ from ..maps import Terrain
 from .bitsets import plane_put, tiles_put
 from .dice import roll
 from .figures import FULL_CELL, SEED_WALK
-from .grid import DX, DY, on_map
+from .grid import DX, DY, SPIRAL, on_map
 from .state import SOLID
 
 
@@ -36,3 +36,13 @@ def seed(world: Record, mine: Record) -> None:
                 cell.gems = mine.gems
                 set_bales(world, x, y, cell.bales + 1)
             return
+
+
+@helper
+def known_ore_near(world: Record, seat: int, x: int, y: int) -> tuple[int, int]:
+    """The nearest cell on which a seat last saw ore; or (x, y) itself if there is none near."""
+    for index in range(len(SPIRAL)):
+        column, row = x + SPIRAL[index, 0], y + SPIRAL[index, 1]
+        if on_map(world, column, row) and world.cells[row, column].ore_seen[seat] > 0:
+            return column, row
+    return x, y

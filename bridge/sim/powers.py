@@ -9,11 +9,11 @@ from ..units import CHARGE_TICKS, POWER_SOURCE, SUPPORT_POWERS, Kind, SupportPow
 from .actors import add_aircraft, remove
 from .bitsets import add_disc
 from .codes import Task
-from .combat import bearing, is_seen
+from .combat import bearing
 from .damage import parachute, release
 from .figures import UNITS
 from .flight import COS, SIN, fly_on, speed_of
-from .grid import on_map
+from .grid import is_seen, on_map
 from .ore import set_bales
 from .schedule import ASLEEP
 from .state import NEVER, SOLID, WHEEL

@@ -5,7 +5,17 @@ from ..kernels import helper
 from ..units import BUILDS, KINDS, POWER_SOURCE, QUEUES
 from .actors import DOOR_X, DOOR_Y, add_aircraft, add_unit
 from .calibration import CLIMB_TICKS
-from .figures import LOW_POWER_SLOWDOWN, MAX_NEEDS, REPAIR_PRICE, REPAIR_RATE, SPEED_UPS, UNITS
+from .figures import (
+    ELITE_DELAY,
+    ELITE_HEALING,
+    LOW_POWER_SLOWDOWN,
+    MAX_NEEDS,
+    RANKS,
+    REPAIR_PRICE,
+    REPAIR_RATE,
+    SPEED_UPS,
+    UNITS,
+)
 from .state import SIDE_ACTORS
 
 _POWER_SOURCES = sum(1 << kind for kind in set(POWER_SOURCE.tolist()))
@@ -143,7 +153,7 @@ def produce(world: Record, side: Record) -> None:
 
 @helper
 def mend(world: Record, side: Record, actor: Record, ticks: int) -> None:
-    """Repair a damaged building, at a price, or let a vehicle that can do so patch itself up."""
+    """Repair a damaged building, at a price, or let a unit that can do so patch itself up."""
     figures = UNITS[actor.kind]
     if actor.repairing:
         points = min(int(REPAIR_RATE * ticks), figures.hp - actor.hp)
@@ -155,3 +165,5 @@ def mend(world: Record, side: Record, actor: Record, ticks: int) -> None:
             side.base_changed |= figures.power > 0
     elif 2 * actor.hp < figures.hp and world.tick - actor.hurt > figures.healing_delay:
         actor.hp += int(figures.healing * ticks)
+    if actor.rank == len(RANKS) - 1 and world.tick - actor.hurt > ELITE_DELAY:
+        actor.hp = min(actor.hp + int(ELITE_HEALING * figures.hp * ticks), figures.hp)

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array, raw
 from ..engine import Game, Rules
 from ..errors import InputError
-from ..frame import BLOCK, BLOCKS
+from ..frame import BLOCK
 from ..maps import GEM_VALUE, MAX_SIDE, ORE_VALUE, GameMap, Terrain
 from ..units import KINDS, ROLE, Role
 from .bitsets import pack_plane, pack_tiles
@@ -24,9 +24,8 @@ class Ground:
     cells: Array
     open: Array
     free_ore: Array
-    middles: Array
+    news: Array
     mines: Array
-    block_ore: Array
 
 
 def prepare(game_map: GameMap) -> Ground:
@@ -38,19 +37,18 @@ def prepare(game_map: GameMap) -> Ground:
     worth = game_map.ore * np.where(game_map.gems, GEM_VALUE // ORE_VALUE, 1)
     cells = np.zeros((height, width), CELL)
     cells["occupant"], cells["crowd"], cells["terrain"] = NOBODY, SOLID * ~passable, game_map.terrain
-    cells["bales"], cells["gems"], cells["ore_seen"] = game_map.ore, game_map.gems, worth[..., None]
-    credits, middles = np.zeros((MAX_SIDE, MAX_SIDE), np.int64), np.zeros((MAX_SIDE, MAX_SIDE), np.bool_)
-    credits[:height, :width] = worth * ORE_VALUE
+    cells["bales"], cells["gems"], cells["ore_seen"] = game_map.ore, game_map.gems, -worth[..., None]
+    news = np.zeros((MAX_SIDE, MAX_SIDE), np.bool_)
+    news[:height, :width] = worth > 0
     rows, columns = (np.minimum(np.arange(0, side, BLOCK) + BLOCK // 2, side - 1) for side in (height, width))
-    middles[np.ix_(rows, columns)] = True
+    news[np.ix_(rows, columns)] = True
     return Ground(
         game_map,
         cells,
         pack_plane(passable),
         pack_plane((game_map.ore > 0) & passable),
-        np.pad(pack_tiles(middles), TILE_MARGIN),
+        np.pad(pack_tiles(news), TILE_MARGIN),
         np.array(list(game_map.mines), MINE),
-        credits.reshape(BLOCKS, BLOCK, BLOCKS, BLOCK).sum(axis=(1, 3)).astype(np.uint16),
     )
 
 
@@ -73,8 +71,8 @@ def set_up(world: Array, frames: Array, ground: Ground, game: Game, rules: Rules
     sides = state["sides"]
     state["width"], state["height"], state["mine_count"] = game_map.width, game_map.height, len(ground.mines)
     state["cells"].view(np.uint64)[: game_map.height, : game_map.width] = ground.cells.view(np.uint64)
-    state["open"], state["free_ore"], sides["news"] = ground.open, ground.free_ore, ground.middles
-    state["mines"][: len(ground.mines)], frames["ore"] = ground.mines, ground.block_ore
+    state["open"], state["free_ore"], sides["news"] = ground.open, ground.free_ore, ground.news
+    state["mines"][: len(ground.mines)] = ground.mines
     state["fog"], state["short_game"], sides["cash"] = rules.fog, rules.short_game, rules.cash
     sides["latency"], sides["spawn"] = [seat.latency for seat in game.seats], game_map.spawns
     count = state["derrick_count"] = frames["derrick_count"] = len(game_map.derricks)

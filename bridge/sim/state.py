@@ -39,7 +39,7 @@ CELL = np.dtype(
         ("terrain", "i1"),
         ("bales", "i1"),
         ("gems", "i1"),
-        ("ore_seen", "i1", (2,)),  # by seat, in units of ORE_VALUE
+        ("ore_seen", "i1", (2,)),  # by seat, in ORE_VALUEs; until explored, minus that at the start
     ],
     align=True,
 )
@@ -157,6 +157,7 @@ SIDE = np.dtype(
         ("handicap", "i1"),
         ("base_changed", "?"),  # since `buildable`, power and `base_sight` were worked out
         ("empowered", "?"),  # it has had a building that gives a support power
+        ("surveyed", "?"),  # its satellite has explored the map
         ("cash", "i4"),  # stored ore included
         ("stored", "i4"),
         ("spilled", "i4"),  # stored ore that was lost with a refinery
@@ -184,7 +185,7 @@ SIDE = np.dtype(
         ("present", *TILES),
         ("visible", *TILES),
         ("base_sight", *TILES),
-        ("news", *TILES),  # cells whose ore has changed since it saw them, and unexplored middles of blocks
+        ("news", *TILES),  # unseen ore, ore that has changed since, and unexplored middles of blocks
         ("labels", "i8", (FIELDS, 2, *PLANE[1])),
         ("spawn", "i2", (2,)),
         ("powers", POWER, (SUPPORT_POWERS,)),

@@ -8,16 +8,17 @@ from .aircraft import fly
 from .bitsets import add_disc
 from .calibration import DEPLOY_TICKS, NEAR_ENOUGH, SCAN_TICKS
 from .codes import Task
-from .combat import fight, has_target, is_seen, is_watchful, weapon_against
+from .combat import fight, has_target, is_watchful, weapon_against
 from .construction import fits, update_zoning
 from .derricks import capture
 from .figures import UNITS
+from .grid import is_seen
 from .harvesting import harvest
 from .movement import ARRIVED, advance
 from .powers import fly_mission
 from .routing import set_goal
 from .schedule import ASLEEP
-from .state import SIDE_ACTORS
+from .state import NOBODY, SIDE_ACTORS
 from .upkeep import sell, service
 from .weapons import UNARMED, WEAPONS
 
@@ -26,7 +27,7 @@ from .weapons import UNARMED, WEAPONS
 def _unpack(world: Record, side: Record, mcv: Record) -> None:
     left, top, mcv.task = mcv.column - 1, mcv.row - 1, Task.IDLE.value
     update_zoning(world)
-    if side.count < SIDE_ACTORS and fits(world, Kind.YARD.value, left, top, mcv.slot, 0):
+    if side.count < SIDE_ACTORS and fits(world, Kind.YARD.value, left, top, mcv.slot, NOBODY):
         share = mcv.hp / UNITS[mcv.kind].hp
         remove(world, mcv)
         add_building(world, side, Kind.YARD.value, left, top)

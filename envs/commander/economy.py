@@ -9,7 +9,7 @@ from ...bridge.frame import BLOCK
 from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import ROLE, Kind, Role
-from .geography import FIELD_RADIUS, UNREACHABLE, along_to, distance, ore_around
+from .geography import FIELD_RADIUS, GUESSED_ORE, UNREACHABLE, along_to, distance, ore_around
 from .orders import NONE, aim, order_actor, send
 from .survey import gap_squared
 
@@ -137,21 +137,39 @@ def _gap_to_refinery(harvester: Record, frame: Record, survey: Record) -> float:
 
 @helper
 def find_ore(orders: Record, harvester: Record, frame: Record, geography: Record, least: int) -> None:
-    """Send a harvester to the nearest block that holds `least` credits. Only an idle one takes risks."""
+    """Send a harvester to the nearest block that holds `least` credits, or to look at an unexplored field.
+
+    Only an idle one takes risks.
+    """
     limit = np.inf if harvester.idle else LONGEST_TRIP
-    best, best_x, best_y = limit, 0.0, 0.0
+    best, best_row, best_column, verb = limit, 0, 0, Verb.HARVEST
     for row in range((geography.height + BLOCK - 1) // BLOCK):
         for column in range((geography.width + BLOCK - 1) // BLOCK):
-            if frame.ore[row, column] < least:
-                continue
-            x, y = (column + 0.5) * BLOCK, (row + 0.5) * BLOCK
-            cost = math.hypot(x - harvester.x, y - harvester.y) + 4000 / (frame.ore[row, column] + 50)
-            if cost < best and reachable(geography, row, column):
-                cost += LONGEST_TRIP * (along_to(geography, x, y) > 0.7 or near_enemy_building(frame, x, y))
+            if frame.ore[row, column] >= least:
+                cost = _trip(harvester, frame, geography, row, column, frame.ore[row, column], best)
                 if cost < best:
-                    best, best_x, best_y = cost, x, y
+                    best, best_row, best_column = cost, row, column
+    for index in range(geography.field_count):
+        row, column = int(geography.fields[index].y) // BLOCK, int(geography.fields[index].x) // BLOCK
+        if not frame.explored[row, column]:
+            cost = _trip(harvester, frame, geography, row, column, GUESSED_ORE, best)
+            if cost < best:
+                best, best_row, best_column, verb = cost, row, column, Verb.MOVE
     if best < limit:
-        aim(order_actor(orders, Verb.HARVEST, harvester), geography, best_x, best_y)
+        order = order_actor(orders, verb, harvester)
+        aim(order, geography, (best_column + 0.5) * BLOCK, (best_row + 0.5) * BLOCK)
+
+
+@helper
+def _trip(
+    harvester: Record, frame: Record, geography: Record, row: int, column: int, ore: int, best: float
+) -> float:
+    """In cells, with more for a poor or a risky block. It is infinite if it cannot beat `best`."""
+    x, y = (column + 0.5) * BLOCK, (row + 0.5) * BLOCK
+    cost = math.hypot(x - harvester.x, y - harvester.y) + 4000 / (ore + 50)
+    if cost >= best or not reachable(geography, row, column):
+        return np.inf
+    return cost + LONGEST_TRIP * (along_to(geography, x, y) > 0.7 or near_enemy_building(frame, x, y))
 
 
 @helper

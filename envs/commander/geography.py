@@ -13,6 +13,8 @@ from ...bridge.maps import MAX_SIDE, GameMap, Terrain
 MAX_FIELDS = 24
 FIELD_RADIUS = 8.0
 """Cells. Mines this close together make one field, which holds the ore this close to its centre."""
+GUESS_RADIUS, GUESSED_ORE = 5.0, 4000
+"""An unexplored block that many cells from a field's centre is taken to hold that many credits."""
 UNREACHABLE = 255
 GUARD_DISTANCE, RALLY_DISTANCE = 8, 17
 """Cells from the spawn, along the way to the enemy."""
@@ -158,12 +160,13 @@ def across(geography: Record, point: Record) -> float:
 
 @helper
 def ore_around(frame: Record, field: Record) -> int:
-    """Credits, as last seen, in the blocks whose centres lie within the field."""
+    """Credits, as last seen or else as guessed, in the blocks whose centres lie within the field."""
     total = 0
     for row in range(max(int(field.y) // BLOCK - 2, 0), min(int(field.y) // BLOCK + 3, BLOCKS)):
         for column in range(max(int(field.x) // BLOCK - 2, 0), min(int(field.x) // BLOCK + 3, BLOCKS)):
-            if ((column + 0.5) * BLOCK - field.x) ** 2 + (
-                (row + 0.5) * BLOCK - field.y
-            ) ** 2 <= FIELD_RADIUS**2:
+            gap = ((column + 0.5) * BLOCK - field.x) ** 2 + ((row + 0.5) * BLOCK - field.y) ** 2
+            if gap <= GUESS_RADIUS**2 and not frame.explored[row, column]:
+                total += max(int(frame.ore[row, column]), GUESSED_ORE)
+            elif gap <= FIELD_RADIUS**2:
                 total += frame.ore[row, column]
     return total

@@ -30,4 +30,4 @@ class _Commander:
         turn.give_orders(first, last, *self._inputs, self._arrays.actions, self._arrays.orders)
 
 
-SPEC = Spec("v0", 1, ACTION_NAMES, dict(zip(FEATURE_NAMES, UNITS.tolist(), strict=True)), _Commander)
+SPEC = Spec("v0", 2, ACTION_NAMES, dict(zip(FEATURE_NAMES, UNITS.tolist(), strict=True)), _Commander)

@@ -23,12 +23,15 @@ function aim(pen) {
   pen.imageSmoothingEnabled = false;
 }
 
-// Ore is recorded by block, so a block's cells fade together.
-function drawOre(step, first, view) {
+// Ore is recorded by block, so a block's cells fade together, from the most that either side ever saw there.
+const richest = new Map();
+function drawOre(step, steps, view) {
   for (const [block, cells] of oreCells) {
-    const left = view === null ? Math.min(step[0].ore[block], step[1].ore[block]) : step[view].ore[block];
+    if (!richest.has(block)) richest.set(block, Math.max(1, ...steps.flat().map((side) => side.ore[block])));
+    const seen = step.filter((side) => side.explored[block]).map((side) => side.ore[block]);
+    const left = view === null ? Math.min(richest.get(block), ...seen) : step[view].ore[block];
     for (const [x, y, colour] of cells) {
-      field.fillStyle = rgb(colour, 0.8 * Math.min(1, left / (first[0].ore[block] || 1)));
+      field.fillStyle = rgb(colour, 0.8 * left / richest.get(block));
       field.fillRect(x + 0.12, y + 0.12, 0.76, 0.76);
     }
   }
@@ -74,7 +77,7 @@ function drawBattlefield(steps, tick, view) {
   const actors = [...neutralsAt(index, view), ...actorsBetween(steps, tick, view)];
   aim(field);
   field.drawImage(ground.canvas, 0, 0);
-  drawOre(step, steps[0], view);
+  drawOre(step, steps, view);
   if (view !== null && replay.fog) drawFog(step[view], actors.filter((actor) => actor.seat === view));
   actors.sort((a, b) => a.kind.shape.layer - b.kind.shape.layer).forEach((actor) => drawActor(field, actor, scale));
   for (const { start, end, place } of replay.battles) {

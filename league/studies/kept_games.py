@@ -11,7 +11,7 @@ from ...bridge.cache import cache_dir
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
 from ...evaluation.game_log import GameLog
-from ...evaluation.migrations import declared_versions
+from ...evaluation.migrations import carried_forward, declared_versions
 
 
 def kept_games(config: EnvConfig, fingerprint: Mapping[str, str]) -> Path:
@@ -20,7 +20,10 @@ def kept_games(config: EnvConfig, fingerprint: Mapping[str, str]) -> Path:
     path = folder / _name(config, fingerprint)
     for old in () if path.exists() else folder.glob(f"{'[0-9a-f]' * 16}.sqlite"):
         with suppress(InputError, OSError), GameLog(old) as log:
-            names = {_name(rules, declared_versions(then, fingerprint)) for rules, then in log.conditions()}
+            names = {
+                _name(rules, carried_forward(declared_versions(then, fingerprint)))
+                for rules, then in log.conditions()
+            }
             if names == {path.name}:
                 write_atomically(path, old.read_bytes())
                 break

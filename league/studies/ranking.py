@@ -179,6 +179,8 @@ class Ranking:
         if path.is_file() and path.stat().st_size:
             with GameLog(path) as log:
                 kept, self._meetings = log.scores(executor.config.engine, by="key"), log.meetings()
+                if not all(same_versions(each, fingerprint) for _, each in log.conditions()):
+                    self.notes.append("Some kept games were played with an earlier version of the engine.")
         names = {
             player.key: name for name, player in self.players.items() if player.key and self._is_kept(name)
         }

@@ -23,7 +23,7 @@ def test_a_game_begins_with_an_mcv_cash_and_fog(table):
         )
         assert frame["own"][0][["kind", "x", "y", "health"]].tolist() == (Kind.MCV, x + 0.5, y + 0.5, 100)
         assert 0 < frame["explored_count"] == frame["explored"].sum() < 12
-        assert not frame["buildable"].any() and frame["ore"].sum() > 0
+        assert not frame["buildable"].any()
 
 
 def test_a_step_takes_the_orders_and_an_inactive_slot_waits(table):
@@ -97,9 +97,11 @@ def test_a_refinery_brings_a_harvester_that_earns_what_the_field_loses(table):
     assert len(table.own(Kind.HARVESTER)) == 1
     y, x = min(np.argwhere(table.map.ore), key=lambda cell: np.hypot(*(cell[::-1] - table.home)))
     table.order(Verb.HARVEST, actor=table.own(Kind.HARVESTER)["id"][0], x=x, y=y)
-    ore = frame["ore"].astype(int)
-    table.until(lambda: frame["totals"]["earned"] >= 500)
-    assert (frame["ore"] < ore).any()
+    most = frame["ore"].copy()
+    while frame["totals"]["earned"] < 500 and frame["tick"] < 6000:
+        most = np.maximum(most, frame["ore"])
+        table.step()
+    assert (frame["ore"] < most).any() and frame["totals"]["earned"] >= 500
     assert frame["cash"] == 5000 + frame["totals"]["earned"] - frame["totals"]["spent"]
 
 

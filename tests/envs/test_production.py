@@ -53,14 +53,15 @@ def test_an_expansion_earns_ore_from_a_new_field(stage):
         actors = stage.own()[stage.own()["kind"] == kind]
         return (np.hypot(actors["x"] - new[0], actors["y"] - new[1]) < 12).any()
 
-    def ore_there():
-        x, y = (new // 4).astype(int)
-        return int(stage.frame()["ore"][max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4].sum())
+    def ore_falls_there():
+        (x, y), ore = (new // 4).astype(int), stage.frame()["ore"]
+        np.maximum(most, ore, out=most)
+        return (ore < most)[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4].any()
 
     make(stage, Action.BUILD_REFINERY)
     assert near_the_new_yard(Kind.REFINERY)
-    ore, earned = ore_there(), stage.frame()["totals"]["earned"]
-    assert stage.until(lambda: near_the_new_yard(Kind.HARVESTER) and ore_there() < ore)
+    most, earned = stage.frame()["ore"].copy(), stage.frame()["totals"]["earned"]
+    assert stage.until(lambda: ore_falls_there() and near_the_new_yard(Kind.HARVESTER))
     assert stage.until(lambda: stage.frame()["totals"]["earned"] > earned)
 
 

@@ -10,6 +10,7 @@ from openra_league.bridge.engine import Game, Seat
 from openra_league.bridge.maps import Terrain
 from openra_league.bridge.orders import ORDER
 from openra_league.bridge.sim.figures import UNITS
+from openra_league.bridge.sim.powers import CAMERA_RADIUS
 from openra_league.bridge.sim.state import SOLID
 from openra_league.bridge.units import ROLE, Faction, Role
 from openra_league.envs.arena import Arena, Fixture
@@ -93,7 +94,11 @@ def test_nothing_leaks_through_fog(env, fixture):
             gaps = np.hypot(live["x"][:, None] - own["x"], live["y"][:, None] - own["y"])
             # Sight runs from cell to cell, and reaches the nearest cell of a building.
             reach = UNITS["sight"][own["kind"]] + 2.2 + 1.5 * (ROLE[live["kind"]] <= Role.DEFENCE)[:, None]
-            assert (gaps <= reach).any(axis=1).all()
+            watched = (gaps <= reach).any(axis=1)
+            for camera, radius in zip(world["sides"][seat]["powers"], CAMERA_RADIUS, strict=True):
+                if camera["opens"] <= world["tick"] < camera["closes"]:
+                    watched |= np.hypot(live["x"] - camera["column"], live["y"] - camera["row"]) < radius + 3
+            assert watched.all()
             assert set(live["id"]) <= set(living(world, 1 - seat)["id"])
             assert not (shown["idle"] | shown["repairing"]).any()
             seen[seat] |= dict(zip(live["id"].tolist(), live["health"].tolist(), strict=True))
