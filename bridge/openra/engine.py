@@ -27,7 +27,7 @@ from .worker import Message
 
 __all__ = ["OpenRAEngine"]
 
-VERSION = 1
+VERSION = 2
 """Of the host. Raise it whenever a game on the same install could take another course."""
 
 

@@ -40,12 +40,14 @@ def test_a_v2_aims_at_a_point_and_misses_what_drives_on(table):
 def test_only_an_elite_soldier_heals(table):
     def healing(victims):
         x, y = table.site(20)
-        prey = [Placement(1, Kind.ENGINEER, x + 3, y + row) for row in range(victims)]
-        table.start(Placement(0, Kind.RIFLE, x, y + 1), Placement(1, Kind.LIGHT_TANK, x + 2, y + 1), *prey)
+        prey = [Placement(1, Kind.ENGINEER, x + 2, y + row) for row in range(victims)]
+        table.start(Placement(0, Kind.RIFLE, x, y + 1), Placement(1, Kind.LIGHT_TANK, x + 3, y + 1), *prey)
         table.until(lambda: table.one(Kind.RIFLE)["health"] < 100)
         tank = table.one(Kind.LIGHT_TANK, 1)["id"]
         table.order(Verb.MOVE, seat=1, actor=tank, x=table.map.spawns[1][0], y=table.map.spawns[1][1])
-        table.step(5)
+        for victim in table.own(Kind.ENGINEER, 1)["id"]:
+            table.order(Verb.ATTACK, actor=table.one(Kind.RIFLE)["id"], target=victim)
+            table.step(2)
         before = table.one(Kind.RIFLE)["health"]
         table.step(15)
         assert table.totals("killed") == (victims * COST[Kind.ENGINEER],)

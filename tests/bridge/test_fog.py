@@ -26,17 +26,17 @@ def test_ore_is_known_only_once_it_is_explored(table):
 
 def test_a_site_is_chosen_without_regard_to_an_unseen_building(table):
     def site(*hidden):
-        table.start(*hidden)
+        table.start(Placement(0, Kind.POWER, x, y), *hidden)
         table.deploy()
         table.finish(Kind.POWER)
         assert not len(table.enemies())
-        table.order(Verb.PLACE, kind=Kind.POWER, x=x, y=y)
+        table.order(Verb.PLACE, kind=Kind.POWER, x=x + 1, y=y + 6)
         table.step(2)
-        return table.one(Kind.POWER)[["x", "y"]].tolist()
+        return max(table.own(Kind.POWER), key=lambda plant: plant["id"])[["x", "y"]].tolist()
 
-    x, y = table.home[0] + 6, table.home[1]
+    x, y = table.site(11, side=8)
     chosen = site()
-    assert site(Placement(1, Kind.AA_GUN, int(chosen[0]) + 1, int(chosen[1]) + 1)) == chosen
+    assert site(Placement(1, Kind.AA_GUN, int(chosen[0]) + 1, int(chosen[1]) + 2)) == chosen
 
 
 def test_a_v2_fires_at_a_remembered_building_and_the_kill_under_fog_is_not_counted(table):

@@ -56,10 +56,10 @@ sealed class TimingSequence : ISpriteSequence
 
 	/// <summary>Frame counts of the build-ups that OpenRA itself ships, the yard's among them.</summary>
 	static readonly Cache<string, int?> ShippedLengths = new(file =>
-	{
-		var path = Path.Combine(Platform.EngineDir, "mods", "ra", "bits", file);
-		return file.EndsWith("make.shp", StringComparison.Ordinal) && File.Exists(path) ? BitConverter.ToUInt16(File.ReadAllBytes(path)) : null;
-	});
+		file.Contains("make.", StringComparison.Ordinal)
+		&& Directory.GetFiles(Path.Combine(Platform.EngineDir, "mods", "ra", "bits"), file, SearchOption.AllDirectories) is [var path, ..]
+			? BitConverter.ToUInt16(File.ReadAllBytes(path))
+			: null);
 
 	// Not empty, since effects are filed by the size of their picture.
 	static readonly Sprite Blank = new(new Sheet(SheetType.Indexed, new Size(2, 2)), new Rectangle(0, 0, 2, 2), TextureChannel.Red);
@@ -76,7 +76,7 @@ sealed class TimingSequence : ISpriteSequence
 		else if (yaml.File(tileSet) is { } file && framesOf(file) is { } frames)
 			Length = Math.Max(frames - yaml.Field("Start", 0), 1);
 		else
-			Length = (image, Name) == ("atek", "active") ? SatelliteDoorsLength : ShippedLengths[yaml.Field("Filename", "")] ?? UnknownLength;
+			Length = (image, Name) == ("atek", "active") ? SatelliteDoorsLength : ShippedLengths[Path.GetFileName(yaml.File(tileSet) ?? "")] ?? UnknownLength;
 		if (yaml.Field("Reverses", false))
 			Length = 2 * Length - 2;
 	}

@@ -135,7 +135,7 @@ sealed class Ledger(Player player) : INotifyKilled, INotifyDamage, INotifyResour
 			return;
 
 		Totals.Lost += piece.Value;
-		if (attack.Attacker?.Owner == enemy)
+		if (attack.Attacker?.Owner == enemy && victim.CanBeViewedByPlayer(enemy))
 			enemy.PlayerActor.Trait<Ledger>().Totals.Killed += piece.Value;
 	}
 

@@ -10,6 +10,9 @@ sealed class Sight
 
 	/// <summary>Credits on each cell as last seen, [y, x].</summary>
 	readonly int[,] ore;
+
+	/// <summary>Once explored, a cell shows the ore that it began with until it is in view, as in OpenRA's own client.</summary>
+	readonly List<(CPos Cell, int Credits)> unexplored = [];
 	readonly HashSet<CPos> changedUnseen = [];
 	readonly int[] blockOre = new int[Layout.Blocks * Layout.Blocks];
 	readonly bool[] explored = new bool[Layout.Blocks * Layout.Blocks];
@@ -23,7 +26,8 @@ sealed class Sight
 		ore = new int[grid.Height, grid.Width];
 		for (var y = 0; y < grid.Height; y++)
 			for (var x = 0; x < grid.Width; x++)
-				LookAt(grid.Cell(x, y));
+				if (CreditsOn(grid.Cell(x, y)) is var credits and > 0)
+					unexplored.Add((grid.Cell(x, y), credits));
 		resources.CellChanged += (cell, _) => changedUnseen.Add(cell);
 	}
 
@@ -44,8 +48,6 @@ sealed class Sight
 		return Target.Invalid;
 	}
 
-	public bool KnowsOreOn(CPos cell) => grid.Of(cell) is var (x, y) && grid.Contains(x, y) && ore[y, x] > 0;
-
 	/// <summary>The nearest cell on which the player believes there is ore, or else the given one.</summary>
 	public CPos NearestOre(int x, int y)
 	{
@@ -59,7 +61,8 @@ sealed class Sight
 
 	public void Write(ref Frame frame)
 	{
-		changedUnseen.RemoveWhere(cell => player.Shroud.IsVisible(cell) && LookAt(cell));
+		unexplored.RemoveAll(field => player.Shroud.IsExplored(field.Cell) && Learn(field.Cell, field.Credits));
+		changedUnseen.RemoveWhere(cell => player.Shroud.IsVisible(cell) && Learn(cell, CreditsOn(cell)));
 		frame.ExploredCount = 0;
 		frame.Visible = default;
 		for (var block = 0; block < explored.Length; block++)
@@ -81,13 +84,13 @@ sealed class Sight
 
 	public static bool Disguised(Actor actor) => actor.EffectiveOwner is { Disguised: true } guise && guise.Owner != actor.Owner;
 
-	bool LookAt(CPos cell)
+	int CreditsOn(CPos cell) => resources.GetResource(cell) is { Type: { } type } contents ? contents.Density * prices[type] : 0;
+
+	bool Learn(CPos cell, int credits)
 	{
 		var (x, y) = grid.Of(cell);
 		if (grid.Contains(x, y))
 		{
-			var contents = resources.GetResource(cell);
-			var credits = contents.Type == null ? 0 : contents.Density * prices[contents.Type];
 			blockOre[y / Layout.Block * Layout.Blocks + x / Layout.Block] += credits - ore[y, x];
 			ore[y, x] = credits;
 		}

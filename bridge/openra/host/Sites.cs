@@ -4,6 +4,7 @@ namespace OpenRALeague;
 sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency)
 {
 	readonly World world = player.World;
+	readonly BuildingInfluence influence = player.World.WorldActor.Trait<BuildingInfluence>();
 
 	/// <summary>Sites given out, on which nothing stands until the end of the tick after their order arrives.</summary>
 	readonly List<(Rectangle Box, int Arrives)> claims = [];
@@ -17,7 +18,7 @@ sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency
 		var building = actor.TraitInfo<BuildingInfo>();
 		var size = building.Dimensions;
 		var standing = roll.Pieces.SelectMany(pieces => pieces)
-			.Where(piece => piece.Building != null && piece.Present)
+			.Where(piece => piece.Building != null && Knows(piece))
 			.Select(piece => Box(piece.Actor.Location, piece.Building.Dimensions, 0))
 			.Concat(claimed).ToList();
 
@@ -27,7 +28,7 @@ sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency
 			var touches = standing.Exists(Box(corner, size, 1).IntersectsWith);
 			if ((touches && site != null) || claimed.Exists(Box(corner, size, 0).IntersectsWith))
 				continue;
-			if (!world.CanPlaceBuilding(corner, actor, building, null) || !building.IsCloseEnoughToBase(world, player, actor, corner))
+			if (!building.Tiles(corner).All(cell => Free(cell, building, null)) || !building.IsCloseEnoughToBase(world, player, actor, corner))
 				continue;
 
 			site = corner;
@@ -45,16 +46,21 @@ sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency
 	{
 		var transforms = mcv.Info.TraitInfo<TransformsInfo>();
 		var yard = world.Map.Rules.Actors[transforms.IntoActor].TraitInfo<BuildingInfo>();
-		var influence = world.WorldActor.Trait<BuildingInfluence>();
-
-		bool Blocks(Actor actor) => actor != mcv && (roll.Find(actor) is not { } piece || piece.Owner == player || sight.Find(piece).Type != TargetType.Invalid);
-		bool Free(CPos cell) => world.Map.Contains(cell) && yard.TerrainTypes.Contains(world.Map.GetTerrainInfo(cell).Type) && !sight.KnowsOreOn(cell)
-			&& !world.ActorMap.GetActorsAt(cell).Any(Blocks) && !influence.GetBuildingsAt(cell).Any(Blocks);
-
 		foreach (var cell in Nearest(near, new CVec(1, 1)))
-			if (yard.Tiles(cell + transforms.Offset).All(Free))
+			if (yard.Tiles(cell + transforms.Offset).All(tile => Free(tile, yard, mcv)))
 				return cell;
 		return null;
+	}
+
+	bool Knows(Piece piece) => piece.Owner == player ? piece.Present : sight.Find(piece).Type != TargetType.Invalid;
+
+	/// <summary>As far as the player can tell. Ore counts wherever it lies, as a client's preview of a site shows it.</summary>
+	bool Free(CPos cell, BuildingInfo building, Actor ignored)
+	{
+		bool Blocks(Actor actor) => actor != ignored && (roll.Find(actor) is not { Gone: false } piece || Knows(piece));
+
+		return world.Map.Contains(cell) && building.TerrainTypes.Contains(world.Map.GetTerrainInfo(cell).Type)
+			&& !world.ActorMap.GetActorsAt(cell).Any(Blocks) && !influence.GetBuildingsAt(cell).Any(Blocks);
 	}
 
 	static Rectangle Box(CPos corner, CVec size, int margin) =>

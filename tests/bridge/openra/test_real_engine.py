@@ -11,6 +11,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from fake_launch import eventually, running
+from table import Table
 
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.engine import Game, Placement, Rules, Seat
@@ -18,6 +19,7 @@ from openra_league.bridge.maps import REPORTING_MAPS, TUNING_MAPS, Terrain
 from openra_league.bridge.openra.catalog import installed_rules, load_map, map_names
 from openra_league.bridge.openra.engine import OpenRAEngine
 from openra_league.bridge.openra.install import find_install
+from openra_league.bridge.orders import Verb
 from openra_league.bridge.units import Faction, Kind
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
@@ -198,3 +200,14 @@ print(engine.step(np.ones(1, bool)), engine.frames["totals"]["placed"].all())
 """)
     assert played.communicate()[0] == "{} True\n"
     assert (snapshot(root), snapshot(home)) == before
+
+
+def test_the_allied_barracks_has_the_shorter_build_up_that_ships_with_the_game():
+    kinds = Kind.ALLIED_BARRACKS, Kind.SOVIET_BARRACKS
+    with closing(OpenRAEngine(Rules(decision_ticks=1), 1)) as engine:
+        table = Table(engine, "singles")
+        table.start(*table.base(0, *kinds))
+        for kind in kinds:
+            table.order(Verb.SELL, actor=table.one(kind)["id"])
+        table.until(lambda: not len(table.own(kinds[0])))
+        assert table.until(lambda: not len(table.own(kinds[1]))) == 15 - 13
