@@ -39,7 +39,7 @@ def _army(rng: np.random.Generator, faction: int, arms: dict[str, int], budget: 
     army = []
     for arm, weight in arms.items():
         for kind in rng.choice(np.flatnonzero(_ARMS[arm] & BUILDS[faction]), 2):
-            army += [Kind(kind)] * max(round(budget * weight / sum(arms.values()) / 2 / COST[kind]), 1)
+            army += [Kind(kind)] * max(round(budget * weight / sum(arms.values()) / 2 / int(COST[kind])), 1)
     return army
 
 
