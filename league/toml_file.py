@@ -19,7 +19,13 @@ _STRING_OR_ODD_SPACE = re.compile(
 
 
 def shipped_recipes(folder: Path = SHIPPED) -> list[str]:
-    return sorted(path.stem for path in folder.glob("*.toml"))
+    return list(_shipped(folder))
+
+
+def _shipped(folder: Path) -> dict[str, Path]:
+    """Those for a later Spec lie in its folder: `v1/quick.toml` is `quick:v1`."""
+    later = {f"{path.stem}:{path.parent.name}": path for path in sorted(folder.glob("v[0-9]*/*.toml"))}
+    return later | {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 
 def find_toml(config: str, what: str, shipped: Path) -> Path:
@@ -31,7 +37,7 @@ def find_toml(config: str, what: str, shipped: Path) -> Path:
     if not config.strip():
         raise InputError(f"the {what}'s name is empty; give a file, or one of {', '.join(names)}")
     if name in names and not path.suffix:
-        return shipped / f"{name}.toml"
+        return _shipped(shipped)[name]
     if path.is_dir():
         raise InputError(f"{path} is a folder, not a {what}; to resume from it, use --out {path}")
     if path.suffix or len(path.parts) > 1:

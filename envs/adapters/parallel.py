@@ -38,7 +38,9 @@ class RedAlertEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self.observation_spaces = {
             agent: observation_space(spec, config.entities, config.observation_key) for agent in config.agents
         }
-        self.action_spaces = {agent: spaces.Discrete(len(spec.actions)) for agent in config.agents}
+        self.action_spaces: dict[Agent, Any] = {
+            agent: spaces.Discrete(len(spec.actions)) for agent in config.agents
+        }
         specs = [spec_of(config.policies[agent]) if agent in config.policies else spec for agent in AGENTS]
         features = sum(len(each.features) for each in specs)
         self.state_space = spaces.Box(-FEATURE_LIMIT, FEATURE_LIMIT, (features,), np.float32)
