@@ -23,6 +23,8 @@ class Player:
     """One of STOCK_BOTS, in place of a Policy."""
     rules: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """The keys of EnvConfig under which it trained, as far as they are known."""
+    steps: int | None = field(default=None, compare=False, repr=False)
+    """For how many it trained, if it is a checkpoint that says so."""
 
     def __post_init__(self) -> None:
         if self.stock_bot is None and not isinstance(self.policy, Policy):
@@ -45,9 +47,9 @@ class Player:
     def network(cls, name: str, checkpoint: Checkpoint, greedy: bool = False) -> Self:
         policy = checkpoint.policy(greedy)
         sources = "".join(f":{plugins.source_digest(each)}" for each in checkpoint.needs)
-        return cls(
-            name, policy, checkpoint.sha256 + sources + spec_mark(spec_of(policy)) + ":greedy" * greedy
-        )
+        key = checkpoint.sha256 + sources + spec_mark(spec_of(policy)) + ":greedy" * greedy
+        steps = checkpoint.info.get("steps")
+        return cls(name, policy, key, steps=steps if isinstance(steps, int) else None)
 
     @classmethod
     def stock(cls, name: str) -> Self:

@@ -51,9 +51,8 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
         players.append(player)
         if not isinstance(policy := player.policy, NetworkPolicy):
             return player.name
-        checkpoint = Checkpoint(
-            policy.architecture, policy.weights, policy.goal, {"source": text}, policy.spec
-        )
+        info = {"source": text, "steps": player.steps}
+        checkpoint = Checkpoint(policy.architecture, policy.weights, policy.goal, info, policy.spec)
         same = [name for name, other in imports.items() if other.sha256 == checkpoint.sha256]
         name = same[0] if same else _import_name(player.name, imports)
         imports.setdefault(name, checkpoint)

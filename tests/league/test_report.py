@@ -126,6 +126,7 @@ def test_a_start_that_was_not_cloned_is_imported_or_untrained_whatever_the_teach
     changes = {"steps": 0, "cloning.steps": 0, "learners.other": {"role": "main", "init": source}}
     found = kinds(play_tiny(tmp_path / "season", changes))
     assert found["main-000"] == "untrained" and found["other-000"].startswith(f"imported from {source}")
+    assert found["import.old"].endswith("after 502 steps")
 
 
 def test_a_season_closes_with_the_verdict_and_replays_the_very_games_that_were_rated(command):
