@@ -44,6 +44,15 @@ def test_a_season_of_format_1_resumes(season):
     assert [each.round for each in season.rounds()] == [0, 1, 2, 3]
 
 
+def test_a_season_of_format_2_resumes_with_its_spec_memory_and_averaged_weights(tmp_path):
+    season = SeasonFolder(shutil.copytree(SAMPLES / "season-2", tmp_path / "season"))
+    checkpoint = Checkpoint.load(season.players()["main-001"])
+    assert (checkpoint.spec, checkpoint.architecture.encoder) == ("v1", "gru")
+    run_season(season.path, overrides={"steps": 500}, workers=1)
+    assert [each.round for each in season.rounds()] == [1, 2]
+    assert list(season.players()) == ["main-000", "main-001", "main-002"]
+
+
 def test_games_that_the_first_release_kept_still_count(workplace):
     shutil.copytree(SAMPLES / "rankings-1", workplace / "cache" / "rankings")
     names = ["champion", "bot:rush", "bot:tanks"]

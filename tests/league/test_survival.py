@@ -79,6 +79,30 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+class Hangs:
+    def act(self, batch):
+        os.kill(os.getpid(), signal.SIGINT)
+        threading.Event().wait()
+
+
+@forks
+def test_one_ctrl_c_ends_a_season_whose_opponent_hangs(tmp_path):
+    def play():
+        try:
+            play_tiny(
+                tmp_path, {"league.opponents": [f"py:{__file__}:Hangs"], "evaluation.opponents": ["bot:idle"]}
+            )
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+    child = multiprocessing.get_context("fork").Process(target=play)
+    child.start()
+    child.join(300)
+    code = child.exitcode
+    child.kill()
+    assert code == 130
+
+
 @forks
 def test_a_season_killed_at_random_moments_ends_the_same(undisturbed, tmp_path):
     def after_cpu_seconds(seconds):
