@@ -38,7 +38,7 @@ class Scripted:
 
     def act(self, batch: Observations) -> NDArray[np.int64]:
         views = (batch.observation * v0_features.UNITS).view(v0_features.FEATURE_RECORD)
-        return _follow(decide, self._plan, views, batch)
+        return follow(decide, self._plan, views, batch)
 
 
 class ScriptedV1:
@@ -52,10 +52,10 @@ class ScriptedV1:
 
     def act(self, batch: Observations) -> NDArray[np.int64]:
         views = (batch.observation * v1_features.UNITS).view(v1_features.FEATURE_RECORD)
-        return _follow(tactics.decide, self._plan, views, batch)
+        return follow(tactics.decide, self._plan, views, batch)
 
 
-def _follow(rules: Callable[..., None], plan: Array, views: Array, batch: Observations) -> NDArray[np.int64]:
+def follow(rules: Callable[..., None], plan: Array, views: Array, batch: Observations) -> NDArray[np.int64]:
     boldness = batch.memory[:, 0]
     if not boldness.all():
         np.copyto(boldness, 0.8 + 0.4 * batch.random[:, 0], where=boldness == 0)

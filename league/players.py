@@ -12,6 +12,7 @@ from ..agents.checkpoint import CHECKPOINT_FORMAT, SUFFIX, Checkpoint
 from ..agents.isolation.policy import IsolatedPolicy
 from ..agents.player import Player, spec_mark
 from ..agents.python_policy import python_policy
+from ..agents.scripts import Script
 from ..agents.storage import DamagedFileError, read_bytes, unpack
 from ..bridge.engine import STOCK_BOTS
 from ..bridge.errors import InputError, unknown
@@ -20,11 +21,15 @@ from ..evaluation.game_log import GameLog
 from ..evaluation.ratings.leaderboard import rate
 from ..evaluation.ratings.scores import Scores
 from .folder import SeasonFolder, is_season
+from .script_file import SCRIPT_SUFFIX, read_script
 
 __all__ = ["best_player", "checkpoint_player", "load_player", "season_scores"]
 
 CHAMPION = Path(__file__).parents[1] / "configs" / f"champion{SUFFIX}"
-_FORMS = f"bot:NAME, openra:NAME, champion, FILE{SUFFIX}, DIR, DIR@NAME, DIR@last or py:module:name"
+_FORMS = (
+    f"bot:NAME, openra:NAME, champion, FILE{SUFFIX}, FILE{SCRIPT_SUFFIX}, DIR, DIR@NAME, DIR@last "
+    "or py:module:name"
+)
 _LAST = "last"
 Note = Callable[[str], None]
 
@@ -58,6 +63,8 @@ def load_player(
         case "champion", "":
             return checkpoint_player(Checkpoint.load(CHAMPION), "champion", greedy)
     path = Path(text).expanduser()
+    if path.is_file() and path.suffix.lower() == SCRIPT_SUFFIX:
+        return read_script(path).player(path.stem)
     if path.is_file():
         return file_player(path, path.stem, greedy)
     if is_season(path):
@@ -84,6 +91,12 @@ def file_player(path: Path, name: str, greedy: bool = False) -> Player:
         with suppress(InputError):  # a damaged record does not stop a sound snapshot from playing
             return replace(player, rules={**SeasonFolder(season).recipe["env"], **player.rules})
     return player
+
+
+def season_scripts(season: SeasonFolder) -> dict[str, Player]:
+    """A season's copies of the scripts that its recipe names, by their names there, such as `script:wall`."""
+    kept = season.record.get("roster", {}).get("scripts", {})
+    return {name: Script.parse(values).player(name) for name, values in kept.items()}
 
 
 def close_players(players: Iterable[Player]) -> None:
@@ -148,6 +161,8 @@ def _member(folder: Path, name: str, greedy: bool, note: Note) -> Player:
     name = name.removesuffix(SUFFIX)
     if name.startswith(("bot:", "openra:")):
         return load_player(name)
+    if ":" in name and is_season(folder) and name in (scripts := season_scripts(SeasonFolder(folder))):
+        return scripts[name]
     if not files:
         raise InputError(f"{folder} has no players")
     if name not in files and name.lower() == _LAST:

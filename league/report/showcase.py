@@ -14,7 +14,7 @@ from ...evaluation.matches.pairs import play_in_order, seat_players
 from ...evaluation.ratings.leaderboard import ANCHOR
 from ...evaluation.replays import write_page
 from ..folder import SeasonFolder
-from ..players import checkpoint_player, load_player
+from ..players import checkpoint_player, load_player, season_scripts
 from .findings import Findings
 from .page import REPLAYS, write_season_page
 
@@ -58,7 +58,7 @@ def _record(found: Findings, best: str, executor: Executor) -> None:
     def load(name: str) -> Player | None:
         try:
             if found.origins[name].kind == "script":
-                return load_player(name)
+                return season_scripts(season).get(name) or load_player(name)
             return checkpoint_player(season.checkpoint(name), name)
         except InputError:  # a damaged file costs its replays, not the report
             return None

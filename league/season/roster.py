@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from ...agents.checkpoint import SUFFIX, Checkpoint
 from ...agents.networks.inference import NetworkPolicy
 from ...agents.player import Player
+from ...agents.scripts import Scripts
 from ...bridge.errors import InputError
 from ...envs.spec import DEFAULT_SPEC
 from ...evaluation.matches.executor import check_players
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ..folder import SeasonFolder, is_season
-from ..players import checkpoint_player, load_player, season_scores, sound
+from ..players import checkpoint_player, load_player, season_scores, season_scripts, sound
 from ..recipe import Recipe
 
-IMPORTED = "import."
+IMPORTED, SCRIPT = "import.", "script:"
 _LOADED = 32
 """Players kept in memory."""
 
@@ -34,11 +36,14 @@ class Roster:
     """For each learner that starts from a checkpoint."""
     entities: bool
     """Somebody reads them."""
+    scripts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Copies of those that came from files."""
 
 
 def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
     """Load everyone that a recipe names. Returns also the checkpoints to copy into the season, by name."""
     imports: dict[str, Checkpoint] = {}
+    scripts: dict[str, dict[str, Any]] = {}
     players: list[Player] = []
     config = recipe.env.model_copy(update={"entities": True})
 
@@ -49,7 +54,13 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
         players.append(player)
-        if not isinstance(policy := player.policy, NetworkPolicy):
+        if isinstance(policy := player.policy, Scripts):
+            values = policy.scripts[0].model_dump()
+            same = [name for name, other in scripts.items() if other == values]
+            name = same[0] if same else _import_name(player.name.removeprefix(SCRIPT), scripts, SCRIPT)
+            scripts[name] = values
+            return name
+        if not isinstance(policy, NetworkPolicy):
             return player.name
         info = {"source": text, "steps": player.steps}
         checkpoint = Checkpoint(policy.architecture, policy.weights, policy.goal, info, policy.spec)
@@ -79,7 +90,9 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
     panel = enter_all("evaluation.opponents", recipe.evaluation.opponents) or opponents
     networks = [recipe.of(name).network for name in recipe.learners]
     entities = any(each.needs_entities for each in networks) or any(each.needs_entities for each in players)
-    return Roster(opponents, list(dict.fromkeys((ANCHOR, *panel))), teacher, inits, entities), imports
+    return Roster(
+        opponents, list(dict.fromkeys((ANCHOR, *panel))), teacher, inits, entities, scripts
+    ), imports
 
 
 class PlayerCache:
@@ -90,13 +103,15 @@ class PlayerCache:
         self.player = lru_cache(_LOADED)(self._load)
 
     def _load(self, name: str) -> Player:
+        if name.startswith(SCRIPT):
+            return season_scripts(SeasonFolder(self._folder.path))[name]
         return (
             load_player(name) if is_scripted(name) else checkpoint_player(self._folder.checkpoint(name), name)
         )
 
 
 def is_scripted(name: str) -> bool:
-    """Whether a season's player is `bot:…`, `openra:…` or `py:…`, rather than one of its checkpoints."""
+    """Whether a season's player is `bot:…`, `openra:…`, `script:…` or `py:…`, and not a checkpoint."""
     return ":" in name
 
 
@@ -111,10 +126,10 @@ def _inherited(recipe: Recipe) -> list[str]:
     return [f"{path}@{name}" for name in best[: recipe.league.inherited_players]]
 
 
-def _import_name(source: str, taken: Iterable[str]) -> str:
+def _import_name(source: str, taken: Iterable[str], prefix: str = IMPORTED) -> str:
     stem = re.sub(r"[^\w.-]+", ".", Path(source).name.removesuffix(SUFFIX)).strip(".")[-80:]
-    used, name, count = {each.lower() for each in taken}, IMPORTED + stem, 1
+    used, name, count = {each.lower() for each in taken}, prefix + stem, 1
     while name.lower() in used:
         count += 1
-        name = f"{IMPORTED}{stem}.{count}"
+        name = f"{prefix}{stem}.{count}"
     return name

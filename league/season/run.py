@@ -129,7 +129,7 @@ def _plan(recipe: Recipe) -> tuple[dict[str, Any], dict[str, Checkpoint]]:
     record = {
         "recipe": recipe.model_dump(mode="json"),
         "roster": asdict(roster),
-        "teacher": _teacher(roster.teacher, imports),
+        "teacher": _teacher(roster.teacher, recipe.cloning.teacher, imports),
         "code_version": code_version(),
         "fingerprint": check_engine(_with_entities(recipe, roster)),
         "formats": {"season": SEASON_FORMAT, "checkpoint": CHECKPOINT_FORMAT, "game_log": game_log.FORMAT},
@@ -151,13 +151,13 @@ def _has_derived_files(folder: SeasonFolder, recipe: Recipe) -> bool:
     return folder.report_path.exists() and all(any(each.glob("*")) for each in folders)
 
 
-def _teacher(name: str, imports: Mapping[str, Checkpoint]) -> dict[str, str | None] | None:
+def _teacher(name: str, source: str, imports: Mapping[str, Checkpoint]) -> dict[str, str | None] | None:
     """The SHA-256 is of a network's weights, or of the key that stands for a script's version."""
     if not name:
         return None
     if name in imports:
         return {"name": name, "sha256": imports[name].sha256}
-    key = load_player(name).key
+    key = load_player(source).key
     return {"name": name, "sha256": key and hashlib.sha256(key.encode()).hexdigest()}
 
 

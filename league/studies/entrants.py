@@ -21,7 +21,7 @@ from ...evaluation.ratings.scores import Scores
 from ...evaluation.results.names import one_spelling
 from ...evaluation.results.tables import read_tables
 from ..folder import SeasonFolder, is_season
-from ..players import checkpoints_in, file_player, load_player, season_scores
+from ..players import checkpoints_in, file_player, load_player, season_scores, season_scripts
 
 Target = str | os.PathLike[str] | Player
 Columns = Mapping[str, str] | str | None
@@ -154,6 +154,8 @@ class Entrants:
     ) -> Scores:
         """Enters the season's bots too. Its `py:` players keep their games, but their code is not run."""
         scores = season_scores(season)
+        for name, script in season_scripts(season).items():
+            names[name] = self._enter(script, f"{season.path}@{name}")
         for name in scores.names:
             if name.startswith("bot:") or (name.startswith("openra:") and self.config.engine == "openra"):
                 with suppress(InputError):  # a bot that this release no longer has
