@@ -9,7 +9,7 @@ from ...bridge.errors import InputError
 from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 from ...evaluation.ratings.nash import best_payoffs
 from ...evaluation.replays import read_page
-from . import standings, training
+from . import circles, standings, training
 from .figures import counted, short
 from .findings import Findings
 from .markup import Markup, section, table, tag, terms, write_document
@@ -48,6 +48,7 @@ def _sections(found: Findings, path: Path, finished: bool) -> Iterator[Markup]:
         yield standings.heat_map(
             payoffs, nash, {name for name, each in found.origins.items() if each.learner}
         )
+        yield from circles.sections(found)
     yield _replays(found, path, finished)
     if rounds := {name: entries for name, entries in found.rounds.items() if entries[-1].steps}:
         yield training.action_mix(rounds)

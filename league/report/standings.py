@@ -74,8 +74,22 @@ def _worst(tied: Sequence[Matchup]) -> Markup:
 
 
 def heat_map(payoffs: Payoffs, nash: Floats, learned: Collection[str]) -> Markup:
-    names, (means, counts) = payoffs.names, payoffs.matrix()
+    names, title = payoffs.names, "Who beats whom"
     shown = _to_show(names, nash, learned)
+    explanation = (
+        "Each row's score against each column, with the number of games below it. Blue is ahead and orange "
+        "behind; the fewer the games, the paler. Orange above the diagonal is an upset, or part of a cycle. "
+        "Players that never met leave a blank."
+    )
+    if len(shown) < len(names):
+        explanation += (
+            f" {len(shown)} players are shown: the Nash mixture's, the bots, and a spread of the rest."
+        )
+    return section(title, explanation, heat_grid(payoffs, shown, title))
+
+
+def heat_grid(payoffs: Payoffs, shown: Sequence[int], label: str) -> list[Markup]:
+    names, (means, counts) = payoffs.names, payoffs.matrix()
 
     def cell(row: int, column: int) -> Markup:
         score, games = means[row, column], int(counts[row, column])
@@ -95,22 +109,9 @@ def heat_map(payoffs: Payoffs, nash: Floats, learned: Collection[str]) -> Markup
 
     head = tag("thead", tag("tr", tag("td"), (heading(each, "col") for each in shown)))
     rows = (tag("tr", heading(row, "row"), (cell(row, each) for each in shown)) for row in shown)
-    explanation = (
-        "Each row's score against each column, with the number of games below it. Blue is ahead and orange "
-        "behind; the fewer the games, the paler. Orange above the diagonal is an upset, or part of a cycle. "
-        "Players that never met leave a blank."
-    )
-    if len(shown) < len(names):
-        explanation += (
-            f" {len(shown)} players are shown: the Nash mixture's, the bots, and a spread of the rest."
-        )
     grid = tag("table", head, tag("tbody", rows), class_="heat")
-    return section(
-        "Who beats whom",
-        explanation,
-        [tag("p", "Scroll sideways for the other opponents.", class_="muted narrow")] * (len(shown) > 6),
-        tag("div", grid, class_="scrolls", tabindex="0", role="region", aria_label="Who beats whom"),
-    )
+    hint = [tag("p", "Scroll sideways for the other opponents.", class_="muted narrow")] * (len(shown) > 6)
+    return [*hint, tag("div", grid, class_="scrolls", tabindex="0", role="region", aria_label=label)]
 
 
 def _to_show(names: Sequence[str], nash: Floats, learned: Collection[str]) -> list[int]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...evaluation.matches.intervals import estimate
 from ...evaluation.ratings.payoffs import Matchup
 from ...evaluation.ratings.skill import expected_score
+from . import circles
 from .figures import counted, listed
 from .findings import Findings, Lead
 
@@ -15,6 +15,7 @@ def verdict(found: Findings) -> dict[str, str]:
         "Best player": _best(found),
         "How sure": _sureness(found),
         "What training added": _gain(found),
+        circles.TITLE: circles.sentence(found),
         "What still beats it": _threats(found),
         "Unreadable files": _unreadable(found),
     }
@@ -114,9 +115,8 @@ def _record(matchup: Matchup) -> str:
 
 
 def _upper_bound(matchup: Matchup) -> float:
-    """Of the score's 95% interval, were no game a draw."""
-    points = np.clip(matchup.score * matchup.games - np.arange(matchup.games), 0, 1)
-    return estimate(points, np.ones(matchup.games)).interval[1]
+    record = circles.pooled([matchup])
+    return record.interval[1] if record else 1.0
 
 
 def _unreadable(found: Findings) -> str:

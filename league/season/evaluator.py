@@ -18,6 +18,8 @@ from .roster import PlayerCache
 
 _RECENT = 2
 """A snapshot also meets this many of its forerunners, and the best of them."""
+_PAIRS_WITH_EACH = 4
+"""At most so many further pairs of games with one earlier snapshot."""
 
 
 class Evaluator:
@@ -33,6 +35,7 @@ class Evaluator:
     ) -> None:
         self._seed, self._settings, self._tell = recipe.seed, recipe.evaluation, tell
         self._log, self._executor, self._players = log, executor, players
+        self._main = recipe.first_main
         self._evaluated: set[str] = set()
         self._games = self._seconds = 0.0
         self.board = self._rate()
@@ -48,8 +51,9 @@ class Evaluator:
                 # With too few games for everyone, the anchor comes first and the others take turns.
                 others, wanted = [*rivals, *panel[1:]], self._settings.games // 2
                 turn = index * (wanted - 1) % max(len(others), 1)
-                opponents = cycle((*panel[:1], *others[turn:], *others[:turn]))
-                self._play(name, [(name, other) for other in islice(opponents, wanted)], round)
+                opponents = islice(cycle((*panel[:1], *others[turn:], *others[:turn])), wanted)
+                meetings = [(name, other) for other in (*opponents, *self._history(name, earlier))]
+                self._play(name, meetings, round)
 
     def play_off(self, panel: Sequence[str], snapshots: Sequence[str], round: int) -> None:
         """More games for the leaders and the newest snapshot, so that luck picks the best less often."""
@@ -65,8 +69,17 @@ class Evaluator:
 
     def closing_seconds(self, learners: int) -> float:
         """About how long the last snapshots, the play-off and the report's replays will take."""
-        games = learners * self._settings.games + self._settings.finalists * self._settings.final_games
+        settings = self._settings
+        games = (learners + 0.5) * settings.games + settings.finalists * settings.final_games
         return (games + MOST_GAMES) * self._seconds / max(self._games, 1)
+
+    def _history(self, name: str, earlier: Sequence[str]) -> list[str]:
+        """Half as many games again for the first main agent, spread evenly over all its earlier snapshots."""
+        if name.rpartition("-")[0] != self._main:
+            return []
+        own = [each for each in earlier if each.rpartition("-")[0] == self._main]
+        pairs = min(self._settings.games // 4, _PAIRS_WITH_EACH * len(own))
+        return [own[(2 * place + 1) * len(own) // (2 * pairs)] for place in range(pairs)]
 
     def _due(self, series: str) -> bool:
         if series not in self._evaluated and self._log.state(f"played {series}") is not None:

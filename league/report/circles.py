@@ -1,0 +1,86 @@
+"""Whether a season makes progress or goes round in circles: each snapshot against the earlier ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...evaluation.matches.intervals import Estimate, estimate
+from ...evaluation.ratings.payoffs import Matchup, Payoffs
+from .charts import SHARE, Series, line_chart
+from .figures import counted
+from .findings import Findings
+from .markup import Markup, section
+from .standings import HEAT_PLAYERS, heat_grid
+
+TITLE = "Progress or circles"
+FEWEST = 3
+
+
+def pooled(matchups: Iterable[Matchup]) -> Estimate | None:
+    """The interval is that of as many games with no draw, so draws only make it safer."""
+    totals = np.array([(each.score * each.games, each.games) for each in matchups]).reshape(-1, 2)
+    points, games = totals.sum(axis=0)
+    return estimate(np.clip(points - np.arange(games), 0, 1), np.ones(int(games))) if games else None
+
+
+def lineage(found: Findings) -> list[str]:
+    """The first main agent's rated snapshots, from its starting point on."""
+    learners = found.recipe.get("learners", {})
+    main = next((name for name, each in learners.items() if each.get("role", "main") == "main"), "")
+    own = [name for name, each in found.origins.items() if each.learner == main and name in found.ratings]
+    trained = [name for name in own if found.origins[name].kind == "trained"]
+    return [name for name in own if name not in trained][-1:] + trained
+
+
+def sentence(found: Findings) -> str:
+    """Single pairs of snapshots have too few games to tell, so the thirds of the season are compared."""
+    if len(names := lineage(found)) < FEWEST:
+        return ""
+    first, middle, last = (part.tolist() for part in np.array_split(np.array(names), 3))
+    far, near = _against(found, last, first), _against(found, last, middle)
+    if far is None or near is None:
+        return ""
+    climb = _against(found, middle, first)
+    scores = (
+        f"the last third of its snapshots scores {near.score:.2f} against the middle third, in "
+        f"{counted(near.games, 'game')}, and {far.score:.2f} against the first, in {far.games:,}."
+    )
+    ahead_of_middle, ahead_of_first = near.interval[0] > 0.5, far.interval[0] > 0.5
+    # With one order of strength, whoever beats the middle third does at least as well against the first.
+    if ahead_of_middle and (far.interval[1] < 0.5 or (climb and far.interval[1] < climb.interval[0])):
+        return f"It goes round in circles, and forgets how to beat its early self: {scores}"
+    if near.interval[1] < 0.5 or far.interval[1] < 0.5:
+        return f"It has gone backwards: {scores}"
+    if ahead_of_middle and ahead_of_first:
+        return f"It is still making progress: {scores}"
+    if ahead_of_first:
+        return f"It made progress early on, and none is measurable since: {scores}"
+    return f"No steady progress is measurable: {scores}"
+
+
+def sections(found: Findings) -> list[Markup]:
+    names = lineage(found)
+    records = {name: _against(found, [name], names[:place]) for place, name in enumerate(names)}
+    points = {name: each for name, each in records.items() if each and found.origins[name].steps}
+    if len(names) < FEWEST or not points:
+        return []
+    x, y, low, high = np.array(
+        [(found.origins[name].steps, each.score, *each.interval) for name, each in points.items()], float
+    ).T
+    labels = [f"{name}: {each.score:.2f} in {counted(each.games, 'game')}" for name, each in points.items()]
+    series = Series("against the earlier snapshots", x, y, (low, high), labels)
+    even = replace(series, name="even", y=np.full(len(x), 0.5), band=None, labels=())
+    shown = np.unique(np.linspace(0, len(names) - 1, HEAT_PLAYERS).round().astype(int)).tolist()
+    explanation = (
+        "Each snapshot's score against the earlier ones, together with a 95% interval, and then one by one. "
+        "In the table, which is in order of age, progress is blue below the diagonal. Orange there is an "
+        "earlier snapshot that beats a later one."
+    )
+    chart = line_chart("Score by the learner's own steps", [series, even], SHARE)
+    return [section(TITLE, explanation, chart, heat_grid(Payoffs.of(found.scores, names), shown, TITLE))]
+
+
+def _against(found: Findings, players: Sequence[str], opponents: Sequence[str]) -> Estimate | None:
+    wanted = set(opponents)
+    return pooled(each for name in players for each in found.matchups.get(name, ()) if each.name in wanted)
