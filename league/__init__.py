@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .season.run import run_season
     from .season.status import Observer
     from .studies.ablation import load_matrix, run_ablation
+    from .studies.exploit.run import exploit_snapshots, run_exploit
     from .studies.ranking import Ranking
 
 __all__ = [
@@ -21,11 +22,13 @@ __all__ = [
     "Ranking",
     "SeasonFolder",
     "Venue",
+    "exploit_snapshots",
     "load_matrix",
     "load_player",
     "load_recipe",
     "open_compute",
     "run_ablation",
+    "run_exploit",
     "run_season",
     "write_report",
 ]
@@ -35,11 +38,13 @@ _MODULES = {
     "Ranking": "studies.ranking",
     "SeasonFolder": "folder",
     "Venue": "play",
+    "exploit_snapshots": "studies.exploit.run",
     "load_matrix": "studies.ablation",
     "load_player": "players",
     "load_recipe": "recipe_file",
     "open_compute": "backends",
     "run_ablation": "studies.ablation",
+    "run_exploit": "studies.exploit.run",
     "run_season": "season.run",
     "write_report": "report",
 }

@@ -50,7 +50,9 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
 
 def differences(old: Recipe, new: Recipe) -> list[str]:
     """A line for each key that differs and must not."""
-    before, after = (dict(_flat(each.model_dump(mode="json", exclude=set(FREE_KEYS)))) for each in (old, new))
+    before, after = (
+        dict(flattened(each.model_dump(mode="json", exclude=set(FREE_KEYS)))) for each in (old, new)
+    )
     return [
         f"{key}: was {before.get(key, 'absent')!r}, is now {after.get(key, 'absent')!r}"
         for key in before | after
@@ -69,9 +71,9 @@ def _nested(overrides: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
         if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

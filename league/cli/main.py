@@ -12,6 +12,7 @@ import typer
 from ...bridge.errors import EngineError, InputError
 from . import engine
 from .ablate import ablate
+from .exploit import exploit
 from .match import match
 from .output import note, say, spell_out_symbols
 from .play import play
@@ -34,6 +35,7 @@ app.command()(match)
 app.command()(play)
 app.command()(rank)
 app.command()(report)
+app.command()(exploit)
 app.command()(ablate)
 app.add_typer(engine.app, name="engine")
 
