@@ -1,69 +1,93 @@
 """`openra-league ablate`."""
 
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .options import JsonOption, WorkersOption
-from .output import Grid, note, print_json, say
+from .output import Grid, note, print_json, results_only, say
+
+if TYPE_CHECKING:
+    from ..studies.ablation import Strength
 
 
 def ablate(
-    config: Annotated[str, typer.Argument(metavar="MATRIX", help="A TOML file of variants, or `defaults`.")],
+    config: Annotated[
+        str, typer.Argument(metavar="MATRIX", help="A TOML file of variants, or a shipped one's name.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Holds the seasons. A second call resumes them.")],
     steps: Annotated[int | None, typer.Option(min=0, help="Each season's learner steps.")] = None,
     as_json: JsonOption = False,
     workers: WorkersOption = None,
+    exploit_steps: Annotated[
+        int | None, typer.Option(min=1, help="The steps that are spent on exploiting each season's player.")
+    ] = None,
 ) -> None:
-    """Train variants of a recipe over several seeds, and compare their scores against a fixed panel."""
+    """Train variants of a recipe over several seeds, and compare their strength and their exploitability."""
     from ...evaluation.ratings.leaderboard import ENGINE_TITLES
-    from ..studies.ablation import load_matrix, over_seeds, run_ablation
+    from ..studies.ablation import load_matrix, run_ablation
+    from ..studies.exploit.run import Effort
 
     matrix = load_matrix(config)
     if steps is not None:
         base = {key: value for key, value in matrix.base.items() if key != "minutes"}
         matrix = matrix.model_copy(update={"base": base | {"steps": steps}})
-    with redirect_stdout(sys.stderr):  # a user's Policy may print
-        results = run_ablation(out, matrix, workers, note)
-    engine = matrix.recipe_of(results[0].variant, 0).env.engine
-    named = {each.variant: each for each in results}
-    baselines = [matrix.baseline_of(name) for name in named]
-    verdicts = [
-        each.compared_with(named[baseline]) if baseline else ""
-        for each, baseline in zip(results, baselines, strict=True)
-    ]
+    if exploit_steps is not None:
+        effort = (matrix.exploit or Effort()).model_copy(update={"steps": exploit_steps, "minutes": None})
+        matrix = matrix.model_copy(update={"exploit": effort})
+    with results_only():
+        named = {each.variant: each for each in run_ablation(out, matrix, workers, note)}
+    engine = matrix.recipe_of(next(iter(named)), 0).env.engine
+    variants = [_compared(each, named.get(matrix.baseline_of(name) or "")) for name, each in named.items()]
     if as_json:
-        variants = [
-            asdict(each)
-            | {
-                "score": over_seeds(each.scores)[0],
-                "interval": over_seeds(each.scores)[1:],
-                "against": baseline,
-                "verdict": verdict,
-            }
-            for each, baseline, verdict in zip(results, baselines, verdicts, strict=True)
-        ]
         print_json({"engine": engine, "seeds": matrix.seeds, "panel": matrix.panel, "variants": variants})
         return
-
-    def cell(scores: Sequence[float]) -> str:
-        return "{:.3f} ({:.2f} to {:.2f})".format(*over_seeds(scores)) if scores else ""
-
     rows = [
-        (each.variant, cell(each.scores), baseline or "", verdict, cell(each.exploiter))
-        for each, baseline, verdict in zip(results, baselines, verdicts, strict=True)
+        (each["variant"], _cell(each["score"], each["interval"]), each["against"] or "", each["verdict"])
+        for each in variants
     ]
-    Grid(
-        ("variant", "score (95% interval)", "against", "verdict", "exploiter's score"),
-        rows,
-        left=(0, 2, 3),
-    ).print()
+    Grid(("variant", "score (95% interval)", "against", "verdict"), rows, left=(0, 2, 3)).print()
     say(
         f"{matrix.games} games against each of the panel on {ENGINE_TITLES[engine]}; "
         f"intervals are over {len(matrix.seeds)} seeds."
     )
+    if exploited := [_exploitability_row(each) for each in variants if each["exploitability"]]:
+        say("")
+        header = ("variant", "exploiter's score", "against", "difference", "verdict")
+        Grid(header, exploited, left=(0, 2, 4)).print()
+        say("An exploiter's score is a lower bound on how exploitable a player is.")
+
+
+def _compared(own: "Strength", baseline: "Strength | None") -> dict[str, Any]:
+    from ..studies.ablation import difference, over_seeds
+
+    def spread(scores: Sequence[float]) -> dict[str, Any]:
+        mean, *interval = over_seeds(scores)
+        return {"score": mean, "interval": interval}
+
+    exploitability = spread(own.exploiter) if own.exploiter else None
+    if exploitability and baseline and (verdict := own.exploitability_beside(baseline)):
+        gap, *interval = difference(own.exploiter, baseline.exploiter)
+        exploitability |= {"difference": gap, "difference_interval": interval, "verdict": verdict}
+    return {
+        **asdict(own),
+        **spread(own.scores),
+        "against": baseline and baseline.variant,
+        "verdict": own.compared_with(baseline) if baseline else "",
+        "exploitability": exploitability,
+    }
+
+
+def _exploitability_row(variant: dict[str, Any]) -> tuple[str, ...]:
+    found, compared = variant["exploitability"], ("", "", "")
+    if "verdict" in found:
+        gap = _cell(found["difference"], found["difference_interval"], "+")
+        compared = (variant["against"], gap, found["verdict"])
+    return variant["variant"], _cell(found["score"], found["interval"]), *compared
+
+
+def _cell(value: float, interval: Sequence[float], sign: str = "") -> str:
+    return f"{value:{sign}.3f} ({interval[0]:{sign}.2f} to {interval[1]:{sign}.2f})"

@@ -19,12 +19,14 @@ from ...envs.config import EnvConfig
 from ...envs.settings import Settings
 from ...evaluation.matches.executor import LocalExecutor, check_players
 from ...evaluation.matches.match import Match
-from ..folder import SeasonFolder
+from ...evaluation.matches.rules import differing, rules_of
+from ..folder import SeasonFolder, is_season
 from ..players import load_player
 from ..recipe import Recipe
 from ..recipe_file import load_recipe, override
 from ..season.run import run_season
 from ..toml_file import SHIPPED, find_toml, read_toml
+from .exploit.run import Effort, run_exploit
 
 SCORES_FORMAT = 1
 
@@ -40,6 +42,7 @@ class Matrix(Settings):
     games: int = Field(100, ge=2)
     judged: Literal["best", "last"] = "best"
     exploited: tuple[str, ...] = ()
+    exploit: Effort | None = None
     against: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -68,6 +71,16 @@ class Matrix(Settings):
         except InputError as error:
             raise InputError(f"variant {variant}: {error}") from None
 
+    def effort_for(self, recipe: Recipe) -> dict[str, Any]:
+        """The arguments of `run_exploit` for a season's player. Every variant's has the same budget."""
+        effort, base = self.exploit or Effort(), load_recipe(self.recipe, self.base)
+        defaults = {"games": self.games * len(self.panel)}
+        budget = {"minutes": base.minutes} if base.minutes else {"steps": base.steps or 1}
+        own = effort.model_dump(exclude_defaults=True) | {"seed": effort.seed + recipe.seed}
+        rules = differing(rules_of(recipe.evaluation_env()), EnvConfig())
+        overrides = {f"env.{key}": value for key, value in rules.items()} | effort.overrides
+        return defaults | ({} if effort.minutes or effort.steps else budget) | own | {"overrides": overrides}
+
 
 @dataclass(frozen=True)
 class Strength:
@@ -75,14 +88,35 @@ class Strength:
     scores: tuple[float, ...]
     """Each seed's mean score against the panel."""
     exploiter: tuple[float, ...]
-    """For each seed, what a freshly trained exploiter scored against it; empty if none was trained."""
+    """For each seed, what the best exploiter scored against it; empty if none was sought."""
 
     def compared_with(self, other: "Strength") -> str:
         """By Welch's test over seeds, at 5%."""
-        apart = stdev(self.scores) + stdev(other.scores) > 0
-        if not apart or not stats.ttest_ind(self.scores, other.scores, equal_var=False).pvalue < 0.05:
-            return "within the noise"
-        return "stronger" if fmean(self.scores) > fmean(other.scores) else "weaker"
+        return _verdict(self.scores, other.scores, "stronger", "weaker")
+
+    def exploitability_beside(self, other: "Strength") -> str:
+        """By the same test. Empty unless both were exploited."""
+        if not self.exploiter or not other.exploiter:
+            return ""
+        return _verdict(self.exploiter, other.exploiter, "more exploitable", "less exploitable")
+
+
+def difference(scores: Sequence[float], others: Sequence[float]) -> tuple[float, float, float]:
+    """Of the means, and the ends of its 95% interval by Welch. With no spread, it could be anything."""
+    gap, errors = (
+        fmean(scores) - fmean(others),
+        [(stdev(each) ** 2 / len(each), len(each)) for each in (scores, others)],
+    )
+    if not (variance := sum(error for error, _ in errors)):
+        return gap, -1.0, 1.0
+    freedom = variance**2 / sum(error**2 / (count - 1) for error, count in errors)
+    half = float(stats.t.ppf(0.975, freedom)) * variance**0.5
+    return gap, max(gap - half, -1.0), min(gap + half, 1.0)
+
+
+def _verdict(scores: Sequence[float], others: Sequence[float], higher: str, lower: str) -> str:
+    _, low, high = difference(scores, others)
+    return higher if low > 0 else lower if high < 0 else "within the noise"
 
 
 def over_seeds(scores: Sequence[float]) -> tuple[float, float, float]:
@@ -114,6 +148,13 @@ def run_ablation(
     if len(engines) > 1:
         raise InputError("results from different engines are never compared; give all variants the same one")
     check_players(panel, EnvConfig(engine=engines.pop(), entities=True))
+    for name in matrix.exploited:  # so that a mistake in [exploit] is named before anything is trained
+        Effort.parse(matrix.effort_for(recipes[name, matrix.seeds[0]])).recipe("from-random", panel[0])
+    # The first release trained one exploiter for each season. Its scores are not those of `exploit`.
+    if as_begun := not matrix.exploit and any(
+        map(is_season, Path(out).expanduser().glob("*/seed-*-exploiter"))
+    ):
+        note(f"{out} goes on with one trained exploiter a season; an [exploit] table would change that.")
     scores: dict[str, list[float]] = {name: [] for name in matrix.variants}
     exploits: dict[str, list[float]] = {name: [] for name in matrix.variants}
     for number, ((name, seed), recipe) in enumerate(recipes.items(), 1):
@@ -121,12 +162,16 @@ def run_ablation(
         run_season(folder, recipe, workers=workers)
         agent = load_player(folder) if matrix.judged == "best" else _last(folder, recipe)
         scores[name].append(_score(folder, recipe, agent, panel, matrix.games, workers))
-        if name in matrix.exploited:
+        if name in matrix.exploited and not as_begun:
+            study = folder.with_name(f"{folder.name}-exploit") / agent.name.rpartition("@")[2]
+            exploits[name].append(run_exploit(agent.name, study, workers, **matrix.effort_for(recipe)).score)
+        elif name in matrix.exploited:
             lair = folder.with_name(f"{folder.name}-exploiter")
             hunt, games = _exploiting(matrix, seed, agent), matrix.games * len(panel)
             run_season(lair, hunt, workers=workers)
             exploits[name].append(_score(lair, recipe, _last(lair, hunt), [agent], games, workers))
-        note(f"{number} of {len(recipes)}: {name}, seed {seed}, scores {scores[name][-1]:.3f}")
+        exploited = "".join(f", and its exploiter {score:.3f}" for score in exploits[name][-1:])
+        note(f"{number} of {len(recipes)}: {name}, seed {seed}, scores {scores[name][-1]:.3f}{exploited}")
     return [Strength(name, tuple(scores[name]), tuple(exploits[name])) for name in matrix.variants]
 
 

@@ -1,11 +1,12 @@
 import json
 
 import pytest
+from scipy import stats
 from seasons import TINY
 
-from openra_league.league import SeasonFolder, load_matrix
+from openra_league.league import SeasonFolder, load_matrix, load_player, run_season
 from openra_league.league.studies import ablation
-from openra_league.league.studies.ablation import Matrix, Strength, over_seeds, run_ablation
+from openra_league.league.studies.ablation import Matrix, Strength, difference, over_seeds, run_ablation
 
 BASE = "".join(f"{key} = {json.dumps(value)}\n" for key, value in TINY.items())
 MATRIX = f"""seeds = [3, 4]
@@ -13,6 +14,8 @@ games = 2
 exploited = ["cold"]
 [base]
 {BASE}
+[exploit]
+method = "scripts"
 [variants]
 plain = {{}}
 cold = {{cloning.steps = 0}}
@@ -32,10 +35,39 @@ def test_a_matrix_trains_each_variant_and_seed_and_is_resumed_without_playing_ag
     ]
     recipe = SeasonFolder("runs/cold/seed-4").recipe
     assert (recipe["seed"], recipe["steps"], recipe["cloning"]["steps"]) == (4, 100, 0)
-    assert len(SeasonFolder("runs/cold/seed-4-exploiter").imports()) == 1
+    (study,) = workplace.glob("runs/cold/seed-4-exploit/*/exploit.json")
+    found = json.loads(study.read_text())["content"]
+    assert found["terms"]["env.max_ticks"] == 2000 and found["terms"]["seed"] == 4
+    assert found["verdict"]["estimate"]["score"] == first.json["variants"][1]["exploiter"][1]
     monkeypatch.setattr(ablation, "Match", None)
     again = command("ablate", "matrix.toml", "--out", "runs", "--steps", 100)
     assert again.status == 0 and again.err == first.err and "within the noise" in again.out
+
+
+def test_a_folder_with_trained_exploiters_goes_on_with_them(workplace):
+    matrix = Matrix(
+        base=TINY | {"steps": 100}, variants={"plain": {}}, seeds=(0, 1), games=2, exploited=("plain",)
+    )
+    run_season("runs/plain/seed-0", matrix.recipe_of("plain", 0), workers=1)
+    begun = ablation._exploiting(matrix, 0, load_player("runs/plain/seed-0"))
+    run_season("runs/plain/seed-0-exploiter", begun, workers=1)
+    assert len(run_ablation("runs", matrix, workers=1)[0].exploiter) == 2
+    assert len(SeasonFolder("runs/plain/seed-1-exploiter").imports()) == 1
+    assert not list(workplace.glob("runs/*/*-exploit"))
+
+
+def test_exploitability_is_tested_as_scores_are(command, workplace, monkeypatch):
+    usual, hard = (0.7, 0.75, 0.8), (0.5, 0.52, 0.57)
+    results = [Strength("plain", usual, usual), Strength("cold", usual, hard)]
+    monkeypatch.setattr(ablation, "run_ablation", lambda *args: results)
+    (workplace / "matrix.toml").write_text(MATRIX)
+    cold = command("ablate", "matrix.toml", "--out", "runs", "--json").json["variants"][1]
+    assert (cold["verdict"], cold["exploitability"]["verdict"]) == ("within the noise", "less exploitable")
+    welch = stats.ttest_ind(hard, usual, equal_var=False).confidence_interval()
+    assert difference(hard, usual) == pytest.approx((-0.22, *welch))
+    assert (
+        "-0.220 (-0.32 to -0.12)  less exploitable" in command("ablate", "matrix.toml", "--out", "runs").out
+    )
 
 
 def test_the_last_player_is_the_main_agents_final_snapshot_in_a_league_of_several(workplace):
