@@ -134,6 +134,7 @@ class LeagueSettings(Settings):
 
 class EvaluationSettings(Settings):
     opponents: Names = ()
+    anchor: bool = True
     maps: Names = ()
     games: int = Field(64, ge=2, le=100_000, multiple_of=2)
     roster_games: int = Field(4, ge=0, le=10_000, multiple_of=2)

@@ -3,11 +3,12 @@
 import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
-from ..bridge.errors import InputError
+from ..bridge.errors import InputError, unknown
 from .recipe import BUDGET, FREE_KEYS, Recipe, merged
-from .toml_file import SHIPPED, find_toml, read_toml
+from .toml_file import SHIPPED, find_toml, read_toml, shipped_files
 
 __all__ = ["load_recipe", "override"]
 
@@ -15,15 +16,13 @@ __all__ = ["load_recipe", "override"]
 def load_recipe(config: str | os.PathLike[str] = "default", overrides: Mapping[str, Any] = {}) -> Recipe:
     """A TOML file or a shipped recipe, with `overrides` such as `{"ppo.epochs": 4}`.
 
-    What it leaves out comes from `default`, and on OpenRA from `openra` first.
+    What it leaves out comes from its `base`, on OpenRA from `openra` next, and last from `default`.
     """
-    path, changes = find_toml(os.fspath(config), "recipe", SHIPPED), _nested(overrides)
-    own, values = read_toml(path), Recipe().model_dump()
+    own, changes = _over_its_base(find_toml(os.fspath(config), "recipe", SHIPPED)), _nested(overrides)
+    values = Recipe().model_dump()
     if isinstance(chosen := merged(own, changes).get("env"), dict) and chosen.get("engine") == "openra":
         values = merged(values, read_toml(SHIPPED / "openra.toml"))
-    if "learners" in own:
-        del values["learners"]  # a roster stands whole
-    return Recipe.parse(merged(merged(values, own), changes))
+    return Recipe.parse(merged(_laid_over(values, own), changes))
 
 
 def override(recipe: Recipe | Mapping[str, Any], overrides: Mapping[str, Any]) -> Recipe:
@@ -58,6 +57,21 @@ def differences(old: Recipe, new: Recipe) -> list[str]:
         for key in before | after
         if before.get(key) != after.get(key)
     ]
+
+
+def _over_its_base(path: Path) -> dict[str, Any]:
+    own = read_toml(path)
+    if "base" not in own:
+        return own
+    name, shipped = str(own.pop("base")).strip().lower(), shipped_files()
+    if name not in shipped:
+        raise InputError(f"base: {unknown('shipped recipe', name, shipped)}")
+    return _laid_over(_over_its_base(shipped[name]), own)
+
+
+def _laid_over(values: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """A roster of learners stands whole."""
+    return merged({key: value for key, value in values.items() if key != "learners" or key not in own}, own)
 
 
 def _nested(overrides: Mapping[str, Any]) -> dict[str, Any]:

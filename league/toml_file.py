@@ -19,11 +19,11 @@ _STRING_OR_ODD_SPACE = re.compile(
 
 
 def shipped_recipes(folder: Path = SHIPPED) -> list[str]:
-    return list(_shipped(folder))
+    return list(shipped_files(folder))
 
 
-def _shipped(folder: Path) -> dict[str, Path]:
-    """Those for a later Spec lie in its folder: `v1/quick.toml` is `quick:v1`."""
+def shipped_files(folder: Path = SHIPPED) -> dict[str, Path]:
+    """By name. Those for a later Spec lie in its folder: `v1/quick.toml` is `quick:v1`."""
     later = {f"{path.stem}:{path.parent.name}": path for path in sorted(folder.glob("v[0-9]*/*.toml"))}
     return later | {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
@@ -33,11 +33,11 @@ def find_toml(config: str, what: str, shipped: Path) -> Path:
     path, name = Path(config).expanduser(), config.lower().removesuffix(".toml")
     if path.is_file():
         return path
-    names = shipped_recipes(shipped)
+    names = shipped_files(shipped)
     if not config.strip():
         raise InputError(f"the {what}'s name is empty; give a file, or one of {', '.join(names)}")
     if name in names and not path.suffix:
-        return _shipped(shipped)[name]
+        return names[name]
     if path.is_dir():
         raise InputError(f"{path} is a folder, not a {what}; to resume from it, use --out {path}")
     if path.suffix or len(path.parts) > 1:

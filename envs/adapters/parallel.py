@@ -38,7 +38,7 @@ class RedAlertEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self.observation_spaces = {
             agent: observation_space(spec, config.entities, config.observation_key) for agent in config.agents
         }
-        self.action_spaces: dict[Agent, Any] = {
+        self.action_spaces: dict[Agent, spaces.Discrete[np.int64]] = {
             agent: spaces.Discrete(len(spec.actions)) for agent in config.agents
         }
         specs = [spec_of(config.policies[agent]) if agent in config.policies else spec for agent in AGENTS]
@@ -134,7 +134,9 @@ class RedAlertEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
     def _checked(self, agent: Agent, action: Any) -> int:
         space = self.action_spaces[agent]
         with suppress(TypeError):
-            if not isinstance(action, bool | np.bool_) and 0 <= (number := operator.index(action)) < space.n:
+            if not isinstance(action, bool | np.bool_) and 0 <= (number := operator.index(action)) < int(
+                space.n
+            ):
                 return number
         raise InputError(f"{agent}'s action {action!r} is outside the action space, the integers of {space}")
 

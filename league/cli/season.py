@@ -20,7 +20,7 @@ def season(
     config: Annotated[
         str | None,
         typer.Argument(
-            help="A TOML file, or quick, default, exploiters or openra.",
+            help="A TOML file, or a shipped recipe such as quick:v1, default:v1 or zero:v1.",
             show_default="default, or what DIR was started with",
         ),
     ] = None,

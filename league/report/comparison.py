@@ -53,6 +53,9 @@ def _sections(groups: Sequence[Group], path: Path) -> Iterator[Markup]:
     if rules := [key for key in differing if key.startswith("env.") and not key.startswith(_NOT_RULES)]:
         text = f"These were rated under different rules ({listed(rules)}), so their ratings may not compare."
         yield tag("p", text, class_="notice")
+    if any(each.board.games and not each.board.anchor for each in seasons):
+        text = f"Some of these never met {ANCHOR}, so their ratings have no common scale. Use rank on them."
+        yield tag("p", text, class_="notice")
     yield tag("section", terms(_verdict(groups), "verdict"), aria_label="Summary")
     explanation = (
         "A line is the mean over a recipe's seeds, and its band runs from the lowest seed to the highest. It "

@@ -88,11 +88,10 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
         raise InputError(f"cloning.teacher: {teacher} is played by the engine, and has no actions to imitate")
     opponents = enter_all("league.opponents", (*recipe.league.opponents, *_inherited(recipe)))
     panel = enter_all("evaluation.opponents", recipe.evaluation.opponents) or opponents
+    anchor = [ANCHOR] * recipe.evaluation.anchor
     networks = [recipe.of(name).network for name in recipe.learners]
     entities = any(each.needs_entities for each in networks) or any(each.needs_entities for each in players)
-    return Roster(
-        opponents, list(dict.fromkeys((ANCHOR, *panel))), teacher, inits, entities, scripts
-    ), imports
+    return Roster(opponents, list(dict.fromkeys(anchor + panel)), teacher, inits, entities, scripts), imports
 
 
 class PlayerCache:

@@ -26,6 +26,21 @@ def test_the_shipped_recipes_load():
     assert load_recipe("default", {"env.engine": "openra"}) == recipes["openra"]
 
 
+@pytest.mark.parametrize("name", ["quick:v1", "default:v1", "zero:v1"])
+def test_the_v1_recipes_have_no_teacher_and_never_meet_the_players_that_judge_them(name):
+    recipe = load_recipe(name)
+    assert (recipe.spec, recipe.cloning.teacher, recipe.start_from) == ("v1", "", "")
+    assert not {"bot:master", "champion"} & {*recipe.league.opponents, *recipe.evaluation.opponents}
+
+
+def test_a_recipe_lies_over_its_base_and_that_over_its_own(tmp_path):
+    recipe = from_text(tmp_path, "base = 'Quick:v1'\nminutes = 2\nppo.clip = 0.1\n[learners.mine]")
+    assert (recipe.minutes, recipe.steps, recipe.ppo.clip, list(recipe.learners)) == (2, None, 0.1, ["mine"])
+    assert (recipe.matchmaker, recipe.ppo.gamma) == ("self-play", load_recipe("default:v1").ppo.gamma)
+    with pytest.raises(InputError, match=r"base: .*did you mean 'default:v1'"):
+        from_text(tmp_path, "base = 'defualt:v1'")
+
+
 def test_there_is_one_set_of_defaults():
     assert Recipe() == load_recipe()
     assert Recipe(steps=5, env={"fog": False}) == load_recipe("default", {"steps": 5, "env.fog": False})

@@ -194,6 +194,9 @@ def test_seasons_that_differ_only_in_their_seed_share_a_line(command):
     text = text_of(command("report", "x/a", "x/b", "x/c", "y/c", "x/a", "--out", "all.html").out.strip())
     assert all(f">{name}</li>" in text for name in ("x/a and x/b", "x/c", "y/c")) and "4 seasons" in text
     assert "different rules (env." in text and "to tell a recipe from luck" in text
+    write_season(Path("alone"), climb("main", 3, 5), 0, 1)
+    unanchored = text_of(command("report", "x/a", "alone", "--out", "two.html").out.strip())
+    assert "no common scale" in unanchored and "no common scale" not in text
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from openra_league.bridge.errors import InputError
 from openra_league.envs.goals import GOALS
 from openra_league.league.cli.main import main
+from openra_league.league.folder import SeasonFolder
 from openra_league.league.players import best_player
+from openra_league.league.recipe_file import load_recipe
+from openra_league.league.report import write_report
 from openra_league.league.season.run import run_season
 from openra_league.league.season.state import load_state
 
@@ -196,3 +199,13 @@ def test_a_simulator_season_goes_on_in_openra_against_its_own_bots(league, tmp_p
     board = run_season(tmp_path, overrides={"steps": 100}, workers=1)
     assert board.engine == "openra" and board["openra:normal"].games >= 2
     assert folder.checkpoint("main-002").info["engine"] == "openra"
+
+
+def test_no_script_takes_part_in_a_season_from_zero(tmp_path):
+    small = {key: value for key, value in TINY.items() if not key.startswith(("cloning", "league.opponents"))}
+    board = run_season(tmp_path, load_recipe("zero:v1", small | {"steps": 750}), workers=1)
+    folder = SeasonFolder(tmp_path)
+    assert {each.name for each in board} == set(folder.players()) and len(folder.players()) > 2
+    met = {key for each in folder.rounds() for key in each.metrics if key.startswith("score/")}
+    assert "score/self" in met and met <= {"score/self", "score/snapshots"}
+    assert "not anchored" in write_report(tmp_path).read_text(encoding="utf-8")
