@@ -12,6 +12,7 @@ from ..agents.settings import CloningSettings, Device, PPOSettings
 from ..bridge.engine import check_handicap
 from ..bridge.errors import InputError
 from ..bridge.maps import generated_maps
+from ..bridge.openra.map_files import canonical_map, is_own
 from ..envs import plugins
 from ..envs.config import EnvConfig
 from ..envs.goals import parse_goal
@@ -140,6 +141,12 @@ class EvaluationSettings(Settings):
     roster_games: int = Field(4, ge=0, le=10_000, multiple_of=2)
     finalists: int = Field(3, ge=1, le=100)
     final_games: int = Field(128, ge=0, le=100_000, multiple_of=2)
+
+    @field_validator("maps")
+    @classmethod
+    def _own_maps_by_content(cls, maps: tuple[str, ...]) -> tuple[str, ...]:
+        """A season outlives the file's name and place."""
+        return tuple(name if is_own(name := canonical_map(text)) else text for text in maps)
 
 
 class Recipe(Settings):

@@ -20,7 +20,9 @@ RayOption = Annotated[
 ]
 MapsOption = Annotated[
     list[str] | None,
-    typer.Option("--map", metavar="NAME", help="Play on this map. Repeat it for several."),
+    typer.Option(
+        "--map", metavar="MAP", help="A name, a title, an .oramap or a folder. Repeat it for several."
+    ),
 ]
 MaxTicksOption = Annotated[
     int | None, typer.Option(min=1, help="A game's time limit; 25 ticks are a second.", show_default="45000")

@@ -8,6 +8,7 @@ from openra_league.bridge.openra import map_files
 from openra_league.bridge.openra.install import Install
 from openra_league.bridge.openra.map_files import canonical_map, kept_copy, read_map
 from openra_league.envs.config import EnvConfig
+from openra_league.league.recipe import Recipe
 
 
 def files(title="My Arena", tiles=b"tiles"):
@@ -42,6 +43,15 @@ def test_an_edited_map_is_another_map_and_the_old_one_is_kept(tmp_path, install)
     after = EnvConfig(maps=as_archive(tmp_path / "a.oramap", files(tiles=b"other tiles")))
     assert before.digest() != after.digest()
     assert read_map(kept_copy(before.maps[0], install)).files == files()
+
+
+def test_a_stored_recipe_keeps_its_maps_once_their_files_are_gone(tmp_path):
+    name = read_map(path := as_archive(tmp_path / "a.oramap", files())).name
+    own = {"maps": ["a.oramap"]}
+    stored = Recipe.parse({"env": own, "evaluation": own, "learners": {"main": {}}}).model_dump(mode="json")
+    path.unlink()
+    recipe = Recipe.parse(stored)
+    assert recipe.training_env().maps == recipe.evaluation_env().maps == (name,)
 
 
 @pytest.mark.parametrize(
