@@ -61,8 +61,10 @@ class NetworkGame:
             raise InputError(f"{player.name} is OpenRA's own; add it to a slot of any lobby instead")
         self.player, self.venue, self._replays, self._on_line = player, venue, Path(replays), on_line
         first = map or (TUNING_MAPS[0] if venue.hosting else None)
+        # The lobby sets the other rules.
+        pace = {"decision_ticks": player.rules.get("decision_ticks", Rules.decision_ticks)}
         self._config = EnvConfig.parse(
-            {"engine": "openra", "entities": player.needs_entities, "maps": first or ()}
+            {"engine": "openra", "entities": player.needs_entities, "maps": first or (), **pace}
         )
         self.map = self._config.maps[0] if first else None
         self.result: NetworkResult | None = None
@@ -70,7 +72,7 @@ class NetworkGame:
 
     def play(self, on_lobby: Callable[[Venue], None] = lambda _: None) -> NetworkResult:
         """`on_lobby` is told once the agent is in the lobby. What goes wrong before the start is raised."""
-        engine, start = NetworkEngine(Rules(), self._on_line), None
+        engine, start = NetworkEngine(Rules(self._config.decision_ticks), self._on_line), None
         try:
             with closing(engine):
                 if engine.art.problem:

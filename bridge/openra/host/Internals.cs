@@ -46,6 +46,9 @@ static class Internals
 		((System.Collections.IDictionary)Read(others, "mods")).Clear();
 		typeof(Game).GetProperty(nameof(Game.ExternalMods)).SetValue(null, others);
 		Game.LocalPlayerProfile = new LocalPlayerProfile(null, mod.Manifest.Get<PlayerDatabase>());
+
+		// Without ICU only the invariant culture has plural rules, and a message that counts would be shown as its key.
+		typeof(Manifest).GetField(nameof(Manifest.FluentCulture)).SetValue(mod.Manifest, "");
 		mod.InitializeLoaders(mod.DefaultFileSystem);
 		Game.Settings.Graphics.DisableHardwareCursors = true;
 		Game.Cursor = new CursorManager(mod.CursorProvider, mod.Manifest.CursorSheetSize);

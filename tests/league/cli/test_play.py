@@ -1,6 +1,7 @@
 """`play`, against itself and against a stand-in for a person's OpenRA. All of it is on loopback."""
 
 import json
+import re
 import select
 import signal
 import socket
@@ -116,6 +117,18 @@ def test_a_person_who_leaves_gives_no_result_but_a_replay(running, user, workpla
     assert (status, result["outcome"], result["in_sync"]) == (1, "failed", True)
     assert "opponent left" in agent.said and not (workplace / "people.csv").exists()
     assert [str(path) for path in workplace.glob("*.orarep")] == [result["replay"]]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="freezes a process")
+def test_a_person_who_freezes_is_counted_down_and_dropped(running, user):
+    agent = running(Agent("bot:idle", *HOST, speedup=1))
+    person = running(Person(user, agent.port(), hurry=False))
+    person.starts()
+    person.sees("tick")
+    person.process.send_signal(signal.SIGSTOP)
+    status, result = agent.result()
+    assert (status, result["outcome"]) == (1, "failed")
+    assert re.search(r"Ann will be dropped in \d+ seconds", agent.said) and "opponent left" in agent.said
 
 
 def test_other_build_ups_lose_sync_and_both_sides_say_so(running, tmp_path):

@@ -1,11 +1,13 @@
 """What `play` is given, which is checked before OpenRA is needed."""
 
+from dataclasses import replace
+
 import pytest
 
 from openra_league.bridge.errors import InputError
 from openra_league.evaluation.results.adding import ResultsTable
 from openra_league.evaluation.results.tables import read_results
-from openra_league.league import Venue
+from openra_league.league import NetworkGame, Venue, load_player, play
 
 
 def test_a_venue_is_on_loopback_unless_another_address_is_named():
@@ -33,6 +35,16 @@ def test_a_venue_is_on_loopback_unless_another_address_is_named():
 def test_bad_input_is_refused_with_its_cause(command, arguments, message):
     run = command("play", *arguments)
     assert run.status == 2 and message in run.err
+
+
+def test_an_agent_decides_as_often_as_it_did_in_training(monkeypatch):
+    def engine(rules, on_line):
+        raise InputError(f"every {rules.decision_ticks} ticks")
+
+    monkeypatch.setattr(play, "NetworkEngine", engine)
+    slow = replace(load_player("bot:idle"), rules={"decision_ticks": 120})
+    with pytest.raises(InputError, match="every 120 ticks"):
+        NetworkGame(slow, Venue.join("localhost")).play()
 
 
 def test_a_result_joins_a_table_in_its_own_columns_and_a_name_stays_text(tmp_path):

@@ -48,6 +48,9 @@ static class Client
 			throw new InvalidDataException("OpenRA would ask to install the content.");
 
 		Game.LocalPlayerProfile = new LocalPlayerProfile(Path.Combine(Platform.SupportDir, Game.Settings.Game.AuthProfile), mod.Manifest.Get<PlayerDatabase>());
+
+		// Without ICU only the invariant culture has the plural rules that a stock bot's name needs.
+		typeof(Manifest).GetField(nameof(Manifest.FluentCulture)).SetValue(mod.Manifest, "");
 		mod.InitializeLoaders(mod.DefaultFileSystem);
 		Game.Renderer.InitializeFonts(mod);
 		mod.MapCache.LoadPreviewImages = false;
