@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def ablate(
     config: Annotated[
-        str, typer.Argument(metavar="MATRIX", help="A TOML file of variants, or a shipped one's name.")
+        str, typer.Argument(metavar="MATRIX", help="A TOML file of variants, `defaults` or `league`.")
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Holds the seasons. A second call resumes them.")],
     steps: Annotated[int | None, typer.Option(min=0, help="Each season's learner steps.")] = None,

@@ -116,6 +116,7 @@ def test_differences_are_judged_against_the_spread_between_seeds():
     assert over_seeds(usual.scores) == pytest.approx((0.55, 0.4258, 0.6742), abs=1e-4)
 
 
-def test_each_shipped_variant_is_a_different_valid_recipe():
-    matrix = load_matrix("defaults")
+@pytest.mark.parametrize("shipped", ["defaults", "league"])
+def test_each_shipped_variant_is_a_different_valid_recipe(shipped):
+    matrix = load_matrix(shipped)
     assert len({matrix.recipe_of(name, 0).digest() for name in matrix.variants}) == len(matrix.variants)
