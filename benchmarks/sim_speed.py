@@ -7,14 +7,16 @@ import argparse
 import os
 import time
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice
+from functools import partial
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from openra_league.agents.bots import BOTS
+from openra_league.agents.scripted.v1.presets import STRATEGIES
 from openra_league.bridge.engine import EngineName, Game, Placement, Seat
 from openra_league.bridge.maps import TUNING_MAPS, Terrain, generated_maps
 from openra_league.bridge.units import Faction, Kind
@@ -28,13 +30,17 @@ SLOTS = SIM_SLOTS
 GENERATED = generated_maps(0, 6)
 REPEATS = 3
 """Each short measurement is the best of this many, taken in turns."""
+V0_PAIRS = (("balanced", "tanks"),)
+V1_PAIRS = tuple(combinations(STRATEGIES, 2))
+Pairs = tuple[tuple[str, str], ...]
 
 
-def match(maps: tuple[str, ...], games: int) -> list[Fixture]:
-    """bot:balanced against bot:tanks, with the maps and factions in turn."""
+def match(maps: tuple[str, ...], games: int, pairs: Pairs = V0_PAIRS) -> list[Fixture]:
+    """The maps, the factions and the pairs of bots each take turns."""
     seats = [(Seat(Faction(seed % 2)), Seat(Faction(seed // 2 % 2))) for seed in range(games)]
     played = (Game(maps[seed % len(maps)], seed, seats[seed]) for seed in range(games))
-    return [Fixture(game, (BOTS["balanced"], BOTS["tanks"])) for game in played]
+    bots = (pairs[(seed + seed // len(maps)) % len(pairs)] for seed in range(games))
+    return [Fixture(game, (BOTS[a], BOTS[b])) for game, (a, b) in zip(played, bots, strict=True)]
 
 
 class Run(NamedTuple):
@@ -43,6 +49,7 @@ class Run(NamedTuple):
     games: int
     slots: int
     workers: int = 1
+    pairs: Pairs = V0_PAIRS
 
 
 def ticks_a_second(*runs: Run, turns: int) -> list[float]:
@@ -52,8 +59,8 @@ def ticks_a_second(*runs: Run, turns: int) -> list[float]:
         results = []
         for run in runs:
             env = stack.enter_context(BatchEnv(EnvConfig(engine=run.engine), run.slots, run.workers))
-            list(play(env, match(run.maps, len(run.maps))))  # warms the compilers and maps
-            results.append(play(env, match(run.maps, run.games)))
+            list(play(env, match(run.maps, len(run.maps), run.pairs)))  # warms the compilers and maps
+            results.append(play(env, match(run.maps, run.games, run.pairs)))
         for _ in range(turns):
             for index, run in enumerate(runs):
                 began = time.perf_counter()
@@ -100,11 +107,10 @@ def battle_seconds(units: int) -> float:
         return (time.perf_counter() - began) / steps
 
 
-def against_openra() -> None:
+def against_openra(pairs: Pairs) -> None:
+    runs = Run("openra", TUNING_MAPS, 12, 1, pairs=pairs), Run("sim", TUNING_MAPS, 1020, SLOTS, pairs=pairs)
     with one_core():
-        real, sim = ticks_a_second(
-            Run("openra", TUNING_MAPS, 12, 1), Run("sim", TUNING_MAPS, 1020, SLOTS), turns=12
-        )
+        real, sim = ticks_a_second(*runs, turns=12)
     print(f"one core: OpenRA {real:,.0f} ticks/s, simulator {sim:,.0f} ticks/s: {sim / real:.0f} times")
 
 
@@ -128,7 +134,12 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"openra": against_openra, "threads": threads, "scaling": scaling}
+    parts: dict[str, Callable[[], None]] = {
+        "openra": partial(against_openra, V0_PAIRS),
+        "openra-v1": partial(against_openra, V1_PAIRS),
+        "threads": threads,
+        "scaling": scaling,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="default: all")
     for name in parser.parse_args().only or parts:

@@ -127,8 +127,9 @@ def fly(world: Record, craft: Record) -> int:
         craft.task, craft.target_id = Task.RETURN.value, 0
     if craft.task == Task.RETURN:
         return _return(world, craft)
-    if craft.task == Task.ATTACK_MOVE and craft.target_id == 0 and craft.ammo:
-        slot = scan(world, craft) if is_alert(world.sides[craft.seat], craft) else NOBODY
+    prowling = craft.task == Task.ATTACK_MOVE and craft.ammo > 0 and is_alert(world.sides[craft.seat], craft)
+    if prowling and not has_target(world, craft):
+        slot = scan(world, craft)
         if slot != NOBODY:
             craft.target, craft.target_id, craft.passed = slot, world.actors[slot].id, False
     if craft.target_id and craft.ammo:
@@ -141,5 +142,5 @@ def fly(world: Record, craft: Record) -> int:
     if (craft.task == Task.ATTACK and craft.target_id == 0) or is_over(world, craft, x, y, CRUISE_TICKS):
         craft.task, craft.target_id = Task.IDLE.value, 0
     if craft.task != Task.IDLE:
-        return fly_towards(world, craft, x, y, CRUISE_TICKS)
+        return fly_towards(world, craft, x, y, COMBAT_TICKS if prowling else CRUISE_TICKS)
     return ASLEEP if figures.hovers else _loiter(world, craft)

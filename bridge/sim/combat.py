@@ -163,12 +163,20 @@ def has_target(world: Record, actor: Record) -> bool:
 
 
 @helper
+def _believes_in_target(world: Record, actor: Record) -> bool:
+    """A siege weapon goes on firing at a building that fell unseen."""
+    target = world.actors[actor.target]
+    remembered = target.id == actor.target_id and target.health_seen > 0
+    return bool(has_target(world, actor) or (UNITS[actor.kind].siege and remembered))
+
+
+@helper
 def fight(world: Record, actor: Record) -> int:
     """Keep or find a target in range, and fire if ready. Returns the ticks until the next look, 0 if none."""
     side = world.sides[actor.seat]
     if UNITS[actor.kind].powered and side.power_drain > side.power_supply:
         return 0
-    if not (has_target(world, actor) and can_hit(world, actor, world.actors[actor.target])):
+    if not (_believes_in_target(world, actor) and can_hit(world, actor, world.actors[actor.target])):
         if actor.task == Task.ATTACK:
             return 0
         slot = scan(world, actor)

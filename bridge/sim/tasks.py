@@ -73,7 +73,8 @@ def act(world: Record, actor: Record) -> int:
     if actor.task == Task.UNPACK:
         _unpack(world, side, actor)
         return ASLEEP
-    watchful = is_watchful(world, side, actor)
+    # The last enemy about may have fallen unseen, which a gun that is shelling it cannot know.
+    watchful = is_watchful(world, side, actor) or bool(figures.siege and actor.task == Task.ATTACK)
     if watchful and (actor.task != Task.MOVE or figures.turret):
         delay = fight(world, actor)
         if delay and actor.task != Task.MOVE:

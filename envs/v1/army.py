@@ -22,6 +22,8 @@ PARDON_TICKS = 6000
 SIEGE_RADIUS, STAND_OFF, SORTIE_RADIUS = 18.0, 4.0, 7.0
 """Cells: from a defence within which a siege is laid, beyond its range at which the screen stands, and from
 the screen within which it fights troops that come out."""
+FLIGHT_TICKS, SHELLING_TICKS = 200, 900
+"""For guns to come into range and their shells to land; and for one gun to destroy a defence."""
 LEASH = 14.0
 """Cells from its post within which a defending army fights troops that threaten nothing yet."""
 IN_THE_WAY = 9.0
@@ -95,8 +97,23 @@ def _can_besiege(commander: Record, army: Record) -> bool:
 
 
 @helper
+def _spotter(commander: Record, frame: Record, defence: Record) -> int:
+    """The index of a unit of the army that is near and cheap. A gun goes only if nothing else is near."""
+    best, lowest = NOBODY, np.inf
+    for index in range(frame.own_count):
+        actor = frame.own[index]
+        cost = distance(actor, defence) + actor.value / 200 + SIEGE_RADIUS * SHELLS[actor.kind]
+        if commander.members[index].squad == Squad.ARMY and cost < lowest:
+            best, lowest = index, cost
+    return best
+
+
+@helper
 def _besiege(orders: Record, commander: Record, frame: Record, geography: Record) -> None:
-    """Artillery shells the nearest defence, and the rest stand just outside its range."""
+    """Artillery shells the nearest defence, and the rest stand just outside its range.
+
+    Under fog a defence is remembered after it has fallen, so in time one unit goes to look.
+    """
     army = commander.squads[Squad.ARMY]
     defence = frame.enemies[army.nearest_defence]
     reach = RANGE[defence.kind] + STAND_OFF
@@ -105,13 +122,20 @@ def _besiege(orders: Record, commander: Record, frame: Record, geography: Record
     steer(army.goal, x, y)
     if distance(army.goal, defence) < reach - 1:
         army.goal.x, army.goal.y = x, y
-    room = room_for(army.count)
+    if defence.id != commander.shelled or not defence.remembered:
+        commander.shelled = defence.id
+        commander.spotter_tick = frame.tick + FLIGHT_TICKS + SHELLING_TICKS // commander.artillery
+    room, spotter = room_for(army.count), NOBODY
+    if frame.tick >= commander.spotter_tick:
+        spotter = _spotter(commander, frame, defence)
     for index in range(frame.own_count):
         actor, member = frame.own[index], commander.members[index]
         if member.squad != Squad.ARMY:
             continue
         gap = distance(actor, defence)
-        if SHELLS[actor.kind] and gap < SIEGE_RADIUS:
+        if index == spotter:
+            go(orders, member, actor, Verb.MOVE, defence, 0.0, geography)
+        elif SHELLS[actor.kind] and gap < SIEGE_RADIUS:
             troop = frame.enemies[army.nearest_troop]
             in_range = army.nearest_troop != NOBODY and distance(actor, troop) < RANGE[actor.kind]
             tell(orders, member, actor, Verb.ATTACK, troop.id if in_range else defence.id)

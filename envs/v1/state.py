@@ -102,6 +102,8 @@ COMMANDER = np.dtype(
         ("prospect_tick", "i4"),  # when fields and derricks are next weighed
         ("relief_tick", "i4"),  # when spent fields are next looked for
         ("pardon_tick", "i4"),  # when shunned targets are next given another try
+        ("shelled", "i4"),  # the id of the defence under siege
+        ("spotter_tick", "i4"),  # from when someone is sent to see whether it still stands
         ("place_tries", "i4", (2,)),  # by queue
         ("member_count", "i4"),
         ("members", MEMBER, (MAX_ACTORS,)),  # in the order of the Frame's `own`

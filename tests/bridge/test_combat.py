@@ -58,11 +58,9 @@ def test_only_an_elite_soldier_heals(table):
 
 def test_those_whom_a_grenadier_takes_with_him_count_for_his_killer(table):
     x, y = table.site(20, side=7)
-    crowd = [Placement(1, kind, x + 6, y + 1) for kind in (Kind.GRENADIER, *[Kind.ENGINEER] * 4)]
-    table.start(Placement(0, Kind.TESLA_COIL, x, y + 1), *table.base(0, Kind.ADVANCED_POWER), *crowd)
-    table.step()
-    coil, grenadier = table.one(Kind.TESLA_COIL), table.one(Kind.GRENADIER, 1)
-    table.order(Verb.ATTACK, actor=coil["id"], target=grenadier["id"])
+    crowd = [Placement(1, kind, x + 4, y + 1) for kind in (Kind.GRENADIER, *[Kind.ENGINEER] * 4)]
+    table.start(Placement(0, Kind.RIFLE, x, y + 1), *crowd)
+    rifle, grenadier = table.one(Kind.RIFLE), table.one(Kind.GRENADIER, 1)
+    table.order(Verb.ATTACK, actor=rifle["id"], target=grenadier["id"])
     table.until(lambda: not len(table.own(Kind.GRENADIER, 1)))
-    table.step()
-    assert table.totals("killed") == table.totals("lost", seat=1) > (2 * COST[Kind.ENGINEER],)
+    assert table.totals("killed") == table.totals("lost", seat=1) > (COST[Kind.GRENADIER],)

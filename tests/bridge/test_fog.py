@@ -50,3 +50,6 @@ def test_a_v2_fires_at_a_remembered_building_and_the_kill_under_fog_is_not_count
         table.order(Verb.ATTACK, actor=gun["id"], target=table.enemies()["id"][0])
     table.until(lambda: table.totals("lost", seat=1) == (COST[Kind.POWER],))
     assert table.totals("killed") == (0,) and table.enemies()["remembered"].tolist() == [True]
+    before = table.own(Kind.V2)
+    table.step(10)
+    assert np.array_equal(table.own(Kind.V2), before) and not before["idle"].any()  # they do not know either

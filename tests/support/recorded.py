@@ -18,6 +18,7 @@ from openra_league.bridge.units import Faction
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.v1.spec import SPEC as V1
 from openra_league.league import SeasonFolder, load_player, run_season
 
 RECORDED = Path(__file__).parents[1] / "recorded"
@@ -43,6 +44,8 @@ MEETINGS = {
             for number, name in enumerate(_FIGHTERS)
         ),
         ("champion", "champion", "generated-40"),
+        ("bot:air", "bot:siege", "generated-41"),
+        ("bot:raider", "bot:master", "generated-42"),
     ],
     "openra": [
         ("champion", "openra:normal", "singles"),
@@ -73,7 +76,7 @@ def play_games(engine):
     config = EnvConfig(engine=engine, entities=True, shaping=shaping, max_ticks=_MAX_TICKS[engine])
     with BatchEnv(config, len(fixtures)) as env:
         results = dict(play(env, fixtures, watch))
-        versions = [env.engine.build.partition("+")[0], env.spec.label, f"bots-{BOTS_VERSION}"]
+        versions = [env.engine.build.partition("+")[0], env.spec.label, V1.label, f"bots-{BOTS_VERSION}"]
     games = {
         " ".join(meeting): {
             "outcome": results[index].outcomes[0].value,

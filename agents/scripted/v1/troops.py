@@ -12,6 +12,8 @@ from .view import NOOP, bought, owned, product
 
 SMALLEST_SHARE = 0.05
 """A unit with less is not trained."""
+ROCKETS_TO_AIRCRAFT = 0.5
+"""The least share of rocket soldiers, for the aircraft's share of the enemy's forces."""
 _INFANTRY, _ARMOUR, _AIRCRAFT, _DEFENCES = range(4)
 _CLASS = np.select(
     [FIGHTS & (ROLE == Role.INFANTRY), FIGHTS & (ROLE == Role.VEHICLE), FIGHTS & FLIES, GROUND_DEFENCE],
@@ -78,14 +80,16 @@ def next_troop(plan: Record, view: Record, mask: Array, any_will_do: bool) -> in
     mix, best, lowest, value_in_all, share_in_all = _enemy_mix(view), NOOP, np.inf, 0.0, 0.0
     for index in range(len(_TRAINS)):
         action, edge = _TRAINS[index], 0.0
-        kind = product(view, action)
-        if shares[index] < SMALLEST_SHARE or not BUILDS[int(view.soviet), kind]:
+        kind, planned = product(view, action), shares[index]
+        if action == Action.TRAIN_E3:
+            planned = max(planned, ROCKETS_TO_AIRCRAFT * plan.counter * mix[_AIRCRAFT])
+        if planned < SMALLEST_SHARE or not BUILDS[int(view.soviet), kind]:
             continue
         if not mask[action] and not owned(view, product(view, _NEEDS[action])):
             continue
         for sort in range(len(mix)):
             edge += _MATCH[index, sort] * mix[sort]
-        share, value = shares[index] * np.exp(plan.counter * edge), bought(view, action) * COST[kind]
+        share, value = planned * np.exp(plan.counter * edge), bought(view, action) * COST[kind]
         value_in_all, share_in_all = value_in_all + value, share_in_all + share
         if mask[action] and (value + COST[kind] / 2) / share < lowest:
             best, lowest = action, (value + COST[kind] / 2) / share

@@ -87,6 +87,16 @@ def test_a_siege_destroys_a_tower_from_outside_its_range(stage, gun):
     assert stage.feature("squad_position_army") > 0.25
 
 
+def test_a_siege_sends_someone_to_see_that_a_tower_under_fog_has_fallen(stage):
+    placed = stage.buildings(1, [Kind.FLAME_TOWER], stage.between(0.6))
+    placed += stage.troops(0, [Kind.BLACK_HAWK], stage.between(0.6))
+    stage.start(placed + stage.troops(0, [Kind.ARTILLERY] * 3 + [Kind.RIFLE] * 8, stage.spot("guard")))
+    stage.do(Action.SIEGE)
+    assert stage.until(lambda: stage.count(Kind.FLAME_TOWER, 1) == 0)
+    assert stage.feature("enemy_defences") > 0
+    assert stage.until(lambda: stage.feature("enemy_defences") == 0, steps=20)
+
+
 @pytest.mark.parametrize(
     ("action", "victim"), [(Action.RAID_ECONOMY, Kind.HARVESTER), (Action.RAID_POWER, Kind.POWER)]
 )

@@ -3,11 +3,13 @@ import pytest
 from staging_v1 import RandomV1
 
 from openra_league.agents.bots import BOTS, ScriptedV1
+from openra_league.agents.scripted.v1.presets import STRATEGIES
 from openra_league.agents.scripted.v1.strategy import Strategy
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.results import Outcome
+from openra_league.envs.v1.actions import Action
 
 
 def results(first, second, games, watch=None, **settings):
@@ -34,3 +36,19 @@ def test_no_order_is_repeated_while_it_is_on_its_way(decision_ticks, latency):
     for game in results(peaceful, BOTS["idle"], 2, no_queue_is_overfilled, **settings):
         assert game.measures[0]["orders_executed"] > 0.95
         assert game.measures[0]["income"] > 1000
+
+
+def test_each_bot_beats_turtle_in_the_style_that_it_is_named_for():
+    uses = {}
+    for name in STRATEGIES:
+        games = results(BOTS[name], BOTS["turtle"], 4)
+        assert Outcome.WIN in [game.outcomes[0] for game in games]
+        uses[name] = np.sum([game.actions[0] for game in games], axis=0)
+
+    def leader(*actions):
+        return max(uses, key=lambda name: uses[name][list(actions)].sum() / uses[name][1:].sum())
+
+    assert leader(Action.TRAIN_MH60, Action.TRAIN_YAK) == "air"
+    assert leader(Action.TRAIN_ARTY, Action.TRAIN_V2RL) == "siege" and uses["siege"][Action.SIEGE]
+    assert leader(Action.RAID_ECONOMY, Action.RAID_POWER) == "raider"
+    assert uses["master"][Action.SCOUT_BASE] >= 4
