@@ -37,7 +37,8 @@ def sentence(found: Findings) -> str:
     """Single pairs of snapshots have too few games to tell, so the thirds of the season are compared."""
     if len(names := lineage(found)) < FEWEST:
         return ""
-    first, middle, last = (part.tolist() for part in np.array_split(np.array(names), 3))
+    # The last third takes any snapshot that is left over, since the sentence rests on its games.
+    last, middle, first = (part.tolist() for part in np.array_split(np.array(names[::-1]), 3))
     far, near = _against(found, last, first), _against(found, last, middle)
     if far is None or near is None:
         return ""
