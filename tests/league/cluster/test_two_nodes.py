@@ -80,7 +80,7 @@ def test_users_own_parts_travel_to_a_node_that_cannot_see_their_files(cluster, w
 
 
 def test_learner_processes_on_two_nodes_stop_when_one_hangs_or_dies_and_resume(cluster, work, workplace):
-    changes = TINY | {"steps": 2000, "env.max_ticks": 800, "ppo.horizon": 8, "league.snapshot_steps": 1000}
+    changes = TINY | {"steps": 4000, "env.max_ticks": 800, "ppo.horizon": 8, "league.snapshot_steps": 2000}
     changes |= {"league.opponents": ["py:my_bot:Riflemen"], "reward": "py:my_reward:Explorer"}
     settings = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
     # Once they have started, the test need not wait a minute for them.
