@@ -48,7 +48,7 @@ def test_each_bot_beats_turtle_in_the_style_that_it_is_named_for():
     def leader(*actions):
         return max(uses, key=lambda name: uses[name][list(actions)].sum() / uses[name][1:].sum())
 
-    assert leader(Action.TRAIN_MH60, Action.TRAIN_YAK) == "air"
+    assert leader(Action.STRIKE_ECONOMY) == "air" and uses["air"][[Action.TRAIN_MH60, Action.TRAIN_YAK]].all()
     assert leader(Action.TRAIN_ARTY, Action.TRAIN_V2RL) == "siege" and uses["siege"][Action.SIEGE]
     assert leader(Action.RAID_ECONOMY, Action.RAID_POWER) == "raider"
     assert uses["master"][Action.SCOUT_BASE] >= 4
