@@ -18,10 +18,6 @@ _STRING_OR_ODD_SPACE = re.compile(
 )
 
 
-def shipped_recipes(folder: Path = SHIPPED) -> list[str]:
-    return list(shipped_files(folder))
-
-
 def shipped_files(folder: Path = SHIPPED) -> dict[str, Path]:
     """By name. Those for a later Spec lie in its folder: `v1/quick.toml` is `quick:v1`."""
     later = {f"{path.stem}:{path.parent.name}": path for path in sorted(folder.glob("v[0-9]*/*.toml"))}

@@ -8,7 +8,7 @@ from openra_league.envs.config import DEFAULT_MAPS
 from openra_league.envs.settings import Settings
 from openra_league.league.recipe import LearnerSettings, Recipe
 from openra_league.league.recipe_file import differences, load_recipe, parse_overrides
-from openra_league.league.toml_file import shipped_recipes
+from openra_league.league.toml_file import shipped_files
 
 TEXT = '# café\nsteps = 5000\n[ppo]\nepochs = 7\n[league]\nopponents = "bot:rush"\n'
 
@@ -19,7 +19,7 @@ def from_text(tmp_path, text, encoding="utf-8", **overrides):
 
 
 def test_the_shipped_recipes_load():
-    recipes = {name: load_recipe(name) for name in shipped_recipes()}
+    recipes = {name: load_recipe(name) for name in shipped_files()}
     assert recipes.keys() >= {"quick", "default", "exploiters", "openra", "champion"}
     roles = {learner.role for learner in recipes["exploiters"].learners.values()}
     assert roles == {"main", "main_exploiter", "league_exploiter"}
