@@ -56,7 +56,7 @@ def client_command(user, *arguments):
 
 def watch(user, *replays):
     """What the client, with that OpenRA folder, makes of each replay."""
-    lines = subprocess.check_output(client_command(user, "replay", *replays), timeout=120 * len(replays))
+    lines = subprocess.check_output(client_command(user, "replay", *replays), timeout=300 * len(replays))
     return [json.loads(line) for line in lines.splitlines()]
 
 

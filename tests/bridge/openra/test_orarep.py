@@ -45,21 +45,34 @@ def test_content_that_is_damaged_or_partial_is_reported(tmp_path, monkeypatch):
     assert "content is not in" in read_art(find_install()).problem
 
 
-def test_a_matchs_replays_play_to_the_same_winner_on_the_same_tick(command, user, workplace):
-    files = edited(stock="ore-lord.oramap")
-    as_archive(user / "maps/ra/release-20250330/arena.oramap", files)
-    options = "--engine", "openra", "--map", "My Arena", "--games", 2, "--workers", 1, "--handicap", 80
-    games = command("match", "openra:rush", "bot:rush", *options, "--replays", "out", "--json").json[
-        "results"
-    ]
+@pytest.mark.parametrize(
+    ("a", "b", "title", "options", "one_of"),
+    [
+        ("openra:rush", "bot:rush", "My Arena", ("--handicap", 80), {"e1"}),
+        ("bot:air", "bot:turtle", "Ore Lord", ("--faction", "allies"), {"mh60"}),
+        ("bot:air", "openra:normal", "Singles", ("--faction", "soviet"), {"yak"}),
+        ("openra:turtle", "bot:raider", "Warwind", ("--handicap", 80), {"e6"}),
+        ("openra:rush", "champion", "Desert Rats", ("--handicap", 50), {"harv"}),
+    ],
+)
+def test_a_matchs_replays_play_to_the_same_winner_on_the_same_tick(
+    command, user, workplace, a, b, title, options, one_of
+):
+    as_archive(user / "maps/ra/release-20250330/arena.oramap", edited(stock="ore-lord.oramap"))
+    options = *options, "--engine", "openra", "--map", title, "--games", 2, "--workers", 1
+    games = command("match", a, b, *options, "--replays", "out", "--json").json["results"]
+    actors = set()
     for game, seen in zip(games, watch(user, *sorted(workplace.glob("out/*.orarep"))), strict=True):
         winner = game["seat"] ^ (game["outcome"] == "loss")
         assert game["outcome"] in ("win", "loss") and seen["defeat"] == game["ticks"] + 1
         for players in (seen["players"], seen["browser"]["players"]):
             assert (players[winner]["state"], players[1 - winner]["state"]) == ("Won", "Lost")
-            assert players[1 - game["seat"]]["name"] == "rush"
-        assert (seen["browser"]["map"], seen["browser"]["version"]) == ("My Arena", "release-20250330")
+            for seat, name in ((game["seat"], a), (1 - game["seat"], b)):
+                assert name.rpartition(":")[2] in players[seat]["name"].lower()
+        assert (seen["browser"]["map"], seen["browser"]["version"]) == (title, "release-20250330")
         assert seen["browser"]["seconds"] == pytest.approx(game["ticks"] / 25, abs=1.1)
+        actors |= set(seen["actors"])
+    assert actors & one_of
 
 
 def test_without_content_a_match_goes_on_and_says_that_it_writes_no_orarep(command, workplace):
