@@ -30,7 +30,7 @@ def season_of(engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_it_meets_the_champion_in_a_match_and_a_ranking(engine, workplace):
-    config = EnvConfig(engine=engine, maps=MAPS[engine], max_ticks=15_000)
+    config = EnvConfig(engine=engine, maps=MAPS[engine], max_ticks=20_000)
     with LocalExecutor(config, 2) as executor:
         match = Match(load_player(SETTLER), load_player("champion"), games=2).play(executor).to_json()
         Ranking([SETTLER, "champion"], **config.model_dump()).play(2, executor)
@@ -48,7 +48,8 @@ def test_it_meets_the_champion_in_a_match_and_a_ranking(engine, workplace):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_it_trains_against_the_champion_alone_in_a_season(engine, tmp_path):
     folder = play_tiny(tmp_path, season_of(engine), observer=(notes := Notes()))
-    assert "bot:turtle does not play py:tiny_spec:SPEC" in notes.text
+    teacher = {"sim": "bot:turtle", "openra": "bot:balanced"}[engine]
+    assert f"{teacher} does not play py:tiny_spec:SPEC" in notes.text
     assert folder.checkpoint("main-001").weights["policy.weight"].shape == (300, 16)
     assert {tag for each in folder.rounds() for tag in each.metrics if "score/" in tag} == {
         "score/import.champion"
