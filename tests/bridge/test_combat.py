@@ -58,9 +58,10 @@ def test_only_an_elite_soldier_heals(table):
 
 def test_those_whom_a_grenadier_takes_with_him_count_for_his_killer(table):
     x, y = table.site(20, side=7)
-    crowd = [Placement(1, kind, x + 4, y + 1) for kind in (Kind.GRENADIER, *[Kind.ENGINEER] * 4)]
-    table.start(Placement(0, Kind.RIFLE, x, y + 1), *crowd)
-    rifle, grenadier = table.one(Kind.RIFLE), table.one(Kind.GRENADIER, 1)
-    table.order(Verb.ATTACK, actor=rifle["id"], target=grenadier["id"])
-    table.until(lambda: not len(table.own(Kind.GRENADIER, 1)))
-    assert table.totals("killed") == table.totals("lost", seat=1) > (COST[Kind.GRENADIER],)
+    kinds = Kind.GRENADIER, Kind.ENGINEER, Kind.GRENADIER, Kind.ENGINEER, Kind.ENGINEER
+    crowd = [Placement(1, kind, x + 4, y + 1) for kind in kinds]
+    table.start(Placement(0, Kind.HEAVY_TANK, x, y + 1), *crowd)
+    for target in table.own(Kind.GRENADIER, 1)["id"]:
+        table.order(Verb.ATTACK, actor=table.one(Kind.HEAVY_TANK)["id"], target=target)
+        table.until(lambda target=target: target not in table.own(Kind.GRENADIER, 1)["id"])
+    assert table.totals("killed") == table.totals("lost", seat=1) == (COST[list(kinds)].sum(),)
