@@ -24,7 +24,7 @@ from openra_league.evaluation.matches.terms import Terms
 from .record import in_order, kept
 
 FIELDS = {"v0": tuple(strategies.STRATEGIES), "v1": (*presets.STRATEGIES, "turtle", "boom")}
-SIM_GAMES = 240
+SIM_GAMES = 120
 """Of each pair. They are cheap, and leave little noise but OpenRA's."""
 Meeting = tuple[str, str, int, int]
 """Two bots, the seed of their match, and the number of a game in it."""
