@@ -80,10 +80,9 @@ def test_the_agent_says_what_it_cannot_play_keeps_time_pauses_and_takes_a_surren
     person.hears("same team")
     person.does("team 1 0", "chat " + json.dumps("\x1b[2J[red]\nerror: {name}"))
     agent.says(r"^<Ann> \\x1b\[2J\[red\]\\nerror: \{name\}$")
+    began = time.monotonic()
     person.starts()
 
-    person.sees("tick")
-    began = time.monotonic()
     person.sees("tick", lambda event: event["tick"] > 100)
     assert time.monotonic() - began > 3.5  # 100 ticks are 4 seconds; a busy machine can only add to that
     person.does("pause")
