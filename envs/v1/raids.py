@@ -50,14 +50,14 @@ def _plan(squad: Record, frame: Record, geography: Record, dare: float, flying: 
 
 
 @helper
-def _skirt_anti_air(wing: Record, frame: Record, geography: Record, dare: float) -> bool:
+def _skirt_anti_air(start: Record, goal: Record, frame: Record, geography: Record, dare: float) -> bool:
     """If the way to the goal is too well covered, make the goal a point beside the first such cover."""
-    length = max(distance(wing.centre, wing.goal), 0.1)
-    dx, dy = (wing.goal.x - wing.centre.x) / length, (wing.goal.y - wing.centre.y) / length
+    length = max(distance(start, goal), 0.1)
+    dx, dy = (goal.x - start.x) / length, (goal.y - start.y) / length
     first, nearest, side, total = NOBODY, length, 0.0, 0
     for index in range(frame.enemy_count):
         enemy = frame.enemies[index]
-        x, y = enemy.x - wing.centre.x, enemy.y - wing.centre.y
+        x, y = enemy.x - start.x, enemy.y - start.y
         ahead, aside = x * dx + y * dy, y * dx - x * dy
         if ANTI_AIR[enemy.kind] and 2 < ahead < length and abs(aside) < BERTH - 4:
             total += enemy.value
@@ -68,7 +68,7 @@ def _skirt_anti_air(wing: Record, frame: Record, geography: Record, dare: float)
     enemy, away = frame.enemies[first], math.copysign(BERTH, side)
     if not (0 <= enemy.x + dy * away < geography.width and 0 <= enemy.y - dx * away < geography.height):
         away = -away
-    wing.goal.x, wing.goal.y = enemy.x + dy * away, enemy.y - dx * away
+    goal.x, goal.y = enemy.x + dy * away, enemy.y - dx * away
     return True
 
 
@@ -95,7 +95,8 @@ def lead_aircraft(
         target = _plan(wing, frame, geography, dare, True)
     elif survey.raider != NOBODY and cover(frame, frame.enemies[survey.raider], True) <= 2 * dare:
         target = int(survey.raider)
-    detour = striking and frame.tick >= wing.flee_until and _skirt_anti_air(wing, frame, geography, dare)
+    outbound = striking and frame.tick >= wing.flee_until
+    detour = outbound and _skirt_anti_air(wing.centre, wing.goal, frame, geography, dare)
     wing.target = 0 if target == NOBODY else frame.enemies[target].id
     can_rearm = survey.own[PRODUCT[frame.faction, Action.BUILD_AIRFIELD]] > 0
     waiting = striking and can_rearm and 3 * commander.unarmed > wing.count
@@ -105,7 +106,10 @@ def lead_aircraft(
             continue
         at_home = distance(actor, geography.home) < HOME_RADIUS
         off_duty = frame.tick < wing.flee_until or (waiting and at_home) if striking else target == NOBODY
-        if can_rearm and (actor.ammo == 0 or (off_duty and actor.ammo < AMMO[actor.kind])):
+        copy_point(commander.spot, geography.home)
+        if (off_duty or actor.ammo == 0) and _skirt_anti_air(actor, commander.spot, frame, geography, dare):
+            go(orders, member, actor, Verb.MOVE, commander.spot, 0.0, geography)
+        elif can_rearm and (actor.ammo == 0 or (off_duty and actor.ammo < AMMO[actor.kind])):
             tell(orders, member, actor, Verb.REARM, 0)
         elif off_duty or actor.ammo == 0:
             go(orders, member, actor, Verb.MOVE, geography.home, 12.0, geography)

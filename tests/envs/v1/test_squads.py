@@ -165,7 +165,8 @@ def test_aircraft_defend_the_base_and_keep_away_from_anti_air(stage):
     stage.start(placed, Faction.ALLIES)
     assert stage.until(lambda: stage.feature("killed") == 100, steps=15)
     stage.do(Action.STRIKE_POWER)
-    assert stage.until(lambda: stage.feature("enemy_sam") > 0)
-    stage.wait(40)
+    assert stage.until(lambda: stage.feature("enemy_sam") > 1)
+    stage.step()
+    health = int(stage.units(Kind.POWER, 1)["health"][0])  # they may have fired before they saw both sites
+    assert not stage.until(lambda: stage.units(Kind.POWER, 1)["health"].sum() < health, steps=40)
     assert stage.count(Kind.BLACK_HAWK) > 0
-    assert stage.units(Kind.POWER, 1)["health"].tolist() == [100]
