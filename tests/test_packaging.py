@@ -50,9 +50,10 @@ def files_in(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def installed(request, source, wheel, tmp_path_factory):
-    """Runs the command of a new venv, which borrows our dependencies, in a project with clashing folders."""
+def install(target, tmp_path_factory):
+    """Into a new venv, which borrows our dependencies. Returns the package's folder, and what runs its
+    command in a project with clashing folders.
+    """
     home, project = tmp_path_factory.mktemp("venv"), tmp_path_factory.mktemp("project")
     venv.create(home)
     paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
@@ -68,7 +69,6 @@ def installed(request, source, wheel, tmp_path_factory):
         "--ignore-installed",
         "--disable-pip-version-check",
     )
-    target = wheel if request.param == "wheel" else f"git+{source.as_uri()}"
     run(
         Path(paths["scripts"], "python"),
         "-m",
@@ -92,7 +92,12 @@ def installed(request, source, wheel, tmp_path_factory):
         assert files_in(package) == before
         return out
 
-    return command
+    return package, command
+
+
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
+    return install(wheel, tmp_path_factory)[1]
 
 
 def test_the_wheel_holds_every_package_and_data_file(source, wheel):
@@ -100,6 +105,15 @@ def test_the_wheel_holds_every_package_and_data_file(source, wheel):
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert held == {f"openra_league/{path.as_posix()}" for path in files}
+
+
+def test_git_installs_the_very_files_of_the_wheel(source, wheel, tmp_path_factory):
+    package, command = install(f"git+{source.as_uri()}", tmp_path_factory)
+    paths = (path for path in files_in(package) if "__pycache__" not in path.parts)
+    with zipfile.ZipFile(wheel) as archive:
+        held = {name: archive.read(name) for name in archive.namelist() if ".dist-info/" not in name}
+    assert {path.relative_to(package.parent).as_posix(): path.read_bytes() for path in paths} == held
+    assert "season" in command("--help")
 
 
 def test_an_installed_copy_plays_a_season(installed):

@@ -144,7 +144,7 @@ def test_several_learners_each_have_a_curve_and_a_gain_over_the_shared_clone(bro
 
 def test_a_long_season_keeps_a_readable_heat_map_whose_names_stay_in_view(browser, show, reports):
     page = show(reports["long"], PHONE)
-    assert len(page(".self")) == 24
+    assert [len(each.find_elements("css selector", ".self")) for each in page(".heat")] == [24, 24]
     browser.execute_script("document.querySelector('.scrolls').scrollLeft = 9999")
     name, cell = page(".heat tbody th")[0].rect, page(".heat tbody tr:first-child td")[-1].rect
     assert 0 < name["x"] < cell["x"] < PHONE - cell["width"]
