@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 from browser import DESKTOP, LOOKS, PHONE, emulate, reading_faults, texts
@@ -144,10 +145,13 @@ def test_several_learners_each_have_a_curve_and_a_gain_over_the_shared_clone(bro
 
 def test_a_long_season_keeps_a_readable_heat_map_whose_names_stay_in_view(browser, show, reports):
     page = show(reports["long"], PHONE)
-    assert [len(each.find_elements("css selector", ".self")) for each in page(".heat")] == [24, 24]
-    browser.execute_script("document.querySelector('.scrolls').scrollLeft = 9999")
-    name, cell = page(".heat tbody th")[0].rect, page(".heat tbody tr:first-child td")[-1].rect
-    assert 0 < name["x"] < cell["x"] < PHONE - cell["width"]
+    browser.execute_script("for (const each of document.querySelectorAll('.scrolls')) each.scrollLeft = 9999")
+    payoffs, circles = page(".heat")
+    for grid in (payoffs, circles):
+        find = partial(grid.find_elements, "css selector")
+        assert len(find(".self")) == 24
+        name, cell = find("tbody th")[0].rect, find("tbody tr:first-child td")[-1].rect
+        assert 0 < name["x"] < cell["x"] < PHONE - cell["width"]
 
 
 def test_a_comparison_lays_curves_over_each_other_with_a_band_over_the_seeds(browser, show, reports):
