@@ -21,7 +21,7 @@ def declared_versions(stored: Mapping[str, str], now: Mapping[str, str]) -> dict
 def carried_forward(versions: Mapping[str, str]) -> dict[str, str]:
     """The versions under which games kept under these still count.
 
-    Version 2 closed small leaks in the fog, and moved no score by more than its noise.
+    Version 2 closed small leaks in the fog and made small corrections, so version 1's games are kept.
     """
     engine, plus, install = versions["engine"].partition("+")
     engine, commander = (_SUCCESSORS.get(each, each) for each in (engine, versions["commander"]))
