@@ -91,7 +91,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         return self._observe(self._rows), *outputs, info
 
     def close_extras(self, **_: Any) -> None:
-        self._arena.env.close()
+        # Gymnasium also calls this for an env whose settings were refused.
+        if hasattr(self, "_arena"):
+            self._arena.env.close()
 
     def _start(self, slot: int) -> None:
         game = self._arena.env.config.draw_game(self.np_random)

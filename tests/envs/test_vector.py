@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -34,9 +36,11 @@ def test_games_restart_by_themselves_against_each_opponent_and_repeat_by_the_see
 @pytest.mark.parametrize(
     ("opponents", "message"), [([], "at least one"), ("bot:rsh", "did you mean 'rush'"), (3, "is a Policy")]
 )
-def test_a_bad_opponent_is_named(opponents, message):
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_bad_opponent_is_named_and_the_unfinished_env_goes_quietly(opponents, message):
     with pytest.raises(InputError, match=message):
         VectorEnv(2, opponents)
+    gc.collect()
 
 
 def test_a_step_needs_a_reset_and_one_integer_for_each_game():
