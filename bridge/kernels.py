@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import UserProvidedCacheLocator
 
 from .cache import cache_dir
 
@@ -37,15 +38,27 @@ def source_hash(file: Path) -> str:
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
 
+class _AnyInstall(UserProvidedCacheLocator):  # type: ignore[misc]
+    """Leaves the source's path out of the cache's, so that installs of the same code share their kernels."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return Path(py_file).parent.name
+
+
 def kernel(function: _Function) -> _Function:
     """Compile an entry point that Python calls. It releases the GIL, so that threads can share a batch."""
     # numba keys its cache on the function's own file alone; a folder per source hash covers the imports.
     folder = cache_dir() / "kernels" / source_hash(Path(function.__code__.co_filename))
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    config = numba.config
+    previous = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    # Where the cache cannot be written, numba goes on to its own places.
+    locators = f"{__name__}.{_AnyInstall.__name__},InTreeCacheLocator,UserWideCacheLocator"
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), locators
     try:
         return cast(_Function, numba.njit(function, cache=True, nogil=True, error_model="numpy", _nrt=False))
     finally:
-        numba.config.CACHE_DIR = previous
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = previous
 
 
 def helper(function: _Function) -> _Function:

@@ -16,12 +16,12 @@ os.environ["OMP_NUM_THREADS"] = "1"
 # The developer's own maps and art would change what OpenRA plays.
 os.environ["OPENRA_SUPPORT_DIR"] = str(Path(__file__).with_name("no-such-folder"))
 
-LONGEST = ("test_two_nodes.py", "test_packaging.py")
-"""Their few tests take minutes. Begun last, they would keep one worker busy after the others are done."""
+LONGEST = "test_two_nodes.py"
+"""Its few tests take minutes. Begun last, they would keep one worker busy after the others are done."""
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.path.name not in LONGEST)
+    items.sort(key=lambda item: item.path.name != LONGEST)
     try:
         find_install()
         find_sdk()
