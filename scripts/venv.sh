@@ -9,6 +9,12 @@ venv_pip() {
     "$(venv_bin)/python" -m pip "$@"
 }
 
+# Compiling every module takes pip half its time, and most are never imported. Python keeps those that are.
+unset PYTHONDONTWRITEBYTECODE
+venv_install() {
+    venv_pip install --quiet --no-compile "$@"
+}
+
 # ensure_venv [EXTRA]: create .venv and install the project, unless pyproject.toml is as it was last time.
 ensure_venv() {
     local stamp=".venv/installed${1:+-$1}" python
@@ -19,7 +25,7 @@ ensure_venv() {
     fi
     echo "Installing into .venv; the first time takes a few minutes." >&2
     install_cpu_torch >&2
-    venv_pip install --quiet --editable ".${1:+[$1]}" >&2
+    venv_install --editable ".${1:+[$1]}" >&2
     cp pyproject.toml .venv/installed
     cp pyproject.toml "$stamp"
 }
@@ -40,9 +46,9 @@ install_cpu_torch() {
     fi
     build=$(venv_pip index versions torch 2>/dev/null | grep -oE '[0-9][0-9.]*\+cpu' | sort -V | tail -n 1) || true
     if [ -n "$build" ]; then
-        venv_pip install --quiet "torch==$build"
+        venv_install "torch==$build"
     else
-        venv_pip install --quiet --index-url https://download.pytorch.org/whl/cpu torch ||
+        venv_install --index-url https://download.pytorch.org/whl/cpu torch ||
             echo "No CPU build of torch could be had; taking the default build." >&2
     fi
 }
