@@ -25,14 +25,7 @@ sealed class Person(int port, string password, bool hurry)
 			lines.Enqueue("quit");
 		}) { IsBackground = true }.Start();
 
-		Game.LobbyInfoChanged += () => Client.Report(new
-		{
-			what = "lobby",
-			map = Game.ModData.MapCache[manager.LobbyInfo.GlobalSettings.Map].Title,
-			me = manager.Connection.LocalClientId,
-			clients = manager.LobbyInfo.Clients.Select(client =>
-				new { index = client.Index, name = client.Name, slot = client.Slot, state = client.State.ToString(), admin = client.IsAdmin }),
-		});
+		Game.LobbyInfoChanged += ReportLobby;
 		Game.AfterGameStart += () => Client.Report(new { what = "started" });
 		manager = Game.JoinServer(new ConnectionTarget("127.0.0.1", port), password, recordReplay: false);
 		var connection = (NetworkConnection)manager.Connection;
@@ -41,9 +34,7 @@ sealed class Person(int port, string password, bool hurry)
 		{
 			var before = manager.LocalFrameNumber;
 			Client.Tick(hurry);
-			for (; read < TextNotificationsManager.Notifications.Count; read++)
-				Client.Report(new { what = "chat", name = TextNotificationsManager.Notifications[read].Prefix, text = TextNotificationsManager.Notifications[read].Text });
-
+			ReportChat();
 			if (manager.World != null && Array.Exists(Client.Players, player => player.WinState == WinState.Lost))
 				defeat ??= manager.World.WorldTick;
 			if (manager.World?.LocalPlayer is { } me)
@@ -66,6 +57,26 @@ sealed class Person(int port, string password, bool hurry)
 			error = manager.ServerError,
 		});
 		manager.Dispose();
+	}
+
+	void ReportChat()
+	{
+		for (; read < TextNotificationsManager.Notifications.Count; read++)
+			Client.Report(new { what = "chat", name = TextNotificationsManager.Notifications[read].Prefix, text = TextNotificationsManager.Notifications[read].Text });
+	}
+
+	void ReportLobby()
+	{
+		// One tick may bring both, and tests wait for them in the order in which the server sent them.
+		ReportChat();
+		Client.Report(new
+		{
+			what = "lobby",
+			map = Game.ModData.MapCache[manager.LobbyInfo.GlobalSettings.Map].Title,
+			me = manager.Connection.LocalClientId,
+			clients = manager.LobbyInfo.Clients.Select(client =>
+				new { index = client.Index, name = client.Name, slot = client.Slot, state = client.State.ToString(), admin = client.IsAdmin }),
+		});
 	}
 
 	bool Obey()
