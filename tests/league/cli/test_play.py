@@ -90,6 +90,8 @@ def test_the_agent_says_what_it_cannot_play_keeps_time_pauses_and_takes_a_surren
     person.does("resume", "surrender")
     status, result = agent.result()
     assert (status, result["outcome"], result["map"]) == (0, "win", "Sidestep")
+    assert person.sees("over")["in_sync"]
+    assert watch(user, result["replay"])[0]["in_sync"]
 
 
 def test_the_next_guest_is_admin_after_one_has_left_and_may_watch_a_stock_bot_play(running, user):

@@ -30,7 +30,9 @@ sealed class Person(int port, string password, bool hurry)
 		manager = Game.JoinServer(new ConnectionTarget("127.0.0.1", port), password, recordReplay: false);
 		var connection = (NetworkConnection)manager.Connection;
 		int? defeat = null;
-		while (manager.World?.IsGameOver != true && connection.ConnectionState != ConnectionState.NotConnected && Obey())
+
+		// A person stays on the score screen, where the client goes on comparing hashes.
+		while (connection.ConnectionState != ConnectionState.NotConnected && Obey())
 		{
 			var before = manager.LocalFrameNumber;
 			Client.Tick(hurry);

@@ -177,7 +177,7 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 			Thread.Sleep(20);
 			manager.TickImmediate();
 			if (manager.World?.IsGameOver == true)
-				manager.TryTick();
+				game?.Advance();
 		}
 
 		if (manager.World is { } world)

@@ -63,17 +63,26 @@ sealed class NetworkGame
 
 		if (unanswered && waitsForAgent)
 			return true;
+
+		var before = world.WorldTick;
+		if (!Advance())
+			return false;
+		if (!Decided)
+			Report(world.WorldTick > before);
+		return true;
+	}
+
+	/// <summary>A tick without the agent. The world must keep up with the frames, as each of them sends its hash.</summary>
+	public bool Advance()
+	{
 		if (!manager.TryTick())
 			return false;
 
-		var before = world.WorldTick;
 		courier.Settle();
 		world.Tick();
 
 		// With GPS, what a player remembers of a building depends on whether it was ever drawn.
 		world.TickRender(Internals.Renderer);
-		if (!Decided)
-			Report(world.WorldTick > before);
 		return true;
 	}
 
