@@ -175,7 +175,8 @@ def test_a_server_of_another_version_and_one_of_another_protocol_are_refused(com
         with listener.accept()[0] as client:
             client.sendall(answers[0])
             client.recv(65536)
-            client.sendall(b"".join(answers[1:]))
+            for answer in answers[1:]:
+                client.sendall(answer)
 
     for answers, message in (
         ([greeting + protocol.from_server(request), protocol.from_server(refusal)], "incompatible version"),
