@@ -124,3 +124,10 @@ def test_an_installed_copy_plays_a_season(installed):
 @pytest.mark.openra
 def test_an_installed_copy_sets_up_openra(installed, tmp_path):
     assert "21 maps" in installed("engine", "setup", find_install().root, OPENRA_LEAGUE_CACHE=str(tmp_path))
+
+
+def test_folders_of_results_in_a_checkout_do_not_change_the_lint(tmp_path):
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    (tmp_path / "seasons").mkdir()
+    (tmp_path / "sample.py").write_text("import pytest\nimport seasons\n\nimport openra_league\n")
+    run(sys.executable, "-m", "ruff", "check", "--select", "I", "sample.py", cwd=tmp_path)
