@@ -70,5 +70,5 @@ BOTS: dict[str, Policy] = {
     **{name: Scripted(strategy) for name, strategy in (STRATEGIES | SPARRING).items()},
     **{name: ScriptedV1(numbers) for name, numbers in presets.STRATEGIES.items()},
 }
-BOTS_VERSION = 1
+BOTS_VERSION = 2
 """Raise it whenever a bot could play differently. The recorded games notice if it was not."""

@@ -11,8 +11,10 @@ import numba
 from numba.core.caching import UserProvidedCacheLocator
 
 from .cache import cache_dir
+from .indexing import UnsignedIndexing
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "pipeline_class": UnsignedIndexing, "_nrt": False}
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -56,7 +58,7 @@ def kernel(function: _Function) -> _Function:
     locators = f"{__name__}.{_AnyInstall.__name__},InTreeCacheLocator,UserWideCacheLocator"
     config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), locators
     try:
-        return cast(_Function, numba.njit(function, cache=True, nogil=True, error_model="numpy", _nrt=False))
+        return cast(_Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     finally:
         config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = previous
 
@@ -67,8 +69,7 @@ def helper(function: _Function) -> _Function:
     Neither kernels nor helpers may allocate arrays: reference counting is off, as it would cost more than
     most of these functions do.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    compiled = numba.njit(function, error_model="numpy", **options)
+    compiled = numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
     # Left alone, numba would compile it again for every width of integer, and for every constant passed.
     template = compiled.get_call_template
     compiled.get_call_template = lambda types, keywords: template(tuple(map(_widened, types)), keywords)

@@ -102,7 +102,7 @@ def assign(world: Record, unit: Record, task: int) -> None:
     if unit.task == Task.GATHER:
         x, y = unit.ore_column, unit.ore_row
         plane_put(world.free_ore, x, y, world.cells[y, x].bales > 0)
-    unit.task, unit.waits, unit.stalls, unit.planned = task, 0, 0, world.tick
+    unit.task, unit.waits = task, 0
 
 
 @helper

@@ -60,7 +60,7 @@ def tiles_put(tiles: Array, x: int, y: int, member: bool) -> None:
 
 @helper
 def add_disc(tiles: Array, x: int, y: int, radius: int) -> None:
-    disc, top, left = DISCS[radius & 15, y & 7, x & 7], (y >> 3) & 15, (x >> 3) & 15
+    disc, top, left = DISCS[radius, y & 7, x & 7], y >> 3, x >> 3
     if radius <= 8:
         for row in range(1, 4):
             for column in range(1, 4):
@@ -69,6 +69,21 @@ def add_disc(tiles: Array, x: int, y: int, radius: int) -> None:
         for row in range(5):
             for column in range(5):
                 tiles[top + row, left + column] |= disc[row, column]
+
+
+@helper
+def tiles_met(tiles: Array, x: int, y: int, radius: int) -> int:
+    """Bit `8 * row + column` is set for each of a disc's tiles that shares a cell with `tiles`."""
+    disc, top, left, met = DISCS[radius, y & 7, x & 7], y >> 3, x >> 3, 0
+    if radius <= 8:
+        for row in range(1, 4):
+            for column in range(1, 4):
+                met |= int(tiles[top + row, left + column] & disc[row, column] != 0) << 8 * row + column
+    else:
+        for row in range(5):
+            for column in range(5):
+                met |= int(tiles[top + row, left + column] & disc[row, column] != 0) << 8 * row + column
+    return met
 
 
 @helper

@@ -12,8 +12,6 @@ CRUSH_CHANCE = 0.25
 """That a soldier fails to dodge a vehicle that enters its cell."""
 WAIT_TICKS = 8
 """For which a unit whose way is blocked waits before it looks again."""
-STALLS = 5
-"""Such waits, for a friend who has cut into its way, before a unit goes round."""
 PATIENCE = 3
 """Waits and side-steps after which a unit squeezes past a friend that is not fighting."""
 NEAR_ENOUGH = 8
@@ -30,5 +28,7 @@ ENTER_TICKS = 20
 """For an engineer to walk into a derrick, after working on it."""
 OVERRUN_TICKS = 4
 """For which a unit goes on moving after a target has come into range."""
+HALT_TICKS = 14
+"""For a unit on the move to halt, before its first shot at an aircraft."""
 REVIEW_TICKS = 14
 """At most, between a reloading unit's checks that its target is still there."""

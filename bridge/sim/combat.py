@@ -8,8 +8,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from ..arrays import Record
 from ..kernels import helper
 from ..units import Kind, Role
-from .bitsets import DISCS
-from .calibration import OVERRUN_TICKS, REVIEW_TICKS
+from .bitsets import DISCS, MAX_RADIUS, tiles_met
+from .calibration import HALT_TICKS, OVERRUN_TICKS, REVIEW_TICKS, SCAN_TICKS
 from .codes import Exposure, Task
 from .damage import launch
 from .dice import roll
@@ -17,6 +17,9 @@ from .figures import RANKS, UNITS
 from .grid import is_seen, position
 from .state import NOBODY, TILE_MARGIN
 from .weapons import UNARMED, WEAPONS
+
+DOZING_MARGIN, DOZING_TICKS = 3, 20
+"""The fastest vehicle covers about that many cells in that many ticks."""
 
 
 @helper
@@ -55,27 +58,23 @@ def can_hit(world: Record, actor: Record, target: Record) -> bool:
 @helper
 def scan(world: Record, actor: Record) -> int:
     """The slot of the nearest enemy that an actor would open fire on by itself, or NOBODY."""
-    present, radius = world.sides[1 - actor.seat].present, UNITS[actor.kind].scan
+    enemy, radius = world.sides[1 - actor.seat], UNITS[actor.kind].scan
     disc, top, left = DISCS[radius, actor.row & 7, actor.column & 7], actor.row >> 3, actor.column >> 3
-    best, lowest, edge = NOBODY, np.inf, int(radius <= 8)
-    for row in range(edge, 5 - edge):
-        for column in range(edge, 5 - edge):
-            bits = present[top + row, left + column] & disc[row, column]
-            while bits:
-                bit = trailing_zeros(bits)
-                bits ^= 1 << bit
-                x, y = (
-                    (left + column - TILE_MARGIN) * 8 + (bit & 7),
-                    (top + row - TILE_MARGIN) * 8 + (bit >> 3),
-                )
-                slot = world.cells[y, x].occupant
-                while slot != NOBODY:
-                    other = world.actors[slot]
-                    gap = _appeal(world, actor, other)
-                    if gap < lowest and can_hit(world, actor, other):
-                        best, lowest = slot, gap
-                    slot = other.neighbour
-    enemy = world.sides[1 - actor.seat]
+    best, lowest, tiles = NOBODY, np.inf, tiles_met(enemy.present, actor.column, actor.row, radius)
+    overrun = OVERRUN_TICKS / UNITS[actor.kind].pace[0] if tiles and actor.arrival == world.tick else 0.0
+    while tiles:
+        row, column = trailing_zeros(tiles) >> 3, trailing_zeros(tiles) & 7
+        tiles, bits = tiles & tiles - 1, enemy.present[top + row, left + column] & disc[row, column]
+        while bits:
+            bit, bits = trailing_zeros(bits), bits & bits - 1
+            x, y = (left + column - TILE_MARGIN) * 8 + (bit & 7), (top + row - TILE_MARGIN) * 8 + (bit >> 3)
+            slot = world.cells[y, x].occupant
+            while slot != NOBODY:
+                other = world.actors[slot]
+                gap = _appeal(world, actor, other, overrun)
+                if gap < lowest and can_hit(world, actor, other):
+                    best, lowest = slot, gap
+                slot = other.neighbour
     for index in range(enemy.flyers):
         other = world.actors[enemy.flock[index]]
         x, y = position(world, other)
@@ -87,19 +86,21 @@ def scan(world: Record, actor: Record) -> int:
 
 
 @helper
-def _appeal(world: Record, actor: Record, other: Record) -> float:
+def _appeal(world: Record, actor: Record, other: Record, overrun: float) -> float:
     """The squared distance between centres; infinite if the actor would leave the other alone."""
     x, y = position(world, other)
     gap = (x - actor.x) ** 2 + (y - actor.y) ** 2
-    spared = UNITS[other.kind].role == Role.BUILDING and actor.task != Task.ATTACK_MOVE
-    overrun = OVERRUN_TICKS / UNITS[actor.kind].pace[0] if actor.arrival == world.tick else 0.0
-    if (
-        other.seat == actor.seat
-        or spared
-        or gap > (WEAPONS[weapon_against(actor, other)].range - overrun) ** 2
-    ):
-        return np.inf
-    return float(gap)
+    spared = (UNITS[other.kind].role == Role.BUILDING) & (actor.task != Task.ATTACK_MOVE)
+    beyond = gap > (WEAPONS[max(weapon_against(actor, other), 0)].range - overrun) ** 2
+    return np.inf if (other.seat == actor.seat) | spared | beyond else float(gap)
+
+
+@helper
+def next_look(world: Record, actor: Record) -> int:
+    """The ticks after which a standing actor that found no target looks again."""
+    enemy, radius = world.sides[1 - actor.seat], UNITS[actor.kind].scan + DOZING_MARGIN
+    near = enemy.flyers or radius > MAX_RADIUS or tiles_met(enemy.present, actor.column, actor.row, radius)
+    return SCAN_TICKS if near else DOZING_TICKS
 
 
 @helper
@@ -114,6 +115,7 @@ def _take_aim(world: Record, actor: Record, target: Record) -> None:
     figures = UNITS[actor.kind]
     aim = bearing(target.x - actor.x, target.y - actor.y)
     ticks = abs((aim - actor.aim + 128 & 255) - 128) / 32 * figures.traverse
+    ticks += HALT_TICKS * (target.exposure == Exposure.AIR and actor.arrival == world.tick)
     actor.reloaded = max(
         actor.reloaded, world.tick + int(ticks) + WEAPONS[weapon_against(actor, target)].wind_up
     )

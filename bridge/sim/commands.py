@@ -78,14 +78,16 @@ def _set_to(world: Record, actor: Record, task: int, target: int, target_id: int
 @helper
 def _order_attack(world: Record, actor: Record, target_id: int, act: bool) -> bool:
     slot = find_actor(world, world.sides[1 - actor.seat], target_id)
-    target = world.actors[slot]
-    if slot == NOBODY or weapon_against(actor, target) == UNARMED:
+    if slot == NOBODY or weapon_against(actor, world.actors[slot]) == UNARMED:
         return False
+    target = world.actors[slot]
     valid = bool(target.health_seen) or is_seen(world, target)
     if valid and act:
         if UNITS[actor.kind].flies:
             actor.passed &= actor.target_id == target_id
             actor.goal_column, actor.goal_row = target.column, target.row
+        elif not UNITS[actor.kind].building:  # where it goes if the target slips out of view at once
+            set_goal(world, actor, target.column, target.row)
         _set_to(world, actor, Task.ATTACK.value, slot, target_id)
     return valid
 
@@ -166,8 +168,10 @@ def _obey(world: Record, side: Record, order: Record, act: bool) -> bool:
     if order.verb == Verb.USE_POWER:
         return _order_power(world, side, order, act)
     slot = find_actor(world, side, order.actor)
+    if slot == NOBODY:
+        return False
     actor = world.actors[slot]
-    if slot == NOBODY or actor.hp <= 0 or actor.task == Task.MISSION or actor.task == Task.SELL:
+    if actor.hp <= 0 or actor.task == Task.MISSION or actor.task == Task.SELL:
         return False
     if order.verb == Verb.ATTACK:
         return _order_attack(world, actor, order.target, act)

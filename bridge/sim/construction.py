@@ -71,7 +71,8 @@ def fits(world: Record, kind: int, left: int, top: int, builder: int, seat: int)
                     or not Terrain.CLEAR.value <= cell.terrain <= Terrain.ROAD.value
                 ):
                     return False
-                if cell.crowd and (cell.occupant != builder or world.actors[builder].neighbour != NOBODY):
+                alone = builder != NOBODY and cell.occupant == builder
+                if cell.crowd and not (alone and world.actors[builder].neighbour == NOBODY):
                     if seat == NOBODY or tiles_have(world.sides[seat].visible, left + x, top + y):
                         return False
                     if cell.crowd != SOLID and world.actors[cell.occupant].seat == seat:

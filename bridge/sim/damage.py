@@ -10,7 +10,7 @@ from .codes import Exposure
 from .dice import uniform
 from .figures import ARTILLERY_BLAST_CHANCE, FALL_TICKS, PRONE_DAMAGE, PRONE_TICKS, RANKS, UNITS
 from .grid import is_seen, position
-from .schedule import schedule
+from .schedule import hasten, schedule
 from .state import FIRST_SHOT, NOBODY, SOLID
 from .weapons import FIRST_BLAST, UNARMED, WEAPON_NAMES, WEAPONS
 
@@ -52,6 +52,9 @@ def launch(world: Record, shooter: Record, weapon: int, x: float, y: float, dela
     shot.power = (
         world.sides[shooter.seat].firepower * RANKS[shooter.rank].firepower * world.lethality[shooter.kind]
     )
+    if delay == 0 and UNITS[shooter.kind].flies:
+        # Aircraft fly in step here. OpenRA's keep apart and open fire in turn, so few shoot at the dead.
+        hasten(world, FIRST_SHOT + world.free_shots[world.free_shot_count])
 
 
 @helper
@@ -71,7 +74,7 @@ def land(world: Record, index: int) -> None:
 @helper
 def _explode(world: Record, shot: Record) -> None:
     """Hurt the target, and whoever else stands near, friend or foe. Aircraft keep too far apart for that."""
-    weapon, target = WEAPONS[shot.weapon], world.actors[shot.target]
+    weapon, target = WEAPONS[shot.weapon], world.actors[max(shot.target, 0)]
     aimed = shot.target if target.id == shot.target_id else NOBODY
     if weapon.homing and aimed != NOBODY:
         x, y = position(world, target)
@@ -114,12 +117,8 @@ def _strike(world: Record, shot: Record, victim: Record) -> None:
     victim.hurt = world.tick
     side.base_changed |= figures.power > 0
     if victim.hp <= 0:
-        kill(
-            world,
-            victim,
-            shot.seat,
-            shot.shooter if world.actors[shot.shooter].id == shot.shooter_id else NOBODY,
-        )
+        known = shot.shooter != NOBODY and world.actors[shot.shooter].id == shot.shooter_id
+        kill(world, victim, shot.seat, shot.shooter if known else NOBODY)
 
 
 @helper
@@ -142,7 +141,8 @@ def kill(world: Record, victim: Record, seat: int, slot: int) -> None:
     elif victim.kind == Kind.GRENADIER and world.free_shot_count:
         # His grenades go off to the killer's credit.
         shot = release(world, seat, figures.explosion, victim.x, victim.y, 0)
-        shot.shooter, shot.shooter_id = slot, world.actors[slot].id
+        if slot != NOBODY:
+            shot.shooter, shot.shooter_id = slot, world.actors[slot].id
     elif figures.explosion != UNARMED:
         launch(world, victim, _explosion(world, victim), victim.x, victim.y, 0)
 

@@ -20,7 +20,7 @@ from .state import WORLD
 
 __all__ = ["SavedGame", "SimEngine"]
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever a game could take another course. The recorded games notice if it was not."""
 
 

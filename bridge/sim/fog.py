@@ -101,8 +101,6 @@ def read_ground(world: Record, side: Record, frame: Record) -> None:
         blocks = 0  # a tile holds 2 × 2 of them: the upper row is in the low half of this
         for column in range(TILE_MARGIN, (world.width + 7 >> 3) + TILE_MARGIN):
             tile = side.visible[row, column]
-            if tile == 0:
-                continue
             blocks |= (tile >> 18 & _COLUMN | tile >> 21 & _COLUMN << 1) << 2 * (column - TILE_MARGIN)
             bits = side.news[row, column] & tile
             while bits:

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Record
 from ..kernels import helper
 from ..units import Role
-from .calibration import CRUSH_CHANCE, PATIENCE, STALLS, WAIT_TICKS
+from .calibration import CRUSH_CHANCE, PATIENCE, WAIT_TICKS
 from .codes import Task
 from .damage import kill
 from .dice import uniform
@@ -15,7 +15,7 @@ from .routing import DIRECT, label, moves_between, plan, restart
 from .state import ALL_SPOTS, NOBODY, SOLID
 
 ARRIVED = 0
-WALLED, CROWDED, STALLED = -1, -2, -3
+WALLED, CROWDED = -1, -2
 """Why no move leads nearer to the goal."""
 SWERVES = np.array([0, 1, -1, 2, -2, 3, -3, 4])
 """Eighths of a circle off the bearing of the goal, in the order in which they are tried."""
@@ -65,11 +65,6 @@ def _choose(world: Record, side: Record, unit: Record, gain: int) -> int:
             if level == wanted:
                 if _admits(world, unit, world.cells[row, column]):
                     return int(facing)
-                blocker = world.actors[world.cells[row, column].occupant]
-                if gain and outcome == WALLED and unit.task <= Task.ATTACK and blocker.arrival > unit.planned:
-                    if unit.stalls < STALLS:
-                        return STALLED
-                    unit.planned = world.tick
                 outcome = CROWDED
     return outcome
 
@@ -86,10 +81,9 @@ def advance(world: Record, unit: Record, near_enough: int) -> int:
             return ARRIVED
         facing = _choose(world, side, unit, gain)
         if facing >= 0:
-            unit.waits, unit.stalls = 0 if gain else unit.waits, 0
+            unit.waits = 0 if gain else unit.waits
             return _step(world, unit, facing)
-        if gain == 0 or facing == STALLED:
-            unit.stalls += facing == STALLED
+        if gain == 0:
             return WAIT_TICKS
         if facing == CROWDED:
             unit.waits, gain = min(unit.waits + 1, PATIENCE), 0

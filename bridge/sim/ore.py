@@ -22,7 +22,10 @@ def set_bales(world: Record, x: int, y: int, bales: int) -> None:
 
 @helper
 def seed(world: Record, mine: Record) -> None:
-    """Walk at random from a mine across full cells, and add a bale to the first other one, if it can."""
+    """Walk at random from a mine across full cells, and add a bale to the first other one, if it can.
+
+    A bare cell gets two, as in OpenRA, so a field that is kept bare yields twice what a rich one grows.
+    """
     x, y, bits = int(mine.column), int(mine.row), 0
     for step in range(SEED_WALK):
         bits = bits >> 3 if step & 7 else roll(world) >> 8
@@ -34,7 +37,7 @@ def seed(world: Record, mine: Record) -> None:
             fertile = Terrain.CLEAR.value <= cell.terrain <= Terrain.ROAD.value and cell.crowd != SOLID
             if fertile and (cell.bales == 0 or cell.gems == mine.gems):
                 cell.gems = mine.gems
-                set_bales(world, x, y, cell.bales + 1)
+                set_bales(world, x, y, max(cell.bales, 1) + 1)
             return
 
 

@@ -34,3 +34,13 @@ def wake(world: Record, actor: Record) -> None:
     """Have an actor act as soon as it has finished the move that it is making."""
     unschedule(world, actor.slot)
     schedule(world, actor.slot, max(actor.arrival - world.tick, 1))
+
+
+@helper
+def hasten(world: Record, node: int) -> None:
+    """Put a node first among those due in this tick."""
+    unschedule(world, node)
+    head = FIRST_TICK + (world.tick & WHEEL - 1)
+    link, first = world.nodes[node], world.nodes[head].after
+    link.before, link.after = head, first
+    world.nodes[first].before = world.nodes[head].after = node

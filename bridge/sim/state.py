@@ -56,8 +56,6 @@ ACTOR = np.dtype(
         ("arrival", "i4"),  # this and the next two are ticks
         ("reloaded", "i4"),  # a dock, depot or pad has no weapon: it is in use until then
         ("hurt", "i4"),
-        ("planned", "i4"),  # the tick when it chose its way, around the units that stood there then
-        ("stalls", "i1"),  # looks at a cell that somebody has taken since
         ("exposure", "i1"),
         ("ammo", "i1"),  # or the paratroopers on board
         ("passed", "?"),  # a plane has flown over its target, and is drawing away

@@ -6,9 +6,9 @@ from ..units import Kind
 from .actors import add_building, newest, remove
 from .aircraft import fly
 from .bitsets import add_disc
-from .calibration import DEPLOY_TICKS, NEAR_ENOUGH, SCAN_TICKS
+from .calibration import DEPLOY_TICKS, NEAR_ENOUGH
 from .codes import Task
-from .combat import fight, has_target, is_watchful, weapon_against
+from .combat import fight, has_target, is_watchful, next_look, weapon_against
 from .construction import fits, update_zoning
 from .derricks import capture
 from .figures import UNITS
@@ -78,7 +78,6 @@ def act(world: Record, actor: Record) -> int:
     if watchful and (actor.task != Task.MOVE or figures.turret):
         delay = fight(world, actor)
         if delay and actor.task != Task.MOVE:
-            actor.planned = world.tick + delay
             return delay
     elif actor.task != Task.ATTACK:
         actor.target_id = 0
@@ -94,4 +93,4 @@ def act(world: Record, actor: Record) -> int:
             actor.task = Task.UNPACK.value
             return DEPLOY_TICKS
         actor.task = Task.IDLE.value
-    return SCAN_TICKS if watchful else ASLEEP
+    return next_look(world, actor) if watchful else ASLEEP

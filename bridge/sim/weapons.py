@@ -61,7 +61,7 @@ def _weapon(row: dict[str, str]) -> tuple[object, ...]:
         spread * (len(falloff) - 1),
         [damage * int(row[armour]) / 100 for armour in ARMOURS],
         falloff + [0] * (FALLOFF_POINTS - len(falloff)),
-        int(row["reload"]) + together - 1 + wind_up,
+        int(row["reload"]) + (together - 1) * int(row["burst_delay"]) + wind_up,
         int(row["burst"]) // together,
         int(row["burst_delay"]) * together,
         FIRE_DELAYS.get(row["name"], 0),

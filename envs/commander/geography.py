@@ -165,8 +165,6 @@ def ore_around(frame: Record, field: Record) -> int:
     for row in range(max(int(field.y) // BLOCK - 2, 0), min(int(field.y) // BLOCK + 3, BLOCKS)):
         for column in range(max(int(field.x) // BLOCK - 2, 0), min(int(field.x) // BLOCK + 3, BLOCKS)):
             gap = ((column + 0.5) * BLOCK - field.x) ** 2 + ((row + 0.5) * BLOCK - field.y) ** 2
-            if gap <= GUESS_RADIUS**2 and not frame.explored[row, column]:
-                total += max(int(frame.ore[row, column]), GUESSED_ORE)
-            elif gap <= FIELD_RADIUS**2:
-                total += frame.ore[row, column]
+            guess = GUESSED_ORE * ((gap <= GUESS_RADIUS**2) & (frame.explored[row, column] == 0))
+            total += max(int(frame.ore[row, column]), guess) * (gap <= FIELD_RADIUS**2)
     return total

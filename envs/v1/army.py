@@ -136,9 +136,9 @@ def _besiege(orders: Record, commander: Record, frame: Record, geography: Record
         if index == spotter:
             go(orders, member, actor, Verb.MOVE, defence, 0.0, geography)
         elif SHELLS[actor.kind] and gap < SIEGE_RADIUS:
-            troop = frame.enemies[army.nearest_troop]
-            in_range = army.nearest_troop != NOBODY and distance(actor, troop) < RANGE[actor.kind]
-            tell(orders, member, actor, Verb.ATTACK, troop.id if in_range else defence.id)
+            troop = army.nearest_troop
+            in_range = troop != NOBODY and distance(actor, frame.enemies[troop]) < RANGE[actor.kind]
+            tell(orders, member, actor, Verb.ATTACK, frame.enemies[troop].id if in_range else defence.id)
         elif gap < reach - 2.5:
             go(orders, member, actor, Verb.MOVE, army.goal, 0.0, geography)
         elif gap < reach + 2 and gap_squared(actor, army.goal) < BODY_RADIUS**2:

@@ -101,7 +101,8 @@ def lead_scout(orders: Record, commander: Record, frame: Record, geography: Reco
             if scout.raid_field == NONE or commander.field_seen[scout.raid_field] > scout.progress_tick:
                 scout.raid_field = stale_field(commander, frame, geography, scout.centre)
                 scout.progress_tick, done = frame.tick - 1, scout.raid_field == NONE
-                copy_point(scout.goal, geography.fields[scout.raid_field])
+                if not done:
+                    copy_point(scout.goal, geography.fields[scout.raid_field])
         if done:
             member.squad = Squad.ARMY.value
         else:

@@ -107,3 +107,14 @@ def test_an_order_to_attack_needs_a_weapon_that_can_hit(table):
         table.order(Verb.ATTACK, actor=table.one(each.kind)["id"], target=table.one(Kind.BLACK_HAWK, 1)["id"])
     table.until(lambda: table.totals("killed") == (1500,))
     assert table.totals("accepted", "rejected") == (1, 1)
+
+
+def test_helicopters_that_fly_together_waste_few_bursts_on_the_dead(table):
+    x, y = table.site(16, side=6)
+    soldiers = [Placement(1, Kind.RIFLE, x + n % 6, y + n // 6) for n in range(36)]
+    table.start(*[table.beside(0, Kind.BLACK_HAWK, 0, 0)] * 3, *soldiers)
+    for craft in table.own(Kind.BLACK_HAWK):
+        table.order(Verb.ATTACK_MOVE, actor=craft["id"], x=x + 3, y=y + 3)
+    table.until(lambda: table.own(Kind.BLACK_HAWK)["ammo"].sum() <= 2 * AMMO[Kind.BLACK_HAWK])
+    bursts = (AMMO[Kind.BLACK_HAWK] - table.own(Kind.BLACK_HAWK)["ammo"]).sum() / 2
+    assert 36 - len(table.own(Kind.RIFLE, seat=1)) > 0.6 * bursts

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from openra_league.bridge.engine import Game
+from openra_league.bridge.engine import Game, Placement
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.frame import NO_KIND
 from openra_league.bridge.maps import Terrain
@@ -156,3 +156,18 @@ def test_an_unknown_map_or_a_bad_handicap_is_refused(table):
         table.engine.start(0, Game("generated-x", 0))
     with pytest.raises(InputError, match="multiple of 5"):
         table.start(handicap=7)
+
+
+def test_a_column_of_soldiers_and_tanks_is_not_held_up_by_its_own_numbers(table):
+    x, y = table.site(8, side=6)
+    cells = [(x + n % 6, y + n // 6) for n in range(36)]
+    tanks = [Placement(0, Kind.MEDIUM_TANK, *cell) for cell in cells[::2]]
+    table.start(*tanks, *(Placement(0, Kind.RIFLE, *cell) for cell in 4 * cells[1::2]))
+    column, row = table.site(50)
+    for unit in table.frames[0]["own"][1:91]:
+        table.order(Verb.ATTACK_MOVE, actor=unit["id"], x=column, y=row)
+    table.step(6)
+    before = table.own(Kind.MEDIUM_TANK).copy()
+    table.step(12)
+    after = table.own(Kind.MEDIUM_TANK)
+    assert np.hypot(after["x"] - before["x"], after["y"] - before["y"]).mean() / 12 > 1.4  # alone, 2.8

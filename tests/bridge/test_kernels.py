@@ -1,6 +1,8 @@
 import runpy
 
-from openra_league.bridge.kernels import source_hash
+import numpy as np
+
+from openra_league.bridge.kernels import kernel, source_hash
 
 
 def test_source_hash_follows_imports_and_their_tables(tmp_path):
@@ -31,3 +33,11 @@ def test_installs_of_the_same_source_share_a_kernel_and_nothing_is_written_into_
     assert result_and_hits("a", 2) == (10, 0)
     assert result_and_hits("b", 2) == (10, 1)
     assert result_and_hits("c", 3) == (15, 0)
+
+
+def test_an_index_in_a_kernel_is_never_counted_from_the_end():
+    @kernel
+    def at(array, index):
+        return array[index]
+
+    assert at(np.arange(5)[2:], -1) == 1

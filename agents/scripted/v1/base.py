@@ -6,7 +6,7 @@ from ....bridge.units import POWER, Kind
 from ....envs.v1.actions import Action
 from ....envs.v1.state import Squad
 from .strategy import NEVER
-from .view import NOOP, bought, owned, product
+from .view import NOOP, bought, is_all_in, owned, product
 
 _POWER, _ADVANCED = Action.BUILD_POWER.value, Action.BUILD_ADVANCED_POWER.value
 _REFINERY, _BARRACKS = Action.BUILD_REFINERY.value, Action.BUILD_BARRACKS.value
@@ -33,7 +33,8 @@ def next_building(plan: Record, view: Record) -> int:
     """The missing building whose turn is earliest, once that turn has come."""
     refineries, yards = bought(view, _REFINERY), owned(view, Kind.YARD.value)
     best, turn = NOOP, NEVER
-    if refineries + 1 <= min(plan.refineries + 0.5, 4) + 2 * (yards - 1):
+    all_in = is_all_in(plan, view)
+    if refineries + 1 <= (2 if all_in else min(plan.refineries + 0.5, 4) + 2 * (yards - 1)):
         best, turn = _REFINERY, min(refineries + 1, 6 if yards < 2 else 2)
     starving = view.ore_home < LOW_ORE or view.tick > plan.expand_at
     factory, radar = bought(view, _FACTORY) > 0, bought(view, _RADAR) > 0
@@ -42,7 +43,7 @@ def next_building(plan: Record, view: Record) -> int:
         (_BARRACKS, plan.barracks_turn, 1.0),
         (_FACTORY, min(plan.factory_turn, 3.0 if starving else NEVER), 1.0 * (refineries > 0)),
         (_DEPOT, min(plan.depot_turn, 3.0 if starving else NEVER), 1.0 * (factory and refineries > 1)),
-        (_RADAR, plan.radar_turn, 1.0 * (refineries > 1)),
+        (_RADAR, min(plan.radar_turn, 3.0 if all_in else NEVER), 1.0 * (refineries > 1)),
         (_AIRFIELD, plan.airfield_turn, 1.0 * radar * min(pads, 4)),
         (_TECH, plan.tech_turn, 1.0 * (factory and radar and refineries > 1)),
         (_SILO, plan.silo_turn, 1.0 * (bought(view, _TECH) > 0 and refineries > 1)),
@@ -70,6 +71,8 @@ def next_producer(plan: Record, view: Record, mask: Array, planned: bool) -> int
 
 @helper
 def next_defence(plan: Record, view: Record, outnumbered: bool) -> int:
+    if is_all_in(plan, view):
+        return NOOP
     aircraft = 0.0
     for kind in range(Kind.LONGBOW.value, Kind.YAK.value + 1):
         aircraft += view.enemy[kind]
@@ -90,6 +93,8 @@ def next_income(plan: Record, view: Record, mask: Array) -> int:
     if mask[Action.CAPTURE_DERRICK] and view.tick >= plan.derricks_at and not view.threat:
         return Action.CAPTURE_DERRICK.value
     yards, refineries = owned(view, Kind.YARD.value), owned(view, Kind.REFINERY.value)
+    if is_all_in(plan, view) and owned(view, Kind.HARVESTER.value) > 2:
+        return NOOP
     due = yards == 0 or (view.tick >= plan.expand_at and yards < 2) or (view.ore_home < LOW_ORE and yards < 4)
     if due and mask[Action.EXPAND_NEAR] and not view.threat:
         far = plan.expand_far >= 0.5 and mask[Action.EXPAND_FAR]

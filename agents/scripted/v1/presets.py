@@ -10,6 +10,7 @@ STRATEGIES = {
         factories=1.07, early_army=0, caution=0.43, e1=0.63, e3=0.05, e4=0.15, medium_tank=0.39,
         heavy_tank=0.27, mammoth_tank=0.07, mh60=0.61, yak=0.59, mig=0.06, counter=1.12, attack_at=11000,
         pounce_at=7000, retreat_odds=0.7, recall=0.44, storm_odds=1.7, strike_at=1600, scout_ticks=6500,
+        all_in_at=20000,
     ),
     "siege": Strategy(
         refineries=4.41, barracks_turn=2.71, factory_turn=1.11, depot_turn=4.45, radar_turn=2.8,
@@ -17,7 +18,7 @@ STRATEGIES = {
         derricks_at=0, expand_at=12000, float_cash=1210, barracks=2.75, early_army=100, caution=0.6, e1=0.47,
         e3=0.17, apc=0.14, medium_tank=0.29, heavy_tank=0.34, mammoth_tank=0.07, arty=0.67, v2rl=0.56,
         counter=1.3, attack_at=14000, pounce_at=7000, pounce_odds=2.65, retreat_odds=0.77, recall=0.35,
-        storm_odds=3.76, scout_ticks=2100,
+        storm_odds=3.76, scout_ticks=2100, all_in_at=20000,
     ),
     "raider": Strategy(
         refineries=4.06, barracks_turn=1.72, factory_turn=3.06, depot_turn=3.29, defence_turn=3.52,
@@ -25,7 +26,7 @@ STRATEGIES = {
         expand_at=13300, float_cash=1100, barracks=2.42, factories=1.01, early_army=240, caution=0.51,
         e1=0.59, e3=0.25, e4=0.15, apc=0.22, ftrk=0.07, light_tank=0.33, medium_tank=0.33, heavy_tank=0.39,
         mammoth_tank=0.11, counter=0.94, attack_at=21900, pounce_at=9400, pounce_odds=2.72, retreat_odds=0.69,
-        recall=0.52, storm_odds=2.95, raiders=0.25, raid_at=1500, scout_ticks=3500,
+        recall=0.52, storm_odds=2.95, raiders=0.25, raid_at=1500, scout_ticks=3500, all_in_at=20000,
     ),
     "master": Strategy(
         refineries=4.16, barracks_turn=2.45, factory_turn=1.26, depot_turn=4.71, radar_turn=2.96,
@@ -34,6 +35,6 @@ STRATEGIES = {
         early_army=40, caution=0.5, e1=0.42, e3=0.12, e4=0.07, apc=0.07, ftrk=0.1, light_tank=0.07,
         medium_tank=0.32, heavy_tank=0.29, arty=0.56, v2rl=0.59, mh60=0.33, yak=0.38, counter=1.5,
         attack_at=24200, pounce_at=16700, pounce_odds=1.77, retreat_odds=0.95, recall=0.33, storm_odds=0.72,
-        strike_at=1000, strike_target=3, scout_ticks=1500,
+        strike_at=1000, strike_target=3, scout_ticks=1500, all_in_at=20000,
     ),
 }  # fmt: skip

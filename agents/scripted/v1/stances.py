@@ -4,7 +4,7 @@ from ....bridge.arrays import Array, Record
 from ....bridge.kernels import helper
 from ....envs.v1.actions import Action
 from ....envs.v1.state import Squad
-from .view import NOOP, stands
+from .view import NOOP, is_all_in, stands
 
 LATE_TICK, LAST_TICK = 20_000, 32_000
 """Between these the bar for an attack falls, and the nerve to press it rises, so that a game is decided."""
@@ -31,14 +31,17 @@ def _wanted_stance(plan: Record, view: Record, mask: Array, boldness: float) -> 
     patience = min(max((LAST_TICK - view.tick) / (LAST_TICK - LATE_TICK), 0.1), 1.0) / boldness
     resting = stands(view, _DEFEND) or stands(view, Action.RALLY.value) or stands(view, Action.RETREAT.value)
     attack = _ATTACK + min(int(plan.target), 3)
-    daunted = body < plan.storm_odds * patience * max(opposition, view.enemy_defences)
+    caution, recall = patience, plan.recall
+    if is_all_in(plan, view):
+        caution, recall = 1 / boldness, 4 * plan.recall
+    daunted = body < plan.storm_odds * caution * max(opposition, view.enemy_defences)
     if mask[Action.SIEGE] and view.enemy_defences and daunted:
         attack = Action.SIEGE.value
     if position > 0.35 and body < plan.retreat_odds * patience * opposition:
         return Action.RETREAT.value
     if not resting and position > 0.65 and body > 0.1 * patience * plan.attack_at:
         return attack  # too far in to turn back
-    if view.threat > (0.02 if resting else plan.recall) * army + view.squad_value[Squad.GUARD]:
+    if view.threat > (0.02 if resting else recall) * army + view.squad_value[Squad.GUARD]:
         return _DEFEND
     enemy, force = view.enemy_army_estimate + view.enemy_defences, view.army_value
     bar = patience * (1.0 if resting else 0.6)

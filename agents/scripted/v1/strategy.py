@@ -11,6 +11,7 @@ from ....bridge.errors import InputError
 
 NEVER = 7.0
 """A building whose turn is this or later is not built."""
+NEVER_ALL_IN = 45_000
 
 
 def _number(default: float, low: float, high: float) -> Any:
@@ -107,6 +108,9 @@ class Strategy:
     scout_ticks: float = _number(4000, 1500, 45000)
     """How old its news of the enemy base may grow."""
     lookout: float = _number(0, 0, 1)
+    all_in_at: float = _number(NEVER_ALL_IN, 5000, NEVER_ALL_IN)
+    """Tick; at the top of its range, never. From then on its money goes to troops, above all to tanks and
+    artillery, it besieges defences rather than rush them, and its attacks seldom turn back."""
 
     def __post_init__(self) -> None:
         for name, (low, high) in RANGES.items():

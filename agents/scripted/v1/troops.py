@@ -8,12 +8,14 @@ from ....bridge.units import BUILDS, COST, FIGHTS, FLIES, ROLE, Role
 from ....envs.v1.actions import ACTIONS, Action
 from ....envs.v1.features import SEEN
 from ....envs.v1.squads import GROUND_DEFENCE
-from .view import NOOP, bought, owned, product
+from .view import NOOP, bought, is_all_in, owned, product
 
 SMALLEST_SHARE = 0.05
 """A unit with less is not trained."""
 ROCKETS_TO_AIRCRAFT = 0.5
 """The least share of rocket soldiers, for the aircraft's share of the enemy's forces."""
+ALL_IN_SHARE = 0.9
+"""The least share of battle tanks, and of artillery, once it is all in."""
 _INFANTRY, _ARMOUR, _AIRCRAFT, _DEFENCES = range(4)
 _CLASS = np.select(
     [FIGHTS & (ROLE == Role.INFANTRY), FIGHTS & (ROLE == Role.VEHICLE), FIGHTS & FLIES, GROUND_DEFENCE],
@@ -41,6 +43,9 @@ _MATCHES = {
     Action.TRAIN_MIG: (-0.5, 0.6, 0.0, 0.3),
 }
 _TRAINS, _MATCH = np.array(list(_MATCHES), np.int64), np.array(list(_MATCHES.values()))
+_BREAKS_BASES = np.isin(
+    np.arange(ACTIONS), (Action.TRAIN_2TNK, Action.TRAIN_3TNK, Action.TRAIN_ARTY, Action.TRAIN_V2RL)
+)
 _NEEDS = np.zeros(ACTIONS, np.int64)
 """The action that builds the last of a unit's prerequisites."""
 for _need, _units in {
@@ -83,6 +88,8 @@ def next_troop(plan: Record, view: Record, mask: Array, any_will_do: bool) -> in
         kind, planned = product(view, action), shares[index]
         if action == Action.TRAIN_E3:
             planned = max(planned, ROCKETS_TO_AIRCRAFT * plan.counter * mix[_AIRCRAFT])
+        elif _BREAKS_BASES[action] and is_all_in(plan, view):
+            planned = max(planned, ALL_IN_SHARE)
         if planned < SMALLEST_SHARE or not BUILDS[int(view.soviet), kind]:
             continue
         if not mask[action] and not owned(view, product(view, _NEEDS[action])):

@@ -7,6 +7,7 @@ from ....bridge.kernels import helper
 from ....bridge.units import KINDS
 from ....envs.v1.actions import ACTIONS, PRODUCT, Action
 from ....envs.v1.features import BOUGHT, OWNED, STANCES
+from .strategy import NEVER_ALL_IN
 
 NOOP = Action.NOOP.value
 _OWN, _QUEUED = (np.searchsorted(kinds, np.arange(KINDS)) for kinds in (OWNED, BOUGHT))
@@ -32,3 +33,8 @@ def bought(view: Record, action: int) -> float:
 @helper
 def stands(view: Record, stance: int) -> bool:
     return bool(view.stance[_STANCE[stance]] > 0)
+
+
+@helper
+def is_all_in(plan: Record, view: Record) -> bool:
+    return bool(plan.all_in_at < min(view.tick, NEVER_ALL_IN))

@@ -85,3 +85,15 @@ def test_generated_maps_are_fair_connected_and_varied():
         and blocked.max() > 3 * blocked.min()
     )
     assert np.array_equal(generate_map(3).terrain, maps[3].terrain)
+
+
+def test_a_mine_puts_two_bales_on_a_bare_cell_and_one_on_any_other():
+    with closing(SimEngine(Rules(), 1)) as engine:
+        engine.start(0, Game("generated-1", 0))
+        bales, grown = engine.worlds["cells"]["bales"][0], []
+        for before in (0, 1):
+            bales[:] = before
+            while (bales == before).all():
+                engine.step(np.ones(1, bool))
+            grown.append(int(bales[bales != before].min()) - before)
+    assert grown == [2, 1]

@@ -52,3 +52,15 @@ def test_each_bot_beats_turtle_in_the_style_that_it_is_named_for():
     assert leader(Action.TRAIN_ARTY, Action.TRAIN_V2RL) == "siege" and uses["siege"][Action.SIEGE]
     assert leader(Action.RAID_ECONOMY, Action.RAID_POWER) == "raider"
     assert uses["master"][Action.SCOUT_BASE] >= 4
+
+
+def test_a_script_that_is_all_in_buys_artillery_and_no_more_defences():
+    def bought(**numbers):
+        script = ScriptedV1(Strategy(anti_tank=8, defence_turn=6, pace=2500, attack_at=30_000, **numbers))
+        uses = np.sum(
+            [game.actions[0] for game in results(script, BOTS["idle"], 2, max_ticks=14_000)], axis=0
+        )
+        return bool(uses[[Action.TRAIN_ARTY, Action.TRAIN_V2RL]].any()), bool(uses[Action.BUILD_ANTI_TANK])
+
+    assert bought(pounce_at=30_000) == (False, True)
+    assert bought(pounce_at=30_000, all_in_at=5000) == (True, False)
