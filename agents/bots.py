@@ -70,5 +70,9 @@ BOTS: dict[str, Policy] = {
     **{name: Scripted(strategy) for name, strategy in (STRATEGIES | SPARRING).items()},
     **{name: ScriptedV1(numbers) for name, numbers in presets.STRATEGIES.items()},
 }
-BOTS_VERSION = 2
-"""Raise it whenever a bot could play differently. The recorded games notice if it was not."""
+BOTS_VERSION = 1
+"""Raise it whenever a bot or a script could play differently. The recorded games notice if it was not."""
+
+
+def bot_version(name: str) -> int:
+    return BOTS_VERSION + presets.REVISIONS * (name in presets.STRATEGIES)

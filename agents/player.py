@@ -9,7 +9,7 @@ from ..bridge.errors import InputError, unknown
 from ..envs import plugins
 from ..envs.policy import Policy
 from ..envs.spec import DEFAULT_SPEC, Spec, spec_of
-from .bots import BOTS, BOTS_VERSION
+from .bots import BOTS, bot_version
 from .checkpoint import Checkpoint
 
 
@@ -40,7 +40,7 @@ class Player:
         if name not in BOTS:
             raise unknown("bot", name, BOTS)
         return cls(
-            f"bot:{name}", BOTS[name], key=f"bot:{name}:{BOTS_VERSION}{spec_mark(spec_of(BOTS[name]))}"
+            f"bot:{name}", BOTS[name], key=f"bot:{name}:{bot_version(name)}{spec_mark(spec_of(BOTS[name]))}"
         )
 
     @classmethod

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 _COMMANDER, _SIMULATOR, _BOTS = "e102c80831770e98", "d21d5fc29cdf2ebe", "bd1884fa31078aa7"
-_SUCCESSORS = {"sim-1": "sim-2", "openra-1": "openra-2", "v0-1": "v0-2"}
+_SUCCESSORS = {"sim-1": "sim-3", "sim-2": "sim-3", "openra-1": "openra-2", "v0-1": "v0-2"}
 
 
 def declared_versions(stored: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
@@ -21,7 +21,7 @@ def declared_versions(stored: Mapping[str, str], now: Mapping[str, str]) -> dict
 def carried_forward(versions: Mapping[str, str]) -> dict[str, str]:
     """The versions under which games kept under these still count.
 
-    Version 2 closed small leaks in the fog and made small corrections, so version 1's games are kept.
+    Later versions have corrected the engines and changed no rule, so the earlier ones' games are kept.
     """
     engine, plus, install = versions["engine"].partition("+")
     engine, commander = (_SUCCESSORS.get(each, each) for each in (engine, versions["commander"]))

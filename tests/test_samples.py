@@ -63,6 +63,12 @@ def test_games_that_the_first_release_kept_still_count(workplace):
     assert Ranking(names, max_ticks=10_000).play(0).leaderboard().games == 0
 
 
+def test_games_kept_under_version_2_of_the_simulator_count_unless_a_bot_has_changed(workplace):
+    shutil.copytree(SAMPLES / "rankings-2", workplace / "cache" / "rankings")
+    assert Ranking(["bot:rush", "bot:tanks"], max_ticks=20_000).play(0).leaderboard().games == 2
+    assert Ranking(["bot:rush", "bot:air"], max_ticks=20_000).play(0).leaderboard().games == 0
+
+
 def test_the_first_releases_hashes_stand_for_version_1(workplace):
     season = SeasonFolder(shutil.copytree(SAMPLES / "season-1-half", workplace / "season"))
     versions = declared_versions(season.record["fingerprint"], {"engine": "sim-2"})

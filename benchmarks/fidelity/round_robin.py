@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import spearmanr
 
-from openra_league.agents.bots import BOTS, BOTS_VERSION
+from openra_league.agents.bots import BOTS, bot_version
 from openra_league.agents.player import Player
 from openra_league.agents.scripted import strategies
 from openra_league.agents.scripted.v1 import presets
@@ -82,7 +82,7 @@ def _report_v1(pairs: Sequence[tuple[str, str]], real: Sequence[Any], sim: Seque
 def study(names: Sequence[str], games: int, workers: int) -> tuple[Array, Array]:
     """Prints the comparison, and returns each pair's score on OpenRA and on the simulator."""
     pairs = list(combinations(names, 2))
-    version = f"{sorted({spec_of(BOTS[name]).label for name in names})} {BOTS_VERSION}"
+    version = f"{sorted({spec_of(BOTS[name]).label for name in names})} {max(map(bot_version, names))}"
     both = (
         kept("round-robin", version, _meetings(pairs, games), partial(play, "openra", workers)),
         in_order(play("sim", workers, _meetings(pairs, max(games, SIM_GAMES)))),

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from os.path import getmtime
 from pathlib import Path
 
 from ...agents.storage import write_atomically
@@ -15,10 +16,10 @@ from ...evaluation.migrations import carried_forward, declared_versions
 
 
 def kept_games(config: EnvConfig, fingerprint: Mapping[str, str]) -> Path:
-    """The log's path. One that the first release kept for the same games is copied there."""
+    """The log's path. The last that an earlier release kept for the same games is copied there."""
     folder = cache_dir() / "rankings"
     path = folder / _name(config, fingerprint)
-    for old in () if path.exists() else folder.glob(f"{'[0-9a-f]' * 16}.sqlite"):
+    for old in () if path.exists() else sorted(folder.glob("*.sqlite"), key=getmtime, reverse=True):
         with suppress(InputError, OSError), GameLog(old) as log:
             names = {
                 _name(rules, carried_forward(declared_versions(then, fingerprint)))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import safetensors.numpy
 
-from openra_league.agents.bots import BOTS_VERSION
+from openra_league.agents.bots import BOTS, bot_version
 from openra_league.bridge.engine import Game, Seat
 from openra_league.bridge.units import Faction
 from openra_league.envs.arena import Fixture, play
@@ -76,7 +76,8 @@ def play_games(engine):
     config = EnvConfig(engine=engine, entities=True, shaping=shaping, max_ticks=_MAX_TICKS[engine])
     with BatchEnv(config, len(fixtures)) as env:
         results = dict(play(env, fixtures, watch))
-        versions = [env.engine.build.partition("+")[0], env.spec.label, V1.label, f"bots-{BOTS_VERSION}"]
+        bots = f"bots-{max(map(bot_version, BOTS))}"
+        versions = [env.engine.build.partition("+")[0], env.spec.label, V1.label, bots]
     games = {
         " ".join(meeting): {
             "outcome": results[index].outcomes[0].value,

@@ -2,6 +2,8 @@
 
 from .strategy import Strategy
 
+REVISIONS = 1
+"""Raise it whenever these numbers change. It adds to the version of these bots alone."""
 STRATEGIES = {
     "air": Strategy(
         refineries=4.24, barracks_turn=2.15, factory_turn=1.03, depot_turn=4.58, radar_turn=3.18,
