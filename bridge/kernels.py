@@ -3,12 +3,14 @@
 import hashlib
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import UserProvidedCacheLocator
+from numba.core.registry import CPUDispatcher
 
 from .cache import cache_dir
 from .indexing import UnsignedIndexing
@@ -16,6 +18,9 @@ from .indexing import UnsignedIndexing
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "pipeline_class": UnsignedIndexing, "_nrt": False}
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+KernelCall = tuple[Any, tuple[Any, ...]]
+"""A kernel and its arguments."""
+_recording = ContextVar[list[KernelCall] | None]("recording", default=None)
 
 
 @cache
@@ -48,6 +53,24 @@ class _AnyInstall(UserProvidedCacheLocator):  # type: ignore[misc]
         return Path(py_file).parent.name
 
 
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if (calls := _recording.get()) is None:
+            return super().__call__(*arguments, **keywords)
+        return calls.append((self, arguments))
+
+
+def recorded(work: Callable[[], object]) -> list[KernelCall]:
+    """The calls of kernels that `work` makes. They are not carried out."""
+    calls: list[KernelCall] = []
+    token = _recording.set(calls)
+    try:
+        work()
+    finally:
+        _recording.reset(token)
+    return calls
+
+
 def kernel(function: _Function) -> _Function:
     """Compile an entry point that Python calls. It releases the GIL, so that threads can share a batch."""
     # numba keys its cache on the function's own file alone; a folder per source hash covers the imports.
@@ -58,9 +81,11 @@ def kernel(function: _Function) -> _Function:
     locators = f"{__name__}.{_AnyInstall.__name__},InTreeCacheLocator,UserWideCacheLocator"
     config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), locators
     try:
-        return cast(_Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+        compiled = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
     finally:
         config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = previous
+    compiled.__class__ = _Kernel
+    return cast(_Function, compiled)
 
 
 def helper(function: _Function) -> _Function:

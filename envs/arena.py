@@ -1,7 +1,7 @@
 """Seating Policies in a batched env, and playing games through."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
@@ -9,12 +9,14 @@ from typing import TypeVar
 import numpy as np
 
 from ..bridge.arrays import Array
+from ..bridge.calls import Call
 from ..bridge.engine import Game
 from ..bridge.errors import InputError
 from .batch import BatchEnv, Goals
 from .faults import Fault, Forfeiting, PolicyError, ask
 from .policy import Observations, Policy
 from .results import GameResult, MoveTimes, Outcome
+from .solo import Stretch
 from .spec import Spec, spec_of
 
 __all__ = ["Arena", "Fixture", "PolicyError", "Watcher", "ask", "by_seat", "play"]
@@ -77,6 +79,17 @@ class Arena:
     def game(self, row: int) -> Game:
         """The game that a row is in, or was in last."""
         return self._fixtures[row // 2].game
+
+    def policy(self, row: int) -> Policy | None:
+        """Likewise, who plays it."""
+        return self._fixtures[row // 2].policies[row % 2]
+
+    def play_solo(self, slot: int, turns: Sequence[Call], steps: range) -> Stretch:
+        """`BatchEnv.play_solo`, with `turns` that stand for the Policies."""
+        stretch = self.env.play_solo(slot, turns, steps)
+        if not self.env.running[slot]:
+            self._vacate([slot])
+        return stretch
 
     def observations(self, rows: Array, spec: Spec | None = None) -> Observations:
         """A copy of what those rows see now, without memory. They play `spec`, or else the env's own."""

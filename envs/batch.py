@@ -1,16 +1,19 @@
 """The batched env: many games stepped at once, in preallocated arrays."""
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..bridge.arrays import Array, raw
+from ..bridge.calls import Call
 from ..bridge.engine import Divisible, Engine, Game, Seat
 from ..bridge.errors import InputError
+from ..bridge.kernels import recorded
 from ..bridge.threads import Threads
 from .bookkeeping import BOOK, count_actions, read_frames
 from .commander.geography import GEOGRAPHY, survey_map
@@ -22,6 +25,7 @@ from .policy import RANDOM_NUMBERS
 from .results import GameResult, Outcome
 from .rewards.reward import Reward, Standing
 from .rewards.shaping import COMPONENTS, POTENTIALS, shaping_reward
+from .solo import Solo, Stretch
 from .spec import DEFAULT_SPEC, SeatArrays, Spec, find_spec
 
 Goals = tuple[Goal | None, Goal | None]
@@ -96,6 +100,9 @@ class BatchEnv:
         self._potential: Array | None = None
         self._divisible = self.engine if workers > 1 and isinstance(self.engine, Divisible) else None
         self._threads = Threads(workers if self._divisible else 1)
+        self._solos: dict[tuple[int, _Seats, _Seats], Solo] = {}
+        self._last_tick = config.max_ticks - config.decision_ticks
+        """At which another step may begin."""
         frames = self.engine.frames
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
         self._bookkeeping = (
@@ -169,7 +176,7 @@ class BatchEnv:
         self._games[slot], self._seated[slot], self._potential = game, (first, second), None
         self._errors.pop(slot, None)
         self.running[slot], self.terminated[slot], self.truncated[slot] = True, False, False
-        self._observe(slot, slot + 1)
+        self._observe(slot, slot + 1, {first, second})
 
     def step(self, actions: ArrayLike) -> list[int]:
         """Play one action per [slot, seat] in every running game. Returns the slots whose game has now ended.
@@ -179,22 +186,41 @@ class BatchEnv:
         active, self._actions[:] = self.running, self._checked(actions)
         before = None if self._reward is None else self.potential()
         failures = self._advance()
-        self.reward[:], self._potential = 0, None
+        self._potential = None
 
         ended = active & (self._lost[:, 0] | self._lost[:, 1])
-        out_of_time = active & ~ended & (self._ticks > self.config.max_ticks - self.config.decision_ticks)
+        out_of_time = active & ~ended & (self._ticks > self._last_tick)
+        self.reward[:] = 0
         if before is not None:
-            shaping, after = self.config.shaping, self.potential()
-            gain = shaping_reward(before, after, ended & (not shaping.keep_at_end), shaping.discount)
-            self.reward += self.shaping_scale * gain * active[:, None]
+            self.reward += self._shaped(before, self.potential(), ended) * active[:, None]
         finished = np.flatnonzero(ended | out_of_time)
         if len(finished):
-            lost = self._lost[ended].astype(np.float32)
-            self.reward[ended] += lost[:, ::-1] - lost
+            self.reward[ended] += _prizes(self._lost[ended])
             self.terminated |= ended
             self.truncated |= out_of_time
             self.running[finished] = False
         return sorted([*finished.tolist(), *failures])
+
+    def play_solo(self, slot: int, turns: Sequence[Call], steps: range) -> Stretch:
+        """Play the first of `steps`, or as many more as suit, in one running game, just as `step` would.
+
+        Each seat's turn is a Call that takes its row and the step's number, and returns an action. This is
+        for the simulator, with Specs that are compiled and the config's own shaping.
+        """
+        if (key := (slot, *self._seated[slot])) not in self._solos:
+            self._solos[key] = self._solo(slot)
+        actions, seconds, potentials = self._solos[key].play(turns, steps, self._last_tick)
+        rewards, ended = np.zeros(actions.shape, np.float32), np.zeros(len(actions), np.bool_)
+        self.terminated[slot] = ended[-1] = self._lost[slot].any()
+        self.truncated[slot] = not ended[-1] and self._ticks[slot] > self._last_tick
+        if self._reward is not None:
+            weighted = np.asarray(self._reward.potential(replace(self._standing, potentials=potentials)))
+            rewards += self._shaped(weighted[:-1], weighted[1:], ended)
+        if ended[-1]:
+            rewards[-1] += _prizes(self._lost[slot])
+        self.running[slot] = not (ended[-1] or self.truncated[slot])
+        self.reward[slot], self._potential = rewards[-1], None
+        return Stretch(actions, rewards, seconds)
 
     def result(self, slot: int) -> GameResult:
         """The result of the game that has ended in a slot."""
@@ -250,43 +276,56 @@ class BatchEnv:
             self._by_spec[spec.identity] = _Seats(spec, arrays)
         return self._by_spec[spec.identity]
 
+    def _shaped(self, before: Array, after: Array, ended: Array) -> Array:
+        shaping = self.config.shaping
+        gain = shaping_reward(before, after, ended & (not shaping.keep_at_end), shaping.discount)
+        return self.shaping_scale * gain
+
+    def _solo(self, slot: int) -> Solo:
+        engine, present = self.engine, set(self._seated[slot])
+        assert isinstance(engine, Divisible)
+        calls = recorded(lambda: self._advance_slots(engine, slot, slot + 1, present))
+        stepping = [Call(kernel, *arguments) for kernel, arguments in calls]
+        return Solo(slot, stepping, self._actions, engine.frames, self.potentials)
+
     def _advance(self) -> dict[int, str]:
         """Orders in, ticks played and observations out. Returns the failed slots, with their causes."""
-        active, divisible = self.running, self._divisible
+        active, present = self.running, self._by_spec.values()
         self._hold()
-        if divisible:
+        if self._divisible:
             # A thread takes its games through all three parts, so that threads meet only once a step.
-            def advance(first: int, last: int) -> None:
-                self._give_orders(first, last)
-                divisible.step_slots(first, last, active)
-                self._observe(first, last)
-
+            advance = partial(self._advance_slots, self._divisible, present=present)
             # Slots fill from the front, and an empty tail would leave one thread with most of the games.
             self._threads.run(advance, int(np.flatnonzero(active).max(initial=0)) + 1)
             return {}
-        self._give_orders(0, self.slots)
+        self._give_orders(0, self.slots, present)
         if failures := self.engine.step(active):
             for slot, cause in failures.items():
                 self._errors[slot], self.truncated[slot], active[slot] = cause, True, False
             self._hold()
-        self._observe(0, self.slots)
+        self._observe(0, self.slots, present)
         return failures
+
+    def _advance_slots(self, engine: Divisible, first: int, last: int, present: Iterable[_Seats]) -> None:
+        self._give_orders(first, last, present)
+        engine.step_slots(first, last, self.running)
+        self._observe(first, last, present)
 
     def _hold(self) -> None:
         for seats in self._by_spec.values():
             np.logical_and(seats.seated, self.running[:, None], out=seats.arrays.held)
 
-    def _give_orders(self, first: int, last: int) -> None:
-        for seats in self._by_spec.values():
+    def _give_orders(self, first: int, last: int, present: Iterable[_Seats]) -> None:
+        for seats in present:
             arrays = seats.arrays
             count_actions(
                 first, last, arrays.held, self._books, arrays.action_mask, self._actions, seats.counts
             )
             seats.commander.give_orders(first, last)
 
-    def _observe(self, first: int, last: int) -> None:
+    def _observe(self, first: int, last: int, present: Iterable[_Seats]) -> None:
         read_frames(first, last, *self._bookkeeping)
-        for seats in self._by_spec.values():
+        for seats in present:
             seats.commander.observe(first, last)
 
     def _checked(self, actions: ArrayLike) -> Array:
@@ -301,3 +340,10 @@ class BatchEnv:
             wrong, count = chosen[outside][0], self._action_counts[outside][0]
             raise InputError(f"action {wrong} is outside the action space, which runs from 0 to {count - 1}")
         return chosen
+
+
+def _prizes(lost: Array) -> Array:
+    """[…, seat]: 1 for a win, −1 for a loss, and 0 where both sides lost."""
+    losses = lost.astype(np.float32)
+    prizes: Array = losses[..., ::-1] - losses
+    return prizes

@@ -53,6 +53,15 @@ def sample(logits: Array, masks: Array, random: Array, actions: Array, chances: 
         actions[row] = _sample(logits[row], masks[row], random[row, 0], chances[row])
 
 
+@kernel
+def take_likeliest(chances: Array, actions: Array) -> None:
+    for row in range(len(chances)):
+        actions[row] = 0
+        for action in range(chances.shape[1]):
+            if chances[row, action] > chances[row, actions[row]]:
+                actions[row] = action
+
+
 @helper
 def _gru(layers: Array, scratch: Array, columns: Array, count: int, memory: Array) -> None:
     """One step of torch's GRU. It leaves the last hidden layer plus the new memory as the next input."""

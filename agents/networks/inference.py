@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...bridge.arrays import Array
+from ...bridge.calls import Call
 from ...bridge.errors import InputError
+from ...bridge.kernels import recorded
 from ...envs.goals import Goal
 from ...envs.policy import Observations
 from ...envs.spec import DEFAULT_SPEC, Spec, find_spec
@@ -61,6 +63,15 @@ class NetworkPolicy:
         if not self.architecture.built_in and np.isnan(chances).any():
             raise InputError(f"{self.architecture.encoder} gave logits that are not finite")
         return (chances.argmax(axis=1) if self.greedy else actions), chances
+
+    def calls(self, batch: Observations, actions: Array, chances: Array) -> list[Call]:
+        """What `decide` does, for an MLP or a GRU, with whatever the batch's arrays then hold."""
+        ((forward, arguments),) = recorded(
+            lambda: self._logits(batch.observation, batch.action_mask, batch.memory, None)
+        )
+        sample = Call(compiled.sample, arguments[-1], batch.action_mask, batch.random, actions, chances)
+        greedy = [Call(compiled.take_likeliest, chances, actions)] if self.greedy else []
+        return [Call(forward, *arguments), sample, *greedy]
 
 
 class _Compiled:

@@ -8,14 +8,21 @@ from typing import Any
 import numpy as np
 
 from ...bridge.arrays import Array
+from ...bridge.calls import Call
 from ...envs.arena import Arena, Fixture, by_seat
 from ...envs.batch import BatchEnv
 from ...envs.policy import Observations, Policy, sample
 from ...envs.results import Outcome
+from ...envs.spec import spec_of
 from ..networks.inference import NetworkPolicy
+from ..turns import has_turn, turn_of
 from .buffer import Buffer
+from .learners_turn import learners_turn
 from .references import References
 from .rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest, TrainingGame
+
+_Games = list[tuple[int, TrainingGame]]
+"""Those that ended, each with its slot."""
 
 
 class Interrupted(Exception):
@@ -50,7 +57,7 @@ class Actor:
         self.numbers = [0] * len(envs)
         """How many games each env has begun."""
         self.steps = 0
-        """Played or replayed. While it rises, the actor is not stuck."""
+        """Steps, or stretches of them, played or replayed. While it rises, the actor is not stuck."""
         self._opponents = [SELF] * len(envs)
         self._seats = [0] * len(envs)
         self._learning = np.zeros((len(envs), 2), np.bool_)
@@ -61,33 +68,16 @@ class Actor:
         self._ages = np.zeros(len(envs), np.int64)
 
     def collect(self, request: RolloutRequest) -> Rollout:
-        env, arena, slots, whole = self.env, self._arena, np.arange(self.env.slots), bool(self._setup.group)
-        env.shaping_scale, steps = request.shaping_scale, self._longest if whole else request.steps
+        env, steps = self.env, self._longest if self._setup.group else request.steps
+        env.shaping_scale = request.shaping_scale
         for name in request.lineup.live & self._live.keys():
             self._live[name].policy = request.lineup.players[name].policy or self._live[name].policy
         if request.policy and request.policy.memory_size != self._memory.shape[1]:
             self._memory = np.zeros((2 * env.slots, request.policy.memory_size), np.float32)
         self._memory[~env.running.repeat(2)] = 0
         buffer = Buffer(env, steps, len(request.references), self._setup.entities, self._memory)
-        games: list[tuple[int, TrainingGame]] = []
-        idle: list[int] = np.flatnonzero(~env.running).tolist()
-        for step in range(steps):
-            self._begin_step()
-            for slot in () if whole and step else idle:
-                self.numbers[slot] += 1
-                self._start(slot, request.lineup)
-            if not len(rows := np.flatnonzero(self._learning)):
-                break
-            batch = arena.observations(rows)
-            advice = self._references.advise(request.references, batch, rows, arena)
-            actions, chances = self._choose(request, batch, rows, advice)
-            buffer.add(step, rows, batch, actions, chances, advice)
-            arena.actions.put(rows, actions)
-            idle = arena.step()
-            self._history[slots, self._ages] = arena.actions
-            self._ages += 1
-            buffer.reward[rows, step], buffer.game[:, step] = env.reward.take(rows), self.numbers
-            games += [(slot, self._finish(slot, step, buffer)) for slot in idle]
+        play = self._play_in_turn if self._is_compiled(request) else self._play_together
+        games = play(request, steps, buffer)
         for row in np.flatnonzero(self._learning).tolist():
             buffer.truncate(row, steps - 1)
         games.sort(key=lambda game: game[0])
@@ -129,6 +119,73 @@ class Actor:
             memory = np.array(state["memory"])[:, : self._arena.memory.shape[1]]
             self._arena.memory[rows, : memory.shape[1]], self._memory[rows] = memory, state["own_memory"]
             self._references.restore(2 * slot, np.array(state["references"]))
+
+    def _is_compiled(self, request: RolloutRequest) -> bool:
+        setup, own = self._setup, [player.policy for player in request.references]
+        if setup.config.engine != "sim" or setup.reward or setup.entities:
+            return False
+        own += [request.policy] if request.policy else []
+        met = [player.policy for player in request.lineup.players.values()]
+        under_way = map(self._opponent, np.flatnonzero(self.env.running).tolist())
+        met += [policy for policy in under_way if policy is not None]
+        same_spec = all(spec_of(policy).identity == self.env.spec.identity for policy in own)
+        return same_spec and all(map(has_turn, own + met))
+
+    def _play_together(self, request: RolloutRequest, steps: int, buffer: Buffer) -> _Games:
+        """A step of all games at a time, so that each Policy is asked once for all its seats."""
+        env, arena, slots, whole = self.env, self._arena, np.arange(self.env.slots), bool(self._setup.group)
+        games: _Games = []
+        idle: list[int] = np.flatnonzero(~env.running).tolist()
+        for step in range(steps):
+            self._begin_step()
+            for slot in () if whole and step else idle:
+                self.numbers[slot] += 1
+                self._start(slot, request.lineup)
+            if not len(rows := np.flatnonzero(self._learning)):
+                break
+            batch = arena.observations(rows)
+            advice = self._references.advise(request.references, batch, rows, arena)
+            actions, chances = self._choose(request, batch, rows, advice)
+            buffer.add(step, rows, batch, actions, chances, advice)
+            arena.actions.put(rows, actions)
+            idle = arena.step()
+            self._history[slots, self._ages] = arena.actions
+            self._ages += 1
+            buffer.reward[rows, step], buffer.game[:, step] = env.reward.take(rows), self.numbers
+            games += [(slot, self._finish(slot, step, buffer)) for slot in idle]
+        return games
+
+    def _play_in_turn(self, request: RolloutRequest, steps: int, buffer: Buffer) -> _Games:
+        """The same rollout, one env after another, which takes about half the time."""
+        env, arena = self.env, self._arena
+        own = learners_turn(request, env, self._references, self._memory, self._luck, buffer)
+        turns: dict[tuple[int, int], Call] = {}
+        games: _Games = []
+        for slot in range(env.slots):
+            step = 0
+            while step < steps and (env.running[slot] or not (step and self._setup.group)):
+                self._begin_step()
+                if not env.running[slot]:
+                    self.numbers[slot] += 1
+                    self._start(slot, request.lineup)
+                key = id(opponent := self._opponent(slot)), arena.memory.shape[1]
+                if key not in turns:
+                    turns[key] = own if opponent is None else turn_of(opponent, env, arena.memory)
+                stretch = arena.play_solo(
+                    slot, by_seat(self._seats[slot], own, turns[key]), range(step, steps)
+                )
+                count, age = len(stretch.actions), self._ages[slot]
+                self._history[slot, age : age + count], self._ages[slot] = stretch.actions, age + count
+                played, step = slice(step, step + count), step + count
+                buffer.reward[2 * slot : 2 * slot + 2, played] = stretch.rewards.T
+                buffer.game[slot, played] = self.numbers[slot]
+                if not env.running[slot]:
+                    games.append((slot, self._finish(slot, step - 1, buffer)))
+        return games
+
+    def _opponent(self, slot: int) -> Policy | None:
+        policy = self._arena.policy(2 * slot + 1 - self._seats[slot])
+        return policy.policy if isinstance(policy, _Live) else policy
 
     def _begin_step(self) -> None:
         if self._stop.is_set():

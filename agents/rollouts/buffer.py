@@ -35,6 +35,10 @@ class Buffer:
             array[rows, step] = value
         self._used[rows, step] = True
 
+    def columns(self) -> list[Array]:
+        """For a kernel that does what `add` does, without entities."""
+        return [*(array for name, array in self._arrays.items() if name != "entities"), self._used]
+
     def truncate(self, row: int, step: int) -> None:
         """End a trajectory with what its seat sees now, before the slot is given a new game."""
         env, seat = self._env, divmod(row, 2)

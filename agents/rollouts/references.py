@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ...bridge.arrays import Array
+from ...bridge.calls import Call
 from ...envs.arena import Arena, ask
+from ...envs.batch import BatchEnv
 from ...envs.policy import Observations
 from ...envs.spec import NOOP
 from ..networks.inference import NetworkPolicy
 from ..player import Player
+from ..turns import turn_of
 
 
 class References:
@@ -39,6 +42,15 @@ class References:
                 advice[every, index, np.where(batch.action_mask[every, actions], actions, NOOP)] = 1
             self.memory[rows, start:end], start = own.memory, end
         return advice
+
+    def turns(self, references: Sequence[Player], env: BatchEnv, advice: Array) -> list[Call]:
+        """`advise` for one row at a time, into `advice` [references, actions]."""
+        sizes = [int(getattr(player.policy, "memory_size", 0)) for player in references]
+        self._widen(sum(sizes))
+        return [
+            turn_of(player.policy, env, self.memory, sum(sizes[:index]), chances=advice[index, None])
+            for index, player in enumerate(references)
+        ]
 
     def restore(self, first_row: int, memory: Array) -> None:
         self._widen(memory.shape[1])

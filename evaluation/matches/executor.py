@@ -1,12 +1,16 @@
 """Where games are played. Matches, rankings and seasons know only the Executor interface."""
 
 import os
-from collections.abc import Generator, Iterable, Mapping
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import starmap
+from itertools import islice, repeat, starmap
 from typing import Protocol, Self
 
 from ...agents.player import Player
+from ...agents.turns import has_turn
 from ...bridge.engine import Game
 from ...bridge.errors import InputError
 from ...bridge.openra.engine import OpenRAEngine
@@ -15,6 +19,7 @@ from ...envs.batch import BatchEnv, Goals
 from ...envs.config import EnvConfig
 from ...envs.results import GameResult
 from ..replays import Recorder, Replay
+from .solo_games import SoloGames
 
 SIM_SLOTS = 128
 """The same for any number of workers, so that a network sees the same batches and rounds alike."""
@@ -82,13 +87,40 @@ class LocalExecutor:
         return self._open().fingerprint()
 
     def play(self, pairings: Iterable[Pairing]) -> Generator[tuple[int, Played], None, None]:
-        playing: dict[int, Pairing] = {}
+        """Games between the bots, MLPs and GRUs come in order. From the first other one on, all share steps."""
+        env, waiting, begun = self._open(), enumerate(pairings), deque[tuple[int, Pairing]]()
+        with closing(SoloGames(self.config, self._workers)) as games:
+            results = deque[Future[GameResult]]()
+            while True:
+                fresh = list(islice(waiting, self._slots - len(begun)))
+                begun += fresh
+                if not all(self._plays_solo(pairing) for _, pairing in fresh):
+                    break
+                for _, pairing in fresh:
+                    env.engine.load_map(pairing.game.map)  # once, and not by each worker that meets it
+                    results.append(games.start(pairing.fixture()))
+                if not begun:
+                    return
+                index, pairing = begun.popleft()
+                yield index, Played(pairing, results.popleft().result())
+        yield from self._play_together(begun, waiting)
+
+    def _plays_solo(self, pairing: Pairing) -> bool:
+        compiled = all(has_turn(player.policy) and not player.stock_bot for player in pairing.players)
+        return compiled and self.config.engine == "sim" and not pairing.record
+
+    def _play_together(
+        self, begun: deque[tuple[int, Pairing]], waiting: Iterator[tuple[int, Pairing]]
+    ) -> Generator[tuple[int, Played], None, None]:
+        """Only this thread calls a Policy, once a step for all its games."""
+        first, playing = begun[0][0], dict[int, Pairing]()
         recorder = Recorder()
         orareps: dict[int, bytes | None] = {}
 
-        def fixture(index: int, pairing: Pairing) -> arena.Fixture:
+        def fixture() -> arena.Fixture:
+            index, pairing = begun.popleft() if begun else next(waiting)
             check_players(pairing.players, self.config)
-            playing[index] = pairing
+            playing[index - first] = pairing
             return pairing.fixture()
 
         def watch(index: int, slot: int, ongoing: arena.Arena) -> None:
@@ -97,10 +129,13 @@ class LocalExecutor:
                 if isinstance(engine := ongoing.env.engine, OpenRAEngine) and not ongoing.env.running[slot]:
                     orareps[index] = engine.replay(slot, playing[index].names)
 
-        for index, result in arena.play(self._open(), starmap(fixture, enumerate(pairings)), watch):
+        # Unlike a generator, this can be asked again after `waiting` has run dry.
+        fixtures = starmap(fixture, repeat(()))
+        for index, result in arena.play(self._open(), fixtures, watch):
             pairing = playing.pop(index)
             replay = recorder.finish(index, result, pairing.names) if pairing.record else None
-            yield index, Played(pairing, result, replay and replace(replay, orarep=orareps.pop(index, None)))
+            replay = replay and replace(replay, orarep=orareps.pop(index, None))
+            yield first + index, Played(pairing, result, replay)
 
     def close(self) -> None:
         if self._env is not None:

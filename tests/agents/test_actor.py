@@ -9,7 +9,7 @@ from networks import network_of, opinionated
 
 from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.objectives import log_probabilities
-from openra_league.agents.bots import BOTS
+from openra_league.agents.bots import BOTS, Idle
 from openra_league.agents.player import Player
 from openra_league.agents.rollouts.actor import Actor, between_games
 from openra_league.agents.rollouts.actors import LocalActors
@@ -31,6 +31,16 @@ def asked(steps, *opponents, live=(), **changes):
     players = {each.name: each for each in opponents if each != SELF}
     lineup = Lineup(players, {getattr(each, "name", each): 1.0 for each in opponents}, frozenset(live))
     return replace(RolloutRequest(steps, opinionated().policy(), lineup), **changes)
+
+
+def stepped_together(request):
+    """A user's Policy in the lineup brings that about, though no game is against it."""
+
+    class Own(Idle):
+        pass
+
+    players = {**request.lineup.players, "own": Player("own", Own())}
+    return replace(request, lineup=replace(request.lineup, players=players))
 
 
 def even_policy():
@@ -139,11 +149,36 @@ def test_restored_actors_go_on_exactly_with_any_number_of_workers(encoder):
         assert same(later, second.collect(pickle.loads(pickle.dumps(plan)))()) and not same(later, earlier)
 
 
+@pytest.mark.parametrize(
+    ("setup", "changes"),
+    [
+        ({"timeouts_are_draws": True}, {"shaping_scale": 0.3}),
+        ({"handicaps": (0, 50)}, {"policy": None, "noise": 0.1}),
+        ({"group": 2}, {"policy": opinionated("gru").policy()}),
+    ],
+    ids=["mlp", "cloning", "gru in groups"],
+)
+def test_envs_that_play_in_turn_give_the_rollout_of_envs_that_step_together(setup, changes, monkeypatch):
+    config = SETUP.config.model_copy(update={"max_ticks": 14_000})
+    in_turn, together = (Actor(replace(SETUP, config=config, **setup), range(12)) for _ in range(2))
+    monkeypatch.setattr(in_turn.env, "step", None)
+    monkeypatch.setattr(together.env, "play_solo", None)
+    ends, references = set(), (Player.bot("turtle"), Player.network("gru", opinionated("gru", seed=1)))
+    for seed in range(2):
+        rival = Player.network("rival", opinionated("gru", seed=seed))
+        opponents = RUSH, SELF, Player.bot("random"), Player.bot("master"), rival
+        request = asked(270, *opponents, live=["rival"], references=references, **changes)
+        rollout = in_turn.collect(request)
+        assert same(rollout, together.collect(stepped_together(request)))
+        ends |= {game.outcome for game in rollout.games}
+    assert in_turn.state() == together.state() and len(ends) > 1
+
+
 def test_a_failed_game_is_cut_short_and_has_no_score(monkeypatch):
     actor = Actor(SETUP, range(1))
     actor.collect(asked(3, RUSH))
     monkeypatch.setattr(actor.env.engine, "step", lambda active: {0: "crashed"})
-    rollout = actor.collect(asked(1, RUSH))
+    rollout = actor.collect(stepped_together(asked(1, RUSH)))
     assert [(game.outcome.score, game.error) for game in rollout.games] == [(None, "crashed")]
     assert rollout.truncated.tolist() == [True] and not rollout.reward.any()
 

@@ -1,0 +1,113 @@
+"""Calls of kernels as data, so that one small kernel can make any of them without returning to Python.
+
+Calling a kernel by its name would compile all its code once more into each caller. This calls it by its
+address, with its arguments as numba passes them: an integer is one machine word, and an array is several.
+"""
+
+import ctypes
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from .arrays import Array
+from .kernels import helper
+
+WORDS = 128
+"""The address, then the arguments. A function ignores the words that follow its own."""
+CLOCK: int = ctypes.cast(
+    getattr(ctypes.pythonapi, "PyTime_PerfCounterRaw", None)
+    or ctypes.pythonapi._PyTime_GetPerfCounterWithInfo,
+    ctypes.c_void_p,
+).value  # type: ignore[assignment]
+"""The address of `time.perf_counter_ns`, which needs no GIL. It has its first name from Python 3.13 on."""
+_WORD = ir.IntType(64)
+_addresses: dict[Hashable, int] = {}
+
+
+class Call:
+    """A kernel with its arguments: integers, arrays, and lists of Calls, which it gets as rows of words.
+
+    It keeps the arrays alive, and sees what is written to them. Only one thread at a time may make it.
+    """
+
+    def __init__(self, kernel: Any, *arguments: "int | Array | list[Call]") -> None:
+        plain = [table(each) if isinstance(each, list) else each for each in arguments]
+        words = [_address(kernel, plain), *(word for each in plain for word in _words(each))]
+        self.words = np.zeros(WORDS, np.int64)
+        self.words[: len(words)] = words
+        self._kept = arguments, plain
+
+
+def table(calls: Sequence[Call]) -> Array:
+    """[call, WORDS], good for as long as the Calls live."""
+    return np.array([call.words for call in calls], np.int64).reshape(len(calls), WORDS)
+
+
+def _address(kernel: Any, arguments: Sequence[int | Array]) -> int:
+    kinds = (
+        (each.dtype, each.ndim, each.flags.num) if isinstance(each, np.ndarray) else type(each)
+        for each in arguments
+    )
+    if (key := (kernel, *kinds)) not in _addresses:
+        signature = tuple(map(numba.typeof, arguments))
+        if not all(isinstance(each, types.Array) or each == types.int64 for each in signature):
+            raise TypeError(f"a Call takes only integers and arrays, not {signature}")
+        kernel.compile(signature)
+        compiled = kernel.overloads[signature]
+        _addresses[key] = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+    return _addresses[key]
+
+
+def _words(argument: int | Array) -> tuple[int, ...]:
+    if not isinstance(argument, np.ndarray):
+        return (argument,)
+    owners = 0, 0  # kernels count no references
+    return *owners, argument.size, argument.itemsize, argument.ctypes.data, *argument.shape, *argument.strides
+
+
+def _typed_call(context: Any, words: Any) -> tuple[Any, Any]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address, *words = (builder.load(builder.gep(first, [_WORD(index)])) for index in range(WORDS))
+        result, error = (cgutils.alloca_once_value(builder, _WORD(0)) for _ in range(2))
+        shape = ir.FunctionType(ir.IntType(32), (result.type, error.type, *[_WORD] * len(words)))
+        builder.call(builder.inttoptr(address, shape.as_pointer()), (result, error, *words))
+        with builder.if_then(cgutils.is_not_null(builder, builder.load(error)), likely=False):
+            context.call_conv.return_user_exc(builder, RuntimeError, ("a kernel raised an error",))
+        return builder.load(result)
+
+    return types.int64(words), generate
+
+
+def _typed_clock(context: Any, address: Any) -> tuple[Any, Any]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        time = cgutils.alloca_once_value(builder, _WORD(0))
+        shape = ir.FunctionType(ir.IntType(32), (time.type, _WORD))
+        builder.call(builder.inttoptr(arguments[0], shape.as_pointer()), (time, _WORD(0)))
+        return builder.load(time)
+
+    return types.int64(types.int64), generate
+
+
+_call = intrinsic(_typed_call)
+nanoseconds = intrinsic(_typed_clock)
+"""Takes CLOCK, which a kernel must be given, as it differs from one process to the next."""
+
+
+@helper
+def make(call: Array) -> int:
+    """Make a call, given as its words. Returns the integer that its kernel returns, if any."""
+    return int(_call(call))
+
+
+@helper
+def make_with(call: Array, first: int, second: int) -> int:
+    """Likewise, with these in place of its first two arguments."""
+    call[1], call[2] = first, second
+    return make(call)
