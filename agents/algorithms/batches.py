@@ -1,6 +1,6 @@
 """A rollout on the network's device, cut into minibatches that keep a recurrent network's sequences whole."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,12 @@ import torch
 from torch import Tensor
 
 from ...bridge.arrays import Array
+from ..networks.layers import Layers
 from ..networks.network import Network, Outputs
 from ..rollouts.rollout import Rollout
 from .objectives import Total, advantages, td_errors
 from .optimiser import ALONE, Peers
+from .slopes import Steps, Weights, slopes
 
 _CHUNK = 1024
 """Rows of a forward pass without gradients, few enough to stay in the CPU's cache."""
@@ -63,6 +65,7 @@ class Batch:
         self.mask, self.advice = self.tensor(rollout.action_mask), self.tensor(rollout.advice)
         self._observation = network.read(self.tensor(rollout.observation))
         self._entities = self.tensor(rollout.entities)
+        self._layers = Layers.of(network)
         self._memory = self.tensor(rollout.memory)
         if self._memory.shape[1] != network.memory_size:  # another Policy played
             self._memory = self._memory.new_zeros(len(self._memory), network.memory_size)
@@ -82,6 +85,19 @@ class Batch:
         return network.unroll(
             *inputs, self._memory[self.tensor(part.trajectories)], list(part.sizes), entities
         )
+
+    @property
+    def has_layers(self) -> bool:
+        """The network is one for `backpropagate`."""
+        return self._layers is not None
+
+    def backpropagate(self, part: Part, steps: Steps, weights: Weights, sizes: Sequence[float]) -> Array:
+        """Set each `grad` to that of the loss in `slopes.py`, without autograd. Returns the loss's terms."""
+        assert self._layers is not None
+        outputs = self._layers.forward(self._observation, part.steps)
+        slope, terms = slopes(outputs, part.steps, steps, weights, sizes)
+        self._layers.backward(slope)
+        return terms
 
     def minibatches(self, size: int, rng: np.random.Generator, chosen: Array | None = None) -> list[Part]:
         """The `chosen` steps or all, shuffled, in parts as near to `size` as can be.
@@ -117,6 +133,11 @@ class Batch:
         memory = torch.empty_like(self._memory)
         with torch.no_grad():
             for part in map(self._part, np.split(units, cuts)):
+                if self._layers:
+                    both = self._layers.forward(self._observation, part.steps)[: len(part.steps)]
+                    rows = slice(int(part.steps[0]), int(part.steps[-1]) + 1)
+                    logits[rows], values[rows] = both[:, :-1], both[:, -1]
+                    continue
                 logits[part.steps], values[part.steps], last = self.forward(part)
                 if part.trajectories is not None:
                     memory[self.tensor(part.trajectories)] = last

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from ...bridge.arrays import Array
+from ...bridge.kernels import kernel
 
-_LOG_RATIO_LIMIT = 20.0
+LOG_RATIO_LIMIT = 20.0
 _ROUNDING = 1e-6
 """Values that differ by less are equal: normalising would blow their rounding errors up to ±1."""
 Total = Callable[[Array], Array]
@@ -20,11 +21,16 @@ def advantages(deltas: Array, last: Array, decay: float) -> Array:
 
     `last` marks each trajectory's final step, beyond which nothing is summed.
     """
-    sums, ahead = [], 0.0
-    for delta, cut in zip(deltas[::-1].tolist(), last[::-1].tolist(), strict=True):
-        ahead = delta if cut else delta + decay * ahead
-        sums.append(ahead)
-    return np.array(sums[::-1], deltas.dtype)
+    sums = deltas.astype(np.float64)
+    _sum_backwards(sums, np.array(last, np.bool_).reshape(len(sums)), float(decay))
+    return sums.astype(deltas.dtype)
+
+
+@kernel
+def _sum_backwards(sums: Array, last: Array, decay: float) -> None:
+    for step in range(len(sums) - 2, -1, -1):
+        if not last[step]:
+            sums[step] += decay * sums[step + 1]
 
 
 def td_errors(
@@ -68,7 +74,7 @@ def log_probabilities(logits: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
 
 def clipped_loss(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
     """−min(ρ·A, clip(ρ, 1 − ε, 1 + ε)·A) for each step, where ρ = π(a) / π_old(a)."""
-    ratio = log_ratio.clamp(max=_LOG_RATIO_LIMIT).exp()
+    ratio = log_ratio.clamp(max=LOG_RATIO_LIMIT).exp()
     return -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
 
 

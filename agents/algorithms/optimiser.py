@@ -1,7 +1,7 @@
 """The seam for applying gradients, and the learner processes whose gradients are summed first."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 import torch
@@ -10,9 +10,11 @@ from torch import Tensor
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
 from ...envs import plugins
+from .adam import Adam
 
 Groups = list[dict[str, Any]]
 """torch's parameter groups. Each also has its `share` of the learning rate, and its parameters' `names`."""
+_EPS = 1e-5
 
 
 class Peers(Protocol):
@@ -52,7 +54,7 @@ class Optimiser:
         self.optimizer = self.make(groups, **options)
 
     def make(self, groups: Groups, **options: Any) -> torch.optim.Optimizer:
-        options = {"eps": 1e-5, "fused": True, **options}
+        options = {"eps": _EPS, "fused": True, **options}
         return torch.optim.Adam(groups, **options)
 
     def step(self, learning_rate: float) -> None:
@@ -78,6 +80,11 @@ class Optimiser:
             self.optimizer.state[parameter][moment] = torch.tensor(array, device=parameter.device)
 
 
+class _Default(Optimiser):
+    def make(self, groups: Groups, **options: Any) -> torch.optim.Optimizer:
+        return super().make(groups, **options) if options else cast(torch.optim.Optimizer, Adam(groups, _EPS))
+
+
 class _FromTorch(Optimiser):
     def make(self, groups: Groups, **options: Any) -> torch.optim.Optimizer:
         optimizer: torch.optim.Optimizer = plugins.make(options.pop("name"), "step", groups, **options)
@@ -88,7 +95,7 @@ def make_optimiser(name: str, groups: Groups, options: Mapping[str, Any]) -> Opt
     """`adam`, or as `py:module:name` a subclass of Optimiser or of `torch.optim.Optimizer`."""
     if not plugins.is_plugin(name):
         try:
-            return Optimiser(groups, **options)
+            return _Default(groups, **options)
         except (TypeError, ValueError) as error:
             raise InputError(f"options.optimiser: {error}") from None
     found = plugins.load(name)

@@ -21,6 +21,7 @@ from .objectives import divergence, entropy, log_probabilities
 from .optimiser import ALONE, Groups, Peers, make_optimiser
 from .ppo import PPO
 from .reinforce import Reinforce
+from .slopes import Steps, Weights, term_names
 
 ALGORITHMS: dict[str, type[Algorithm]] = {"ppo": PPO, "grpo": GRPO, "reinforce": Reinforce}
 _OWN_STATE = "algorithm:"
@@ -86,6 +87,20 @@ class Trainer:
             batch.tensor(np.stack(columns, axis=1, dtype=np.float32)),
             batch.tensor(rollout.action),
         )
+        weights = self._weights(progress)
+
+        def by_autograd(part: Part, sizes: list[float]) -> dict[str, Tensor]:
+            minibatch, steps = _minibatch(batch, part, table, actions, list(targets), sizes)
+            loss, terms = self._loss(minibatch, batch.advice, steps, weights)
+            torch.autograd.backward(loss)
+            return {name: term.detach() for name, term in terms.items()}
+
+        def by_hand(part: Part, sizes: list[float]) -> dict[str, Tensor]:
+            steps = Steps(rollout.action_mask, rollout.advice, rollout.action, table.numpy())
+            terms = torch.from_numpy(batch.backpropagate(part, steps, weights, sizes))
+            return dict(zip(term_names(list(self.settings.references)), terms.unbind(), strict=True))
+
+        differentiate = by_hand if type(self.algorithm) is PPO and batch.has_layers else by_autograd
         history, norms = [], []
         for _ in range(1 if on_policy else self.settings.epochs):
             parts = batch.minibatches(self.settings.minibatch, rng)
@@ -94,25 +109,27 @@ class Trainer:
             )
             for index, part in enumerate(parts):
                 sizes = counts.sum(axis=0) if on_policy else counts[index]
-                minibatch, steps = _minibatch(batch, part, table, actions, list(targets), sizes.tolist())
-                loss, terms = self._loss(minibatch, batch.advice, steps, progress)
-                torch.autograd.backward(loss)
-                history.append({name: term.detach() for name, term in terms.items()})
+                history.append(differentiate(part, sizes.tolist()))
                 if not on_policy or index == len(parts) - 1:
                     norms.append(self._descend(rate))
         return history, norms
 
+    def _weights(self, progress: float) -> Weights:
+        settings = self.settings
+        bonus = settings.entropy_weight * annealed(settings.final_entropy_weight, progress)
+        divergences = [annealed(settings.final_kl, progress) * each for each in settings.references.values()]
+        return Weights(settings.clip, settings.value_weight, bonus, divergences)
+
     def _loss(
-        self, minibatch: Minibatch, advice: Tensor, steps: Tensor, progress: float
+        self, minibatch: Minibatch, advice: Tensor, steps: Tensor, weights: Weights
     ) -> tuple[Tensor, dict[str, Tensor]]:
         settings, mean, logs = self.settings, minibatch.decision_mean, minibatch.log_probabilities
         loss, own = self.algorithm.loss(minibatch)
         terms = {**own, "policy/entropy": mean(entropy(logs, minibatch.probabilities))}
-        bonus = settings.entropy_weight * annealed(settings.final_entropy_weight, progress)
-        loss = loss - bonus * terms["policy/entropy"]
-        for index, (name, weight) in enumerate(settings.references.items()):
+        loss = loss - weights.entropy * terms["policy/entropy"]
+        for index, (name, weight) in enumerate(zip(settings.references, weights.divergences, strict=True)):
             term = terms[f"loss/kl_to_{name}"] = mean(divergence(advice[steps, index], logs))
-            loss = loss + annealed(settings.final_kl, progress) * weight * term
+            loss = loss + weight * term
         log_ratio = minibatch.log_ratio.detach()
         change = log_ratio.clamp(max=20).expm1()
         terms["policy/approximate_kl"] = mean(change - log_ratio)

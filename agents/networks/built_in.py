@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
@@ -14,7 +15,11 @@ from .encoders import EntityEncoder
 
 def squash(observation: Tensor) -> Tensor:
     """A signed square root: the first tank counts for more than the thirtieth, and zero stays zero."""
-    return observation.abs().sqrt_().copysign_(observation)
+    roots = observation.abs()
+    if roots.is_cpu and not roots.requires_grad:  # torch's square root is ten times as slow on zeros
+        np.sqrt(roots.numpy(), out=roots.numpy())
+        return roots.copysign_(observation)
+    return roots.sqrt_().copysign_(observation)
 
 
 class BuiltInNetwork(nn.Module):

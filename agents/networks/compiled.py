@@ -14,6 +14,7 @@ def forward(
     widths: Array,
     features: int,
     inputs: Array,
+    masks: Array,
     memory: Array,
     scratch: Array,
     columns: Array,
@@ -22,8 +23,15 @@ def forward(
     """`parameters` holds each layer's bias, then its weights as [inputs, outputs].
 
     The hidden layers come first, then a GRU's input and memory layers if `memory` has columns, then the head.
+    Without memory, a row that offers no choice needs no pass, and gets logits of 0.
     """
     for row in range(len(inputs)):
+        legal = 0
+        for action in range(masks.shape[1]):
+            logits[row, action] = 0
+            legal += masks[row, action]
+        if legal == 1 and not memory.shape[1]:
+            continue
         values, sums = scratch[0], scratch[1]
         count = 0
         for column in range(widths[0]):

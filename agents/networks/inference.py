@@ -40,7 +40,7 @@ class NetworkPolicy:
             from . import network  # imports torch
 
             self._logits = network.FrozenNetwork(architecture, weights, find_spec(spec))
-        self.memory_size = self._logits.memory_size
+        self.memory_size, self._actions = self._logits.memory_size, len(find_spec(spec).actions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NetworkPolicy, (self.architecture, self.weights, self.goal, self.greedy, self.spec)
@@ -55,9 +55,13 @@ class NetworkPolicy:
     def decide(self, batch: Observations) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         """The actions, and the probabilities from which they were drawn. The batch's memory moves on."""
         mask = _plain(batch.action_mask, np.bool_)
+        if mask.shape != (len(batch), self._actions):
+            raise InputError(f"a network for {self._actions} actions was given a mask of {mask.shape[1]}")
         logits = self._logits(batch.observation, mask, batch.memory[:, : self.memory_size], batch.entities)
         if logits.shape != mask.shape:
-            raise InputError(f"a network for {logits.shape[1]} actions was given a mask of {mask.shape[1]}")
+            raise InputError(
+                f"{self.architecture.encoder} gave logits of shape {logits.shape}, not {mask.shape}"
+            )
         actions, chances = np.empty(len(batch), np.int64), np.empty(logits.shape, np.float32)
         compiled.sample(_plain(logits), mask, _plain(batch.random), actions, chances)
         if not self.architecture.built_in and np.isnan(chances).any():
@@ -108,7 +112,7 @@ class _Compiled:
         scratch, columns = np.empty((4, self._widest), np.float32), np.empty(self._widest, np.int64)
         inputs = _plain(observation)
         compiled.forward(
-            self._parameters, self._widths, self._features, inputs, kept, scratch, columns, logits
+            self._parameters, self._widths, self._features, inputs, mask, kept, scratch, columns, logits
         )
         if self.memory_size:
             memory[:] = kept

@@ -8,6 +8,7 @@ from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.cloning import agreement, clone, held_out
 from openra_league.agents.algorithms.trainer import Trainer
 from openra_league.agents.checkpoint import Checkpoint
+from openra_league.agents.networks import layers
 from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.networks.network import Network
@@ -73,6 +74,45 @@ def test_steps_without_a_choice_leave_the_policy_loss_alone():
     for name in ("loss/policy", "policy/entropy", "loss/kl_to_teacher"):
         assert mixed[name] == pytest.approx(pure[name], abs=1e-5)
     assert mixed["loss/value"] > 2 * pure["loss/value"] and mixed["policy/decision_steps"] == 0.5
+
+
+@pytest.mark.parametrize("onednn", {False, layers._ONEDNN})
+def test_the_mlp_learns_by_hand_what_it_learns_by_autograd(onednn, monkeypatch):
+    batch = observations(300)
+    batch.action_mask[250:, 1:] = False
+    references = [opinionated(seed=seed).policy().probabilities(batch) for seed in (1, 2)]
+    rollout = one_step_games(opinionated().policy(), batch, lambda actions: actions % 3, references)
+    settings = PPOSettings(minibatch=100, kl_to_teacher=0.3, kl_to_initial=0.1, entropy_weight=0.2, clip=0.02)
+
+    def learned():
+        trained, cloned = network_of(opinionated()), network_of(opinionated())
+        metrics = Trainer(trained, settings).update(rollout, 0.5, RNG(0))
+        metrics |= clone(cloned, rollout, CloningSettings(minibatch=100, epochs=1), settings, RNG(0))
+        return metrics, [*trained.weights().values(), *cloned.weights().values()]
+
+    monkeypatch.setattr(layers, "_ONEDNN", onednn)
+    metrics, weights = learned()
+    monkeypatch.setattr(layers.Layers, "of", lambda network: None)
+    wanted_metrics, wanted_weights = learned()
+    assert (
+        metrics == pytest.approx(wanted_metrics, rel=1e-3, abs=1e-6) and 0.1 < metrics["policy/clipped"] < 0.9
+    )
+    for array, wanted in zip(weights, wanted_weights, strict=True):
+        np.testing.assert_allclose(array, wanted, atol=2e-5)
+
+
+def test_the_default_optimiser_is_torchs_adam_and_takes_up_its_state():
+    rollout = one_step_games(opinionated().policy(), observations(64), lambda actions: actions % 3)
+    settings = PPOSettings(kl_to_teacher=0, encoder_learning_rate=0.5)
+    own = Trainer(network_of(opinionated()), settings)
+    torchs = Trainer(network_of(opinionated()), settings, options={"optimiser": {"eps": 1e-5}})
+    for _ in range(2):
+        for trainer in (own, torchs):
+            trainer.update(rollout, 0, RNG(0))
+        np.testing.assert_equal(
+            (own.state(), own.network.weights()), (torchs.state(), torchs.network.weights())
+        )
+        own.restore(torchs.state())
 
 
 def test_a_rollout_with_no_choice_at_all_trains_the_value_alone():

@@ -1,0 +1,137 @@
+"""PPO's loss with the entropy and KL terms, differentiated by hand, for the MLP's `Layers`.
+
+It is the compiled twin of `ppo.py` and `objectives.py`, and a test holds it to their gradients.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...bridge.arrays import Array
+from ...bridge.errors import InputError
+from ...bridge.kernels import helper, kernel
+from .objectives import LOG_RATIO_LIMIT
+
+_POLICY, _VALUE, _ENTROPY, _APPROXIMATE_KL, _CLIPPED, _FIRST_KL = range(6)
+
+
+class Steps(NamedTuple):
+    """Each has a row for each step of a rollout."""
+
+    mask: Array
+    advice: Array
+    action: Array
+    table: Array
+    """The action's log π when it was taken, whether there was a choice, the advantage and the return."""
+
+
+class Weights(NamedTuple):
+    clip: float
+    value: float
+    entropy: float
+    divergences: Sequence[float]
+
+
+def term_names(references: Sequence[str]) -> list[str]:
+    fixed = ["loss/policy", "loss/value", "policy/entropy", "policy/approximate_kl", "policy/clipped"]
+    return fixed + [f"loss/kl_to_{name}" for name in references]
+
+
+def slopes(
+    outputs: Tensor, chosen: Tensor, steps: Steps, weights: Weights, sizes: Sequence[float]
+) -> tuple[Tensor, Array]:
+    """The loss's slope by `outputs`, which are of the `chosen` steps, and its terms as in `term_names`.
+
+    `sizes` are the steps and the decisions that means are taken over.
+    """
+    if steps.advice.shape[1] < len(weights.divergences):  # kernels don't check
+        raise InputError("the rollout lacks the advice of a reference that has a KL term")
+    result, terms = torch.zeros_like(outputs), np.zeros(_FIRST_KL + len(weights.divergences))
+    factors = np.array((*weights[:-1], 1 / sizes[0], 1 / max(sizes[1], 1), *weights.divergences))
+    arrays = (np.ascontiguousarray(each) for each in steps)
+    scratch = np.empty((2, outputs.shape[1]), np.float32), np.empty(outputs.shape[1], np.int64)
+    _slopes(outputs.numpy(), chosen.numpy(), *arrays, factors, *scratch, result.numpy(), terms)
+    return result, terms
+
+
+@kernel
+def _slopes(
+    outputs: Array,
+    chosen: Array,
+    masks: Array,
+    advice: Array,
+    actions: Array,
+    table: Array,
+    factors: Array,
+    scratch: Array,
+    places: Array,
+    result: Array,
+    terms: Array,
+) -> None:
+    clip, value_weight, bonus, per_step, per_decision = (
+        factors[0],
+        factors[1],
+        factors[2],
+        factors[3],
+        factors[4],
+    )
+    logs, chances = scratch[0], scratch[1]
+    for row in range(len(chosen)):
+        step, slope = chosen[row], result[row]
+        error = outputs[row, -1] - table[step, 3]
+        terms[_VALUE] += per_step * error * error
+        slope[-1] = 2 * value_weight * per_step * error
+        if not table[step, 1]:
+            continue
+        legal = places[: _softmax(outputs[row], masks[step], places, logs, chances)]
+        entropy = 0.0
+        for action in legal:
+            entropy -= chances[action] * logs[action]
+        terms[_ENTROPY] += per_decision * entropy
+        taken = actions[step]
+        pull = _clipped(logs[taken] - table[step, 0], table[step, 2], clip, per_decision, terms)
+        for action in legal:
+            slope[action] = per_decision * chances[action] * (bonus * (logs[action] + entropy) - pull)
+        slope[taken] += per_decision * pull
+        for index in range(len(terms) - _FIRST_KL):
+            guide, weight = advice[step, index], per_decision * factors[5 + index]
+            for action in legal:
+                slope[action] += weight * (chances[action] - guide[action])
+                if guide[action] > 0:
+                    terms[_FIRST_KL + index] += (
+                        per_decision * guide[action] * (math.log(guide[action]) - logs[action])
+                    )
+
+
+@helper
+def _softmax(logits: Array, mask: Array, places: Array, logs: Array, chances: Array) -> int:
+    """Lists the legal actions in `places`, writes log π and π for them, and returns their number."""
+    count = 0
+    for action in range(len(mask)):
+        places[count] = action
+        count += mask[action]
+    legal, highest, total = places[:count], np.float32(-np.inf), np.float32(0)
+    for action in legal:
+        highest = max(highest, logits[action])
+    for action in legal:
+        chances[action] = math.exp(logits[action] - highest)
+        total += chances[action]
+    shift = math.log(total)
+    for action in legal:
+        logs[action], chances[action] = logits[action] - highest - shift, chances[action] / total
+    return count
+
+
+@helper
+def _clipped(log_ratio: float, advantage: float, clip: float, weight: float, terms: Array) -> float:
+    """Returns the clipped loss's slope by the action's log π."""
+    ratio = math.exp(min(log_ratio, LOG_RATIO_LIMIT))
+    gain, bounded = ratio * advantage, min(max(ratio, 1 - clip), 1 + clip) * advantage
+    terms[_POLICY] -= weight * min(gain, bounded)
+    terms[_APPROXIMATE_KL] += weight * (ratio - 1 - log_ratio)
+    terms[_CLIPPED] += weight * (abs(ratio - 1) > clip)
+    return -gain if gain <= bounded and log_ratio <= LOG_RATIO_LIMIT else 0.0
