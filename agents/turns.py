@@ -1,4 +1,4 @@
-"""The bots, the MLP and the GRU as compiled turns for `BatchEnv.play_solo`. Each chooses as its `act` does."""
+"""The bots, the MLP and the GRU as compiled turns for `BatchEnv.play_solo`. Each chooses as `act` does."""
 
 import numpy as np
 
@@ -48,12 +48,10 @@ def turn_of(
         calls = _bot_calls(policy, own, action)
         if chances is not None:
             calls.append(Call(_be_sure, own.action_mask, action, chances))
-    shared = (arrays.observation, arrays.action_mask, env.random if random is None else random)
-    return Call(
-        _take_turn,
-        *(0, 0, *(each.reshape(rows, -1) for each in shared), memory, first_column, units),
-        *(own.observation[0], own.action_mask[0], own.random[0], own.memory[0], calls, action),
-    )
+    seen = (arrays.observation, arrays.action_mask, env.random if random is None else random)
+    shared = [*(each.reshape(rows, -1) for each in seen), memory]
+    copies = [own.observation[0], own.action_mask[0], own.random[0], own.memory[0]]
+    return Call(_take_turn, 0, 0, *shared, first_column, units, *copies, calls, action)
 
 
 def _bot_calls(bot: Policy | None, own: Observations, action: Array) -> list[Call]:

@@ -1,4 +1,4 @@
-"""The simulator's speed: against OpenRA on one core, on two threads, and with ten times the games or units.
+"""The simulator's speed: against OpenRA on one core, on two workers, and with ten times the games or units.
 
 Every figure covers the whole env: engine, commander, observations and the scripted bots.
 """
@@ -24,12 +24,15 @@ from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.v0.actions import Action
-from openra_league.evaluation.matches.executor import SIM_SLOTS
+from openra_league.evaluation.matches.executor import SIM_SLOTS, LocalExecutor
+from openra_league.evaluation.matches.match import Match
+from openra_league.league import load_player
 
 SLOTS = SIM_SLOTS
 GENERATED = generated_maps(0, 6)
 REPEATS = 3
-"""Each short measurement is the best of this many, taken in turns."""
+"""Each short measurement is made this often, in turns."""
+MATCH_GAMES = 400
 V0_PAIRS = (("balanced", "tanks"),)
 V1_PAIRS = tuple(combinations(STRATEGIES, 2))
 Pairs = tuple[tuple[str, str], ...]
@@ -114,7 +117,23 @@ def against_openra(pairs: Pairs) -> None:
     print(f"one core: OpenRA {real:,.0f} ticks/s, simulator {sim:,.0f} ticks/s: {sim / real:.0f} times")
 
 
+def workers() -> None:
+    """Whole matches, with their start and their last games, taken in turns."""
+    for names in (("bot:balanced", "bot:tanks"), ("champion", "bot:master")):
+        players, seconds = [load_player(name) for name in names], np.zeros(2)
+        with LocalExecutor(workers=1) as one, LocalExecutor(workers=2) as two:
+            Match(*players, games=MATCH_GAMES).play(two)  # warms the compilers and maps
+            for _ in range(REPEATS):
+                for index, executor in enumerate((one, two)):
+                    began = time.perf_counter()
+                    Match(*players, games=MATCH_GAMES).play(executor)
+                    seconds[index] += time.perf_counter() - began
+        slow, fast = REPEATS * MATCH_GAMES / seconds
+        print(f"two workers, {names[0]}: {fast:.0f} games/s against {slow:.0f}: {fast / slow:.2f} times")
+
+
 def threads() -> None:
+    """Those of a BatchEnv, which meet at every step. A match uses them for users' Policies."""
     for slots in (SLOTS, 4 * SLOTS):
         one, two = ticks_a_second(
             *(Run("sim", GENERATED, 1024, slots, workers) for workers in (1, 2)), turns=16
@@ -137,6 +156,7 @@ if __name__ == "__main__":
     parts: dict[str, Callable[[], None]] = {
         "openra": partial(against_openra, V0_PAIRS),
         "openra-v1": partial(against_openra, V1_PAIRS),
+        "workers": workers,
         "threads": threads,
         "scaling": scaling,
     }

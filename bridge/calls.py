@@ -5,7 +5,7 @@ address, with its arguments as numba passes them: an integer is one machine word
 """
 
 import ctypes
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numba
@@ -27,7 +27,7 @@ CLOCK: int = ctypes.cast(
 ).value  # type: ignore[assignment]
 """The address of `time.perf_counter_ns`, which needs no GIL. It has its first name from Python 3.13 on."""
 _WORD = ir.IntType(64)
-_addresses: dict[Hashable, int] = {}
+_addresses: dict[tuple[object, ...], int] = {}
 
 
 class Call:

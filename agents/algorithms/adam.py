@@ -1,4 +1,4 @@
-"""torch's fused Adam, without `torch.optim.Optimizer`, whose first use spends seconds importing a compiler."""
+"""torch's fused Adam, without `torch.optim.Optimizer`, whose first use takes seconds to import dynamo."""
 
 from collections import defaultdict
 from typing import Any

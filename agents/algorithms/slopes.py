@@ -52,9 +52,10 @@ def slopes(
         raise InputError("the rollout lacks the advice of a reference that has a KL term")
     result, terms = torch.zeros_like(outputs), np.zeros(_FIRST_KL + len(weights.divergences))
     factors = np.array((*weights[:-1], 1 / sizes[0], 1 / max(sizes[1], 1), *weights.divergences))
-    arrays = (np.ascontiguousarray(each) for each in steps)
+    masks, advice, actions, table = map(np.ascontiguousarray, steps)
     scratch = np.empty((2, outputs.shape[1]), np.float32), np.empty(outputs.shape[1], np.int64)
-    _slopes(outputs.numpy(), chosen.numpy(), *arrays, factors, *scratch, result.numpy(), terms)
+    given = outputs.numpy(), chosen.numpy(), masks, advice, actions, table, factors
+    _slopes(*given, *scratch, result.numpy(), terms)
     return result, terms
 
 

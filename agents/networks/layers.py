@@ -13,7 +13,7 @@ from .network import Network
 
 _BLOCK = 32
 """Rows come in multiples of this, since oneDNN generates code for each shape that it meets."""
-_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")  # type: ignore[no-untyped-call]
+_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 
 
 class Layers:

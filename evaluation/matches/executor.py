@@ -87,7 +87,7 @@ class LocalExecutor:
         return self._open().fingerprint()
 
     def play(self, pairings: Iterable[Pairing]) -> Generator[tuple[int, Played], None, None]:
-        """Games between the bots, MLPs and GRUs come in order. From the first other one on, all share steps."""
+        """Games among bots, MLPs and GRUs are played solo. From the first other one on, all share steps."""
         env, waiting, begun = self._open(), enumerate(pairings), deque[tuple[int, Pairing]]()
         with closing(SoloGames(self.config, self._workers)) as games:
             results = deque[Future[GameResult]]()

@@ -18,6 +18,7 @@ from ...envs.config import EnvConfig
 from ...envs.plugin_files import package_of
 from ..agreement import fingerprint_of, refuse_if_different, users_parts
 from ..version import source_version
+from .installs import check_installed
 from .worker import Worker
 
 START_SECONDS = 120
@@ -113,11 +114,8 @@ class WorkerPool:
             worker = self._starting.pop(call)
             try:
                 name, version = ray.get(call)
-            except RayError as error:
-                if "openra_league" in str(error) and "No module named" in str(error):
-                    raise InputError(
-                        "a node of the cluster lacks openra-league; install it on each"
-                    ) from error
+            except RayError:
+                check_installed(Worker.__module__)
                 self._start_one()
                 continue
             worker.name = f"worker {name}"

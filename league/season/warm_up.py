@@ -3,14 +3,19 @@
 from collections.abc import Mapping
 from contextlib import closing
 
+import numpy as np
+
+from ...agents.algorithms.trainer import Trainer
 from ...agents.bots import BOTS
 from ...agents.checkpoint import Checkpoint
 from ...agents.networks.architecture import Architecture
 from ...agents.networks.network import Network
-from ...bridge.engine import Game
+from ...agents.player import Player
+from ...agents.rollouts.actor import Actor, between_games
+from ...agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
+from ...agents.settings import PPOSettings
 from ...bridge.errors import InputError
 from ...bridge.maps import generated_maps
-from ...envs.arena import Arena, Fixture
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
 from ..compute import make_trainer
@@ -52,17 +57,20 @@ def check_engine(recipe: Recipe) -> dict[str, str]:
 
 
 def compile_kernels(recipe: Recipe) -> None:
-    """Play one step of each Spec on the simulator. It is quick once the kernels are in the cache."""
+    """Play a step of each Spec on the simulator and learn from it, which is quick once kernels are cached."""
     if "sim" not in (recipe.env.engine, recipe.cloning.engine if recipe.cloning.steps else None):
         return
-    with BatchEnv(EnvConfig(), 1) as env:
-        arena, game = Arena(env), Game(generated_maps(0, 1)[0], 0)
-        specs = {recipe.of(name).spec for name in recipe.learners}
-        bots = {"bot:balanced", *recipe.league.opponents, *recipe.evaluation.opponents}
-        policies = [bot for name, bot in BOTS.items() if f"bot:{name}" in bots]
-        for spec in specs:
-            weights = Network(Architecture(), spec=spec).weights()
-            policies.append(Checkpoint(Architecture(), weights, spec=spec).policy())
-        for policy in policies:
-            arena.start(0, Fixture(game, (policy, None)))
-            arena.step()
+    names = {"bot:balanced", *recipe.league.opponents, *recipe.evaluation.opponents}
+    bots = [Player.bot(name) for name in BOTS if f"bot:{name}" in names]
+    config, settings = EnvConfig(maps=generated_maps(0, 1)), PPOSettings(epochs=1, kl_to_teacher=0)
+    for spec in {recipe.of(name).spec for name in recipe.learners}:
+        network, actor = (
+            Network(Architecture(), spec=spec),
+            Actor(ActorConfig(config, (0,), spec=spec), range(1)),
+        )
+        policy = Checkpoint(Architecture(), network.weights(), spec=spec).policy()
+        with actor.env:
+            for bot in bots:
+                actor.restore(between_games([0]), Lineup())
+                rollout = actor.collect(RolloutRequest(1, policy, Lineup({bot.name: bot}, {bot.name: 1})))
+        Trainer(network, settings).update(rollout, 0, np.random.default_rng(0))

@@ -2,6 +2,7 @@
 
 import pickle
 import socket
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -41,7 +42,7 @@ class Remote:
 
 @pytest.fixture
 def hire(monkeypatch):
-    def get(call):
+    def get(call, timeout=None):
         if isinstance(call(), Exception):
             raise call()
         return call()
@@ -98,6 +99,24 @@ def test_a_worker_that_would_play_differently_is_refused_by_name(hire, part, wor
 
     with pytest.raises(InputError, match=rf"worker \d+ on .* \(10.0.0.7\) is refused: its {words} is other"):
         play(RayExecutor(hire(differ), CONFIG))
+
+
+def test_a_node_that_lacks_a_package_is_named_when_a_worker_fails_to_start(hire, monkeypatch):
+    def fail(number, method, result):
+        raise RayActorError
+
+    def probe(function):
+        return SimpleNamespace(options=lambda **_: SimpleNamespace(remote=lambda: function))
+
+    pool = hire(fail)
+    node = {"Alive": True, "Resources": {"CPU": 1}, "NodeID": "a" * 56, "NodeManagerAddress": "10.0.0.7"}
+    monkeypatch.setattr(ray, "nodes", lambda: [node])
+    monkeypatch.setattr(ray, "remote", probe)
+    with pytest.raises(EngineError, match="died 4 times over as they started"):
+        pool.workers()
+    monkeypatch.setitem(sys.modules, worker.__name__, None)
+    with pytest.raises(InputError, match=rf"node 10.0.0.7 lacks the module {worker.__name__}"):
+        pool.workers()
 
 
 def test_a_rollout_from_other_weights_is_an_error(hire):

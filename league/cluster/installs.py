@@ -1,0 +1,35 @@
+"""Finding out what a node lacks. Of a worker that cannot be imported, Ray reports only a text."""
+
+from contextlib import suppress
+from importlib import import_module
+
+import ray
+from ray.exceptions import RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from ...bridge.errors import InputError
+
+_SECONDS = 30
+
+
+def check_installed(module: str) -> None:
+    """Raises InputError if a node with CPUs misses a package that importing `module` needs."""
+
+    def missing() -> str | None:  # being local, it travels whole, and runs without this package
+        try:
+            import_module(module)
+        except ModuleNotFoundError as error:
+            return error.name
+        return None
+
+    probe = ray.remote(missing)
+    for node in ray.nodes():
+        if node["Alive"] and node["Resources"].get("CPU"):
+            place = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+            with suppress(RayError):  # it may have been lost meanwhile
+                call = probe.options(num_cpus=0, scheduling_strategy=place).remote()
+                if name := ray.get(call, timeout=_SECONDS):
+                    raise InputError(
+                        f"the cluster's node {node['NodeManagerAddress']} lacks the module {name}; "
+                        "install openra-league on each"
+                    )
