@@ -26,12 +26,12 @@ from openra_league.league.season.status import Status
 TARGET = 1.6
 UNRATED = {"evaluation.games": 2, "evaluation.roster_games": 0, "evaluation.final_games": 0}
 LARGE = UNRATED | {
-    "steps": 7 * 128 * 64,
+    "steps": 6 * 128 * 64,
     "cloning.steps": 0,
     "network.hidden": [512, 512, 512],
     "ppo.envs": 128,
     "ppo.horizon": 64,
-    "ppo.epochs": 8,
+    "ppo.epochs": 16,
     "ppo.minibatch": 4096,
     "league.self_play_share": 0,
 }
@@ -44,6 +44,8 @@ class Mark(NamedTuple):
     wall: float
     cpu: float
     """Of this process alone."""
+    own_cpu: float
+    """Of the thread that makes the updates, which plays no games."""
 
 
 def marks_of(changes: Mapping[str, Any], **options: Any) -> list[Mark]:
@@ -52,9 +54,8 @@ def marks_of(changes: Mapping[str, Any], **options: Any) -> list[Mark]:
 
     class Timer(Observer):
         def progress(self, status: Status) -> None:
-            marks.append(
-                Mark(status.doing.split()[0], status.steps, time.perf_counter(), time.process_time())
-            )
+            clocks = time.perf_counter(), time.process_time(), time.thread_time()
+            marks.append(Mark(status.doing.split()[0], status.steps, *clocks))
 
         round_saved = progress
 
@@ -74,6 +75,10 @@ def speed() -> None:
         first, *_, last, _ = (mark for mark in marks if mark.doing == "training")  # the last plays no games
         rates.append((last.steps - first.steps) / (last.wall - first.wall))
         print(f"{name}: {rates[-1]:,.0f} steps a second, {rates[-1] / rates[0]:.2f} times", flush=True)
+        if processes == threads == 1:
+            print(
+                f"  its updates take {(last.own_cpu - first.own_cpu) / (last.cpu - first.cpu):.0%} of its CPU time"
+            )
     print(f"target: {TARGET} times")
 
 

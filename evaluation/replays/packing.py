@@ -12,7 +12,9 @@ import zlib
 
 import numpy as np
 
-from ...bridge.arrays import Array
+from ...bridge.arrays import Array, Record
+from ...bridge.frame import BLOCKS, MAX_ACTORS
+from ...bridge.kernels import helper, kernel
 
 SUBCELLS = 16
 """Positions are stored in this fraction of a cell."""
@@ -20,58 +22,116 @@ ORE_STEP = 25
 """Credits. A block's ore is stored in steps of this, up to 255 of them."""
 SEEN, REMEMBERED = 1, 2
 _ID, _X, _Y, _KIND, _HEALTH, _FLAGS = range(6)
-_NOBODY = np.zeros((6, 0), np.uint16)
+_OWN, _KNOWN = range(2)
+_TABLE = np.dtype([("count", "i4"), ("rows", "u2", (MAX_ACTORS, 6))])
 
 
 class Packer:
     def __init__(self) -> None:
         self._stream, self._packed = zlib.compressobj(), bytearray()
-        self._last = [(_NOBODY, _NOBODY)] * 2
+        self._tables, self._last = np.zeros((2, 2, 2), _TABLE)
+        """[seat, own or known]."""
+        self._step = np.empty(self._tables.nbytes + 4 * BLOCKS**2, np.uint8)
+        self._gone = np.empty((2, 2 * MAX_ACTORS), np.uint16)
 
     def add(self, frames: Array) -> Array:
         """Takes both seats' Frames. Returns [x or y, actor], in cells, for those gone since the last step."""
-        own = [_table(frame["own"][: frame["own_count"]]) for frame in frames]
-        known = [_table(frame["enemies"][: frame["enemy_count"]]) for frame in frames]
-        for seat, table in enumerate(own):
-            enemies = known[1 - seat]
-            visible = np.flatnonzero(enemies[_FLAGS] == 0)
-            _, seen, twins = np.intersect1d(_keys(table), _keys(enemies)[visible], return_indices=True)
-            table[_FLAGS, seen] = SEEN
-            known[1 - seat] = np.delete(enemies, visible[twins], axis=1)
-        gone = []
-        for seat, frame in enumerate(frames):
-            tables, last = (own[seat], known[seat]), self._last[seat]
-            ore = np.minimum((frame["ore"].astype(int) + ORE_STEP - 1) // ORE_STEP, 255).astype(np.uint8)
-            for part in (*map(_changes, tables, last), frame["explored"].tobytes(), ore.tobytes()):
-                self._packed += self._stream.compress(part)
-            gone.append(last[0][_X:_KIND, ~np.isin(last[0][_ID], own[seat][_ID])])
-            self._last[seat] = tables
-        return np.hstack(gone) / SUBCELLS
+        size, gone = _pack(frames, self._tables, self._last, self._step, self._gone)
+        self._packed += self._stream.compress(self._step[:size].data)
+        self._tables, self._last = self._last, self._tables
+        return self._gone[:, :gone] / SUBCELLS
 
     def finish(self) -> bytes:
         return bytes(self._packed + self._stream.flush())
 
 
-def _table(actors: Array) -> Array:
-    table = np.empty((6, len(actors)), np.uint16)
-    table[_ID], table[_KIND], table[_HEALTH] = actors["id"] & 0xFFFF, actors["kind"], actors["health"]
-    table[_X], table[_Y] = actors["x"].clip(0) * SUBCELLS, actors["y"].clip(0) * SUBCELLS
-    table[_FLAGS] = REMEMBERED * actors["remembered"]
-    return table[:, table[_ID].argsort(kind="stable")]
+@kernel
+def _pack(frames: Array, tables: Array, last: Array, step: Array, gone: Array) -> tuple[int, int]:
+    """Returns how much of `step` and of `gone` it has filled."""
+    for seat in range(2):
+        _fill(tables[seat, _OWN], frames[seat].own, frames[seat].own_count)
+        _fill(tables[seat, _KNOWN], frames[seat].enemies, frames[seat].enemy_count)
+    for seat in range(2):
+        _mark_seen(tables[seat, _OWN], tables[1 - seat, _KNOWN])
+    size = lost = 0
+    for seat in range(2):
+        frame, own, before = frames[seat], tables[seat, _OWN], last[seat, _OWN]
+        for side in range(2):
+            size += _write_changes(tables[seat, side], last[seat, side], step[size:])
+        for block in range(BLOCKS**2):
+            row, column = divmod(block, BLOCKS)
+            step[size + block] = frame.explored[row, column]
+            step[size + BLOCKS**2 + block] = min((frame.ore[row, column] + ORE_STEP - 1) // ORE_STEP, 255)
+        size += 2 * BLOCKS**2
+        for index in range(before.count):
+            if _find(own, before.rows[index, _ID]) < 0:
+                gone[0, lost], gone[1, lost] = before.rows[index, _X], before.rows[index, _Y]
+                lost += 1
+    return size, lost
 
 
-def _keys(table: Array) -> Array:
-    """One number for each actor, which holds all its columns but the flags."""
-    keys: Array = np.array([1 << 48, 1 << 32, 1 << 16, 1 << 8, 1], np.uint64) @ table[:_FLAGS]
-    return keys
+@helper
+def _fill(table: Record, actors: Array, count: int) -> None:
+    """In order of id."""
+    table.count, rows = count, table.rows
+    for index in range(count):
+        actor, place = actors[index], index
+        while place and rows[place - 1, _ID] > actor.id & 0xFFFF:
+            _move(rows, place - 1, place)
+            place -= 1
+        row = rows[place]
+        row[_ID], row[_KIND], row[_HEALTH] = actor.id & 0xFFFF, actor.kind, actor.health
+        row[_X], row[_Y] = int(max(actor.x, 0) * SUBCELLS), int(max(actor.y, 0) * SUBCELLS)
+        row[_FLAGS] = REMEMBERED * actor.remembered
 
 
-def _changes(table: Array, last: Array) -> bytes:
-    change = table.astype(np.int32)
-    if last.size:
-        place = np.searchsorted(last[_ID], table[_ID]).clip(max=last.shape[1] - 1)
-        change -= last[:, place] * (last[_ID, place] == table[_ID])
-    words = (change << 1) ^ (change >> 31)
-    words[_ID] = np.diff(table[_ID], prepend=0)
-    planes = np.stack((words & 0xFF, words >> 8)).astype(np.uint8)
-    return int(table.shape[1]).to_bytes(2, "little") + planes.tobytes()
+@helper
+def _move(rows: Array, source: int, target: int) -> None:
+    for column in range(6):
+        rows[target, column] = rows[source, column]
+
+
+@helper
+def _find(table: Record, actor: int) -> int:
+    """The first row with that id, or −1."""
+    low, high = 0, int(table.count)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if table.rows[middle, _ID] < actor else (low, middle)
+    return low if low < table.count and table.rows[low, _ID] == actor else -1
+
+
+@helper
+def _mark_seen(own: Record, known: Record) -> None:
+    """What the enemy sees just as it is gets a flag, and leaves the enemy's table."""
+    kept = 0
+    for index in range(known.count):
+        twin = _find(own, known.rows[index, _ID])
+        same = twin >= 0 and known.rows[index, _FLAGS] == 0
+        for column in range(_FLAGS):
+            same = same and own.rows[twin, column] == known.rows[index, column]
+        if same:
+            own.rows[twin, _FLAGS] = SEEN
+        else:
+            _move(known.rows, index, kept)
+            kept += 1
+    known.count = kept
+
+
+@helper
+def _write_changes(table: Record, last: Record, target: Array) -> int:
+    """Returns the number of bytes."""
+    count, rows = int(table.count), table.rows
+    target[0], target[1] = count & 0xFF, count >> 8
+    for index in range(count):
+        earlier = _find(last, rows[index, _ID])
+        for column in range(6):
+            word = np.int64(rows[index, column])
+            if column == _ID:
+                word -= np.int64(rows[index - 1, _ID] if index else 0)
+            else:
+                word -= np.int64(last.rows[earlier, column] if earlier >= 0 else 0)
+                word = (word << 1) ^ (word >> 63)
+            target[2 + column * count + index] = word & 0xFF
+            target[2 + (6 + column) * count + index] = word >> 8 & 0xFF
+    return 2 + 12 * count

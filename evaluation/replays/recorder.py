@@ -54,10 +54,8 @@ class _Track:
                 middle = gone[:, gone[0].argsort()[gone.shape[1] // 2]].tolist() if gone.size else None
                 self.losses.append(Losses(len(self.ticks), (first, second), middle and tuple(middle)))
         for seat, frame in enumerate(frames):
-            for derrick in frame["derricks"][: frame["derrick_count"]]:
-                self.neutral[float(derrick["x"]), float(derrick["y"]), seat] += int(
-                    derrick["holder"] == Holder.NEUTRAL
-                )
+            for x, y, holder in frame["derricks"][: frame["derrick_count"]].tolist():
+                self.neutral[x, y, seat] += holder == Holder.NEUTRAL
         self.ticks.append(int(frames["tick"][0]))
         self.figures.append(figures)
 
