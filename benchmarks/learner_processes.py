@@ -76,9 +76,8 @@ def speed() -> None:
         rates.append((last.steps - first.steps) / (last.wall - first.wall))
         print(f"{name}: {rates[-1]:,.0f} steps a second, {rates[-1] / rates[0]:.2f} times", flush=True)
         if processes == threads == 1:
-            print(
-                f"  its updates take {(last.own_cpu - first.own_cpu) / (last.cpu - first.cpu):.0%} of its CPU time"
-            )
+            share = (last.own_cpu - first.own_cpu) / (last.cpu - first.cpu)
+            print(f"  its updates take {share:.0%} of its CPU time")
     print(f"target: {TARGET} times")
 
 
