@@ -80,12 +80,12 @@ def _slopes(
         factors[3],
         factors[4],
     )
-    logs, chances = scratch[0], scratch[1]
+    logs, chances, value = scratch[0], scratch[1], masks.shape[1]
     for row in range(len(chosen)):
         step, slope = chosen[row], result[row]
-        error = outputs[row, -1] - table[step, 3]
+        error = outputs[row, value] - table[step, 3]
         terms[_VALUE] += per_step * error * error
-        slope[-1] = 2 * value_weight * per_step * error
+        slope[value] = 2 * value_weight * per_step * error
         if not table[step, 1]:
             continue
         legal = places[: _softmax(outputs[row], masks[step], places, logs, chances)]

@@ -75,7 +75,7 @@ def _imitate(
         legal += masks[row, action]
     for action in range(len(chances)):
         chances[action] = np.float32(1 - noise[0]) * advice[0, action] + noise[0] * masks[row, action] / legal
-    return draw(chances, randoms[row, -1])
+    return draw(chances, randoms[row, randoms.shape[1] - 1])
 
 
 @helper

@@ -14,7 +14,7 @@ def heal(first, last, units, amounts):
     if last > len(units):
         raise IndexError
     for index in range(first, last):
-        units[index].hp += amounts[index, -1]
+        units[index].hp += amounts[index, 2]
     return amounts.shape[1]
 
 
