@@ -6,7 +6,7 @@ from ..bridge.arrays import Array
 from ..bridge.calls import Call, make
 from ..bridge.kernels import helper, kernel, recorded
 from ..envs.batch import BatchEnv
-from ..envs.policy import RANDOM_NUMBERS, Observations, Policy
+from ..envs.policy import RANDOM_NUMBERS, Observations, Policy, memory_size
 from ..envs.solo import is_compiled
 from ..envs.spec import NOOP, spec_of
 from .bots import Idle, Random, Scripted, ScriptedV1
@@ -38,7 +38,7 @@ def turn_of(
         np.zeros((1, len(spec.features)), np.float32),
         np.ones((1, len(spec.actions)), np.bool_),
         np.zeros((1, RANDOM_NUMBERS), np.float32),
-        np.zeros((1, int(getattr(policy, "memory_size", 0))), np.float32),
+        np.zeros((1, memory_size(policy)), np.float32),
     )
     units = spec.units
     if isinstance(policy, NetworkPolicy):

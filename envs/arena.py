@@ -14,7 +14,7 @@ from ..bridge.engine import Game
 from ..bridge.errors import InputError
 from .batch import BatchEnv, Goals
 from .faults import Fault, Forfeiting, PolicyError, ask
-from .policy import Observations, Policy
+from .policy import Observations, Policy, memory_size
 from .results import GameResult, MoveTimes, Outcome
 from .solo import Stretch
 from .spec import Spec, spec_of
@@ -59,14 +59,21 @@ class Arena:
         self._fixtures: dict[int, Fixture] = {}
         self._seating: list[_Seating] | None = None
 
+    def make_room(self, policies: Iterable[Policy | None]) -> None:
+        """After this, seating those Policies moves no array, so threads may each start games of their own."""
+        for policy in policies:
+            if policy is not None:
+                self.env.arrays(spec_of(policy))
+            if (missing := memory_size(policy) - self.memory.shape[1]) > 0:
+                self.memory = np.pad(self.memory, ((0, 0), (0, missing)))
+
     def start(self, slot: int, fixture: Fixture) -> None:
         for row, policy in enumerate(fixture.policies, 2 * slot):
             if getattr(policy, "needs_entities", False) and not self.env.config.entities:
                 raise InputError(
                     f"{type(policy).__name__} needs entities; configure the env with entities=True"
                 )
-            if (missing := _memory_size(policy) - self.memory.shape[1]) > 0:
-                self.memory = np.pad(self.memory, ((0, 0), (0, missing)))
+            self.make_room([policy])
             self._policies[row], self.memory[row] = policy, 0
         first, second = (
             getattr(policy, "goal", None) if goal is None else goal
@@ -125,7 +132,7 @@ class Arena:
         # One gathering serves all, since a ranking seats many Policies with a few rows each.
         seen, chosen = self.observations(rows, spec), np.empty(len(rows), np.int64)
         for policy, part in parts:
-            size, held = _memory_size(policy), rows[part]
+            size, held = memory_size(policy), rows[part]
             batch = Observations(
                 seen.observation[part],
                 seen.action_mask[part],
@@ -236,7 +243,3 @@ def play(
                 watch(index, slot, arena)
         for slot in finished:
             yield playing.pop(slot), arena.result(slot)
-
-
-def _memory_size(policy: Policy | None) -> int:
-    return int(getattr(policy, "memory_size", 0))

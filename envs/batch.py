@@ -205,7 +205,7 @@ class BatchEnv:
         """Play the first of `steps`, or as many more as suit, in one running game, just as `step` would.
 
         Each seat's turn is a Call that takes its row and the step's number, and returns an action. This is
-        for the simulator, with Specs that are compiled and the config's own shaping.
+        for the simulator, with compiled Specs and the config's own shaping. Threads may each play a slot.
         """
         if (key := (slot, *self._seated[slot])) not in self._solos:
             self._solos[key] = self._solo(slot)
@@ -213,14 +213,13 @@ class BatchEnv:
         rewards, ended = np.zeros(actions.shape, np.float32), np.zeros(len(actions), np.bool_)
         self.terminated[slot] = ended[-1] = self._lost[slot].any()
         self.truncated[slot] = not ended[-1] and self._ticks[slot] > self._last_tick
-        if self._reward is not None:
-            weighted = np.asarray(self._reward.potential(replace(self._standing, potentials=potentials)))
-            rewards += self._shaped(weighted[:-1], weighted[1:], ended)
+        weighted = self.config.shaping.potential(replace(self._standing, potentials=potentials))
+        rewards += self._shaped(weighted[:-1], weighted[1:], ended)
         if ended[-1]:
             rewards[-1] += _prizes(self._lost[slot])
         self.running[slot] = not (ended[-1] or self.truncated[slot])
         self.reward[slot], self._potential = rewards[-1], None
-        return Stretch(actions, rewards, seconds)
+        return Stretch(actions, rewards, seconds, weighted[-1])
 
     def result(self, slot: int) -> GameResult:
         """The result of the game that has ended in a slot."""

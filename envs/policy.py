@@ -52,6 +52,10 @@ class Policy(Protocol):
         """One action for each row."""
 
 
+def memory_size(policy: Policy | None) -> int:
+    return int(getattr(policy, "memory_size", 0))
+
+
 def sample(
     weights: NDArray[np.floating] | NDArray[np.bool_], random: NDArray[np.float32]
 ) -> NDArray[np.int64]:

@@ -30,6 +30,8 @@ class Stretch(NamedTuple):
     rewards: Array
     seconds: Array
     """That choosing took."""
+    potential: Array
+    """[seat] alone: Φ after the last step."""
 
 
 class Solo:

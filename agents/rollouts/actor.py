@@ -1,7 +1,8 @@
 """An actor plays some of a learner's envs, and keeps their games going from one rollout to the next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from threading import Event
 from typing import Any
 
@@ -68,20 +69,42 @@ class Actor:
         self._ages = np.zeros(len(envs), np.int64)
 
     def collect(self, request: RolloutRequest) -> Rollout:
-        env, steps = self.env, self._longest if self._setup.group else request.steps
-        env.shaping_scale = request.shaping_scale
-        for name in request.lineup.live & self._live.keys():
-            self._live[name].policy = request.lineup.players[name].policy or self._live[name].policy
-        if request.policy and request.policy.memory_size != self._memory.shape[1]:
-            self._memory = np.zeros((2 * env.slots, request.policy.memory_size), np.float32)
-        self._memory[~env.running.repeat(2)] = 0
-        buffer = Buffer(env, steps, len(request.references), self._setup.entities, self._memory)
-        play = self._play_in_turn if self._is_compiled(request) else self._play_together
-        games = play(request, steps, buffer)
-        for row in np.flatnonzero(self._learning).tolist():
-            buffer.truncate(row, steps - 1)
-        games.sort(key=lambda game: game[0])
-        return buffer.rollout(self._envs.start, tuple(game for _, game in games))
+        if self.plays_solo(request):
+            rollout = self.share(request)()
+            assert rollout is not None
+            return rollout
+        buffer = self._prepare(request)
+        return self._wrap_up(buffer, self._play_together(request, buffer))
+
+    def plays_solo(self, request: RolloutRequest) -> bool:
+        """All is compiled, so each env can play its steps in a row. That gives the same rollout, sooner."""
+        setup, own = self._setup, [player.policy for player in request.references]
+        if setup.config.engine != "sim" or setup.reward is not None or setup.entities:
+            return False
+        own += [request.policy] if request.policy else []
+        met = [player.policy for player in request.lineup.players.values()]
+        under_way = map(self._opponent, np.flatnonzero(self.env.running).tolist())
+        met += [policy for policy in under_way if policy is not None]
+        same_spec = all(spec_of(policy).identity == self.env.spec.identity for policy in own)
+        return same_spec and all(map(has_turn, own + met))
+
+    def share(self, request: RolloutRequest) -> Callable[[], Rollout | None]:
+        """Begin a request that `plays_solo`. Any number of threads may then call the result at once.
+
+        Each plays envs until none is left, and the one that ends the last env gets the rollout.
+        """
+        buffer, waiting, ended = self._prepare(request), iter(range(self.env.slots)), count(1)
+        games: _Games = []
+
+        def play() -> Rollout | None:
+            turns: dict[Policy | None, Call] = {}
+            for slot in waiting:
+                games.extend(self._play_solo(request, buffer, slot, turns))
+                if next(ended) == self.env.slots:
+                    return self._wrap_up(buffer, games)
+            return None
+
+        return play
 
     def state(self) -> list[dict[str, Any]]:
         """JSON values for each env. A game under way is kept as its actions, which works on either engine."""
@@ -120,23 +143,30 @@ class Actor:
             self._arena.memory[rows, : memory.shape[1]], self._memory[rows] = memory, state["own_memory"]
             self._references.restore(2 * slot, np.array(state["references"]))
 
-    def _is_compiled(self, request: RolloutRequest) -> bool:
-        setup, own = self._setup, [player.policy for player in request.references]
-        if setup.config.engine != "sim" or setup.reward or setup.entities:
-            return False
-        own += [request.policy] if request.policy else []
-        met = [player.policy for player in request.lineup.players.values()]
-        under_way = map(self._opponent, np.flatnonzero(self.env.running).tolist())
-        met += [policy for policy in under_way if policy is not None]
-        same_spec = all(spec_of(policy).identity == self.env.spec.identity for policy in own)
-        return same_spec and all(map(has_turn, own + met))
+    def _prepare(self, request: RolloutRequest) -> Buffer:
+        env, steps = self.env, self._longest if self._setup.group else request.steps
+        env.shaping_scale = request.shaping_scale
+        for name in request.lineup.live & self._live.keys():
+            self._live[name].policy = request.lineup.players[name].policy or self._live[name].policy
+        if request.policy and request.policy.memory_size != self._memory.shape[1]:
+            self._memory = np.zeros((2 * env.slots, request.policy.memory_size), np.float32)
+        self._memory[~env.running.repeat(2)] = 0
+        self._arena.make_room(player.policy for player in request.lineup.players.values())
+        self._references.make_room(request.references)
+        return Buffer(env, steps, len(request.references), self._setup.entities, self._memory)
 
-    def _play_together(self, request: RolloutRequest, steps: int, buffer: Buffer) -> _Games:
+    def _wrap_up(self, buffer: Buffer, games: _Games) -> Rollout:
+        for row in np.flatnonzero(self._learning).tolist():
+            buffer.truncate(row, buffer.steps - 1)
+        games.sort(key=lambda game: game[0])
+        return buffer.rollout(self._envs.start, tuple(game for _, game in games))
+
+    def _play_together(self, request: RolloutRequest, buffer: Buffer) -> _Games:
         """A step of all games at a time, so that each Policy is asked once for all its seats."""
         env, arena, slots, whole = self.env, self._arena, np.arange(self.env.slots), bool(self._setup.group)
         games: _Games = []
         idle: list[int] = np.flatnonzero(~env.running).tolist()
-        for step in range(steps):
+        for step in range(buffer.steps):
             self._begin_step()
             for slot in () if whole and step else idle:
                 self.numbers[slot] += 1
@@ -152,35 +182,33 @@ class Actor:
             self._history[slots, self._ages] = arena.actions
             self._ages += 1
             buffer.reward[rows, step], buffer.game[:, step] = env.reward.take(rows), self.numbers
-            games += [(slot, self._finish(slot, step, buffer)) for slot in idle]
+            games += [(slot, self._finish(slot, step, buffer, env.potential()[slot])) for slot in idle]
         return games
 
-    def _play_in_turn(self, request: RolloutRequest, steps: int, buffer: Buffer) -> _Games:
-        """The same rollout, one env after another, which takes about half the time."""
-        env, arena = self.env, self._arena
-        own = learners_turn(request, env, self._references, self._memory, self._luck, buffer)
-        turns: dict[tuple[int, int], Call] = {}
+    def _play_solo(
+        self, request: RolloutRequest, buffer: Buffer, slot: int, turns: dict[Policy | None, Call]
+    ) -> _Games:
+        """One env's part of a rollout. `turns` keeps this thread's, with the learner's under None."""
+        env, arena, step = self.env, self._arena, 0
         games: _Games = []
-        for slot in range(env.slots):
-            step = 0
-            while step < steps and (env.running[slot] or not (step and self._setup.group)):
-                self._begin_step()
-                if not env.running[slot]:
-                    self.numbers[slot] += 1
-                    self._start(slot, request.lineup)
-                key = id(opponent := self._opponent(slot)), arena.memory.shape[1]
-                if key not in turns:
-                    turns[key] = own if opponent is None else turn_of(opponent, env, arena.memory)
-                stretch = arena.play_solo(
-                    slot, by_seat(self._seats[slot], own, turns[key]), range(step, steps)
-                )
-                count, age = len(stretch.actions), self._ages[slot]
-                self._history[slot, age : age + count], self._ages[slot] = stretch.actions, age + count
-                played, step = slice(step, step + count), step + count
-                buffer.reward[2 * slot : 2 * slot + 2, played] = stretch.rewards.T
-                buffer.game[slot, played] = self.numbers[slot]
-                if not env.running[slot]:
-                    games.append((slot, self._finish(slot, step - 1, buffer)))
+        if not turns:
+            turns[None] = learners_turn(request, env, self._references, self._memory, self._luck, buffer)
+        while step < buffer.steps and (env.running[slot] or not (step and self._setup.group)):
+            self._begin_step()
+            if not env.running[slot]:
+                self.numbers[slot] += 1
+                self._start(slot, request.lineup)
+            if (opponent := self._opponent(slot)) not in turns:
+                turns[opponent] = turn_of(opponent, env, arena.memory)
+            seated = by_seat(self._seats[slot], turns[None], turns[opponent])
+            stretch = arena.play_solo(slot, seated, range(step, buffer.steps))
+            length, age = len(stretch.actions), self._ages[slot]
+            self._history[slot, age : age + length], self._ages[slot] = stretch.actions, age + length
+            played, step = slice(step, step + length), step + length
+            buffer.reward[2 * slot : 2 * slot + 2, played] = stretch.rewards.T
+            buffer.game[slot, played] = self.numbers[slot]
+            if not env.running[slot]:
+                games.append((slot, self._finish(slot, step - 1, buffer, stretch.potential)))
         return games
 
     def _opponent(self, slot: int) -> Policy | None:
@@ -239,7 +267,7 @@ class Actor:
         self._memory[rows] = batch.memory
         return decided
 
-    def _finish(self, slot: int, step: int, buffer: Buffer) -> TrainingGame:
+    def _finish(self, slot: int, step: int, buffer: Buffer, potential: Array) -> TrainingGame:
         env, result, own = self.env, self.env.result(slot), self._seats[slot]
         drawn, shaping = (
             self._setup.timeouts_are_draws and result.outcomes[own] is Outcome.TIMEOUT,
@@ -248,7 +276,7 @@ class Actor:
         for seat in np.flatnonzero(self._learning[slot]).tolist():
             row = 2 * slot + seat
             if drawn and not shaping.keep_at_end:  # as at any real end, Φ falls to 0
-                buffer.reward[row, step] -= env.shaping_scale * shaping.discount * env.potential()[slot, seat]
+                buffer.reward[row, step] -= env.shaping_scale * shaping.discount * potential[seat]
             if drawn or env.terminated[slot]:
                 buffer.terminated[row, step] = True
             elif result.error and self._setup.group:  # it has no return to compare

@@ -7,6 +7,7 @@ from itertools import pairwise
 from threading import Event, Thread
 from typing import Any, Protocol, TypeVar
 
+from ...bridge.threads import usable_cores
 from .actor import Actor
 from .rollout import ActorConfig, Lineup, Rollout, RolloutRequest
 
@@ -37,7 +38,10 @@ def share_out(envs: range, parts: int) -> list[range]:
 
 
 class LocalActors:
-    """Threads of this process, each with a share of the envs. The kernels that they run release the GIL."""
+    """Threads of this process. The kernels that they run release the GIL.
+
+    Each has its share of the envs, unless these play solo: then each takes the next env that is waiting.
+    """
 
     def __init__(self, setup: ActorConfig, envs: range, workers: int) -> None:
         # OpenRA's games run in processes of their own, which one thread can keep busy.
@@ -51,8 +55,27 @@ class LocalActors:
         return sum(actor.steps for actor in self._actors)
 
     def collect(self, request: RolloutRequest) -> Callable[[], Rollout]:
-        results = self._start([partial(actor.collect, request) for actor in self._actors])
-        return lambda: Rollout.join(results())
+        if not all(actor.plays_solo(request) for actor in self._actors):
+            results = self._start([partial(actor.collect, request) for actor in self._actors])
+            return lambda: Rollout.join(results())
+        shares, parts = [actor.share(request) for actor in self._actors], dict[int, Rollout]()
+
+        def play() -> None:
+            for index, share in enumerate(shares):
+                if (part := share()) is not None:
+                    parts[index] = part
+
+        # If the workers would take every core, the caller is one of them, once it has made its update.
+        threads = min(len(shares), max(usable_cores() - 1, 1))
+        others = self._start([play] * threads)
+
+        def rollout() -> Rollout:
+            if threads < len(shares):
+                play()
+            others()
+            return Rollout.join([parts[index] for index in range(len(shares))])
+
+        return rollout
 
     def state(self) -> list[dict[str, Any]]:
         return [state for actor in self._actors for state in actor.state()]

@@ -12,6 +12,7 @@ class Buffer:
     def __init__(self, env: BatchEnv, steps: int, references: int, entities: bool, memory: Array) -> None:
         """`memory` is each row's at the first step."""
         self._env, self._memory, shape = env, memory.copy(), (2 * env.slots, steps)
+        self.steps = steps
         self._entity_rows, actions = env.entities.shape[2] * entities, env.action_mask.shape[2]
         self._arrays: dict[str, Array] = {
             "observation": np.empty((*shape, env.observation.shape[2]), np.float32),
@@ -61,8 +62,13 @@ class Buffer:
         )
         (rows, steps), terminated, truncated = np.nonzero(used), self.terminated[used], self._truncated[used]
         firsts = np.roll(terminated | truncated, 1)
+        places = np.flatnonzero(used)  # unlike a mask, `take` copies whole rows and releases the GIL
+        kept = {
+            name: array.reshape(used.size, *array.shape[2:]).take(places, axis=0)
+            for name, array in self._arrays.items()
+        }
         return Rollout(
-            **{name: array[used] for name, array in self._arrays.items()},
+            **kept,
             reward=self.reward[used],
             terminated=terminated,
             truncated=truncated,

@@ -9,7 +9,7 @@ from ...bridge.arrays import Array
 from ...bridge.calls import Call
 from ...envs.arena import Arena, ask
 from ...envs.batch import BatchEnv
-from ...envs.policy import Observations
+from ...envs.policy import Observations, memory_size
 from ...envs.spec import NOOP
 from ..networks.inference import NetworkPolicy
 from ..player import Player
@@ -22,6 +22,10 @@ class References:
     def __init__(self, rows: int) -> None:
         self.memory = np.zeros((rows, 0), np.float32)
 
+    def make_room(self, references: Sequence[Player]) -> None:
+        """Before they are asked."""
+        self._widen(sum(memory_size(player.policy) for player in references))
+
     def advise(self, references: Sequence[Player], batch: Observations, rows: Array, arena: Arena) -> Array:
         """[rows, references, actions]: probabilities under the batch's own mask.
 
@@ -32,8 +36,7 @@ class References:
         for index, player in enumerate(references):
             policy = player.policy
             assert policy is not None
-            end = start + int(getattr(policy, "memory_size", 0))
-            self._widen(end)
+            end = start + memory_size(policy)
             own, every = replace(batch, memory=self.memory[rows, start:end]), np.arange(len(rows))
             if isinstance(policy, NetworkPolicy):
                 advice[:, index] = policy.probabilities(own)
@@ -45,8 +48,7 @@ class References:
 
     def turns(self, references: Sequence[Player], env: BatchEnv, advice: Array) -> list[Call]:
         """`advise` for one row at a time, into `advice` [references, actions]."""
-        sizes = [int(getattr(player.policy, "memory_size", 0)) for player in references]
-        self._widen(sum(sizes))
+        sizes = [memory_size(player.policy) for player in references]
         return [
             turn_of(player.policy, env, self.memory, sum(sizes[:index]), chances=advice[index, None])
             for index, player in enumerate(references)

@@ -110,6 +110,8 @@ class Rollout:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         arrays = {
             each.name: np.concatenate([getattr(part, each.name) for part in parts])
             for each in fields(cls)

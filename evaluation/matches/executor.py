@@ -1,6 +1,5 @@
 """Where games are played. Matches, rankings and seasons know only the Executor interface."""
 
-import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future
@@ -14,6 +13,7 @@ from ...agents.turns import has_turn
 from ...bridge.engine import Game
 from ...bridge.errors import InputError
 from ...bridge.openra.engine import OpenRAEngine
+from ...bridge.threads import usable_cores
 from ...envs import arena
 from ...envs.batch import BatchEnv, Goals
 from ...envs.config import EnvConfig
@@ -68,8 +68,7 @@ class Executor(Protocol):
 
 def default_workers() -> int:
     """The cores that this process may use, up to 8."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, 8)
+    return min(usable_cores(), 8)
 
 
 class LocalExecutor:

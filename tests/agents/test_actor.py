@@ -11,6 +11,7 @@ from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.objectives import log_probabilities
 from openra_league.agents.bots import BOTS, Idle
 from openra_league.agents.player import Player
+from openra_league.agents.rollouts import actors
 from openra_league.agents.rollouts.actor import Actor, between_games
 from openra_league.agents.rollouts.actors import LocalActors
 from openra_league.agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
@@ -158,20 +159,29 @@ def test_restored_actors_go_on_exactly_with_any_number_of_workers(encoder):
     ],
     ids=["mlp", "cloning", "gru in groups"],
 )
-def test_envs_that_play_in_turn_give_the_rollout_of_envs_that_step_together(setup, changes, monkeypatch):
+def test_envs_that_play_solo_give_the_rollout_of_envs_that_step_together(setup, changes, monkeypatch):
     config = SETUP.config.model_copy(update={"max_ticks": 14_000})
-    in_turn, together = (Actor(replace(SETUP, config=config, **setup), range(12)) for _ in range(2))
-    monkeypatch.setattr(in_turn.env, "step", None)
+    solo, together = (Actor(replace(SETUP, config=config, **setup), range(12)) for _ in range(2))
+    monkeypatch.setattr(solo.env, "step", None)
     monkeypatch.setattr(together.env, "play_solo", None)
     ends, references = set(), (Player.bot("turtle"), Player.network("gru", opinionated("gru", seed=1)))
     for seed in range(2):
         rival = Player.network("rival", opinionated("gru", seed=seed))
         opponents = RUSH, SELF, Player.bot("random"), Player.bot("master"), rival
         request = asked(270, *opponents, live=["rival"], references=references, **changes)
-        rollout = in_turn.collect(request)
+        rollout = solo.collect(request)
         assert same(rollout, together.collect(stepped_together(request)))
         ends |= {game.outcome for game in rollout.games}
-    assert in_turn.state() == together.state() and len(ends) > 1
+    assert solo.state() == together.state() and len(ends) > 1
+
+
+def test_threads_that_take_envs_as_they_come_give_the_rollout_of_one(monkeypatch):
+    monkeypatch.setattr(actors, "usable_cores", lambda: 4)
+    setup, rival = replace(SETUP, timeouts_are_draws=True), Player.network("rival", opinionated("gru"))
+    plan = asked(3 * GAME + 5, RUSH, SELF, Player.bot("master"), rival, references=(RUSH,))
+    alone = Actor(setup, range(24))
+    with closing(LocalActors(setup, range(24), 4)) as shared:
+        assert all(same(alone.collect(plan), shared.collect(plan)()) for _ in range(2))
 
 
 def test_a_failed_game_is_cut_short_and_has_no_score(monkeypatch):
