@@ -14,7 +14,9 @@ from .networks.inference import NetworkPolicy
 
 
 def has_turn(policy: Policy | None) -> bool:
-    """A subclass has none, since it may act otherwise."""
+    """A subclass has none, nor has an object with an `act` of its own, since they may act otherwise."""
+    if "act" in getattr(policy, "__dict__", ()):
+        return False
     if type(policy) is NetworkPolicy:
         return policy.architecture.built_in and not policy.needs_entities and is_compiled(spec_of(policy))
     return type(policy) in (Idle, Random, Scripted, ScriptedV1) and is_compiled(spec_of(policy))

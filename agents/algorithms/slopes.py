@@ -48,8 +48,10 @@ def slopes(
 
     `sizes` are the steps and the decisions that means are taken over.
     """
-    if steps.advice.shape[1] < len(weights.divergences):  # kernels don't check
-        raise InputError("the rollout lacks the advice of a reference that has a KL term")
+    count, (_, references, advised) = outputs.shape[1] - 1, steps.advice.shape
+    known = steps.mask.shape[1] == advised == count and 0 <= steps.action.min() <= steps.action.max() < count
+    if not known or references < len(weights.divergences):  # kernels don't check
+        raise InputError(f"a rollout must be of the network's {count} actions, with advice for each KL term")
     result, terms = torch.zeros_like(outputs), np.zeros(_FIRST_KL + len(weights.divergences))
     factors = np.array((*weights[:-1], 1 / sizes[0], 1 / max(sizes[1], 1), *weights.divergences))
     masks, advice, actions, table = map(np.ascontiguousarray, steps)

@@ -13,7 +13,7 @@ from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.networks.network import Network
 from openra_league.agents.settings import CloningSettings, PPOSettings
-from openra_league.bridge.errors import EngineError
+from openra_league.bridge.errors import EngineError, InputError
 from openra_league.envs.v0.actions import ACTION_NAMES, ACTIONS
 
 RNG = np.random.default_rng
@@ -99,6 +99,13 @@ def test_the_mlp_learns_by_hand_what_it_learns_by_autograd(onednn, monkeypatch):
     )
     for array, wanted in zip(weights, wanted_weights, strict=True):
         np.testing.assert_allclose(array, wanted, atol=2e-5)
+
+
+@pytest.mark.parametrize(("settings", "shift"), [({"kl_to_teacher": 1}, 0), ({}, ACTIONS)])
+def test_a_rollout_that_does_not_fit_is_refused(settings, shift):
+    rollout = one_step_games(opinionated().policy(), observations(8), lambda actions: actions)
+    with pytest.raises(InputError, match="with advice for each KL term"):
+        learner(**settings).update(replace(rollout, action=rollout.action + shift), 0, RNG(0))
 
 
 def test_the_default_optimiser_is_torchs_adam_and_takes_up_its_state():
