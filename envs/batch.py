@@ -95,7 +95,8 @@ class BatchEnv:
         self.observation, self.action_mask = own.arrays.observation, own.arrays.action_mask
         self._seated = [(own, own)] * slots
         self._action_counts = np.full((slots, 2), len(self.spec.actions), np.uint64)
-        self._reward = reward or (config.shaping if config.shaping.weights().any() else None)
+        self._weights = config.shaping.weights()
+        self._reward = reward or (config.shaping if self._weights.any() else None)
         self._standing = Standing(self.spec, own.arrays, self.potentials)
         self._potential: Array | None = None
         self._divisible = self.engine if workers > 1 and isinstance(self.engine, Divisible) else None
@@ -210,16 +211,17 @@ class BatchEnv:
         if (key := (slot, *self._seated[slot])) not in self._solos:
             self._solos[key] = self._solo(slot)
         actions, seconds, potentials = self._solos[key].play(turns, steps, self._last_tick)
-        rewards, ended = np.zeros(actions.shape, np.float32), np.zeros(len(actions), np.bool_)
-        self.terminated[slot] = ended[-1] = self._lost[slot].any()
-        self.truncated[slot] = not ended[-1] and self._ticks[slot] > self._last_tick
-        weighted = self.config.shaping.potential(replace(self._standing, potentials=potentials))
-        rewards += self._shaped(weighted[:-1], weighted[1:], ended)
-        if ended[-1]:
+        ended, late = any(self._lost[slot].tolist()), int(self._ticks[slot]) > self._last_tick
+        rewards, potential = np.zeros(actions.shape, np.float32), np.zeros(2, np.float32)
+        if self._reward is not None:
+            weighted, ends = potentials @ self._weights, np.zeros(len(actions), np.bool_)
+            ends[-1], potential = ended, weighted[-1]
+            rewards += self._shaped(weighted[:-1], weighted[1:], ends)
+        if ended:
             rewards[-1] += _prizes(self._lost[slot])
-        self.running[slot] = not (ended[-1] or self.truncated[slot])
-        self.reward[slot], self._potential = rewards[-1], None
-        return Stretch(actions, rewards, seconds, weighted[-1])
+        self.terminated[slot], self.truncated[slot] = ended, late and not ended
+        self.running[slot], self.reward[slot], self._potential = not (ended or late), rewards[-1], None
+        return Stretch(actions, rewards, seconds, potential)
 
     def result(self, slot: int) -> GameResult:
         """The result of the game that has ended in a slot."""

@@ -13,8 +13,8 @@ from ..bridge.calls import CLOCK, Call, make, make_with, nanoseconds, table
 from ..bridge.kernels import kernel
 from .spec import Spec
 
-MOST_STEPS = 256
-"""At a time, so that a thread soon notices that it is to stop."""
+MOST_STEPS = 1200
+"""At a time, so that a thread soon notices that it is to stop. A game of the default length fits."""
 
 
 def is_compiled(spec: Spec) -> bool:

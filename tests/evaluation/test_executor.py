@@ -7,7 +7,7 @@ from networks import opinionated
 from openra_league.agents.bots import BOTS, Random
 from openra_league.agents.player import Player
 from openra_league.bridge.engine import Game
-from openra_league.envs import arena
+from openra_league.envs import arena, solo
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.evaluation.matches.executor import LocalExecutor, Pairing
@@ -46,7 +46,10 @@ def stepped():
 
 
 @pytest.mark.parametrize("workers", [1, 3])
-def test_games_that_workers_play_alone_come_in_order_and_end_as_when_stepped_together(stepped, workers):
+def test_games_that_workers_play_alone_come_in_order_and_end_as_when_stepped_together(
+    stepped, workers, monkeypatch
+):
+    monkeypatch.setattr(solo, "MOST_STEPS", 100)
     alone = results(PAIRINGS, workers, slots=4)
     assert alone == stepped and len({result.outcomes for _, result in alone}) > 1
     for (_, result), (_, other) in zip(alone, stepped, strict=True):
