@@ -105,10 +105,10 @@ def gradient_step_cost(processes: int) -> float:
     return median(costs) / processes
 
 
-def between(marks: list[Mark], first: str, second: str) -> list[tuple[float, int]]:
-    """The CPU seconds and the steps from each mark of one kind to a next one of the other."""
+def between(marks: list[Mark], first: str, second: str) -> list[tuple[float, int, float]]:
+    """The CPU seconds, the steps and `own_cpu` from each mark of one kind to a next one of the other."""
     return [
-        (b.cpu - a.cpu, b.steps - a.steps)
+        (b.cpu - a.cpu, b.steps - a.steps, b.own_cpu - a.own_cpu)
         for a, b in pairwise(marks)
         if (a.doing, b.doing) == (first, second)
     ]
@@ -124,12 +124,14 @@ def costs(address: str | None = None) -> None:
         per_step = []
         for epochs in (1, 3):
             marks = season(1, {"ppo.overlap": False, "ppo.epochs": epochs, "evaluation.games": 64}, workers=1)
-            seconds, steps = np.sum(between(marks, "training", "training"), axis=0)
-            per_step.append(1e6 * seconds / steps)
-        epoch = (per_step[1] - per_step[0]) / 2
-        print(f"a step: {per_step[0] - epoch:.1f} µs to play and value it, and {epoch:.1f} µs in each epoch")
+            seconds, steps, own = np.sum(between(marks, "training", "training"), axis=0)
+            per_step.append((1e6 * (seconds - own) / steps, 1e6 * own / steps))
+        games, (once, thrice) = np.transpose(per_step)
+        epoch = (thrice - once) / 2
+        played = games.mean() + once - epoch
+        print(f"a step: {played:.1f} µs to play and value it, and {epoch:.1f} µs in each epoch")
         rated = between(marks, "saved", "rating") + between(marks, "rating", "rating")
-        print(f"a rated game: {1000 * fmean(seconds for seconds, _ in rated):.0f} ms")
+        print(f"a rated game: {1000 * fmean(each[0] for each in rated):.0f} ms")
         size = sum(each.nbytes for each in Network(load_recipe().network).weights().values())
         alone, shared = (1000 * gradient_step_cost(processes) for processes in (1, 2))
         print(
