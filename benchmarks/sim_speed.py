@@ -10,12 +10,12 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 import numpy as np
 
-from openra_league.agents.bots import BOTS
+from openra_league.agents.player import Player
 from openra_league.agents.scripted.v1.presets import STRATEGIES
 from openra_league.bridge.engine import EngineName, Game, Placement, Seat
 from openra_league.bridge.maps import TUNING_MAPS, Terrain, generated_maps
@@ -24,7 +24,7 @@ from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.v0.actions import Action
-from openra_league.evaluation.matches.executor import SIM_SLOTS, LocalExecutor
+from openra_league.evaluation.matches.executor import SIM_SLOTS, LocalExecutor, Pairing
 from openra_league.evaluation.matches.match import Match
 from openra_league.league import load_player
 
@@ -32,27 +32,29 @@ SLOTS = SIM_SLOTS
 GENERATED = generated_maps(0, 6)
 REPEATS = 3
 """Each short measurement is made this often, in turns."""
-MATCH_GAMES = 400
+MATCH_GAMES, TURNS = 400, 12
 V0_PAIRS = (("balanced", "tanks"),)
 V1_PAIRS = tuple(combinations(STRATEGIES, 2))
 Pairs = tuple[tuple[str, str], ...]
 
 
-def match(maps: tuple[str, ...], games: int, pairs: Pairs = V0_PAIRS) -> list[Fixture]:
+def match(maps: tuple[str, ...], games: int, pairs: Pairs = V0_PAIRS) -> list[Pairing]:
     """The maps, the factions and the pairs of bots each take turns."""
     seats = [(Seat(Faction(seed % 2)), Seat(Faction(seed // 2 % 2))) for seed in range(games)]
     played = (Game(maps[seed % len(maps)], seed, seats[seed]) for seed in range(games))
     bots = (pairs[(seed + seed // len(maps)) % len(pairs)] for seed in range(games))
-    return [Fixture(game, (BOTS[a], BOTS[b])) for game, (a, b) in zip(played, bots, strict=True)]
+    players = {name: Player.bot(name) for pair in pairs for name in pair}
+    return [Pairing(game, (players[a], players[b])) for game, (a, b) in zip(played, bots, strict=True)]
+
+
+def fixtures(games: int) -> list[Fixture]:
+    return [each.fixture() for each in match(GENERATED, games)]
 
 
 class Run(NamedTuple):
-    engine: EngineName
-    maps: tuple[str, ...]
     games: int
     slots: int
     workers: int = 1
-    pairs: Pairs = V0_PAIRS
 
 
 def ticks_a_second(*runs: Run, turns: int) -> list[float]:
@@ -61,9 +63,9 @@ def ticks_a_second(*runs: Run, turns: int) -> list[float]:
     with ExitStack() as stack:
         results = []
         for run in runs:
-            env = stack.enter_context(BatchEnv(EnvConfig(engine=run.engine), run.slots, run.workers))
-            list(play(env, match(run.maps, len(run.maps), run.pairs)))  # warms the compilers and maps
-            results.append(play(env, match(run.maps, run.games, run.pairs)))
+            env = stack.enter_context(BatchEnv(EnvConfig(), run.slots, run.workers))
+            list(play(env, fixtures(len(GENERATED))))  # warms the compilers and maps
+            results.append(play(env, fixtures(run.games)))
         for _ in range(turns):
             for index, run in enumerate(runs):
                 began = time.perf_counter()
@@ -86,7 +88,7 @@ def one_core() -> Iterator[None]:
 def megabytes(slots: int) -> float:
     tracemalloc.start()
     with BatchEnv(EnvConfig(max_ticks=400), slots) as env:
-        list(play(env, match(GENERATED, slots)))
+        list(play(env, fixtures(slots)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
@@ -111,9 +113,19 @@ def battle_seconds(units: int) -> float:
 
 
 def against_openra(pairs: Pairs) -> None:
-    runs = Run("openra", TUNING_MAPS, 12, 1, pairs=pairs), Run("sim", TUNING_MAPS, 1020, SLOTS, pairs=pairs)
-    with one_core():
-        real, sim = ticks_a_second(*runs, turns=12)
+    """As a match plays on each engine. They take turns, one of OpenRA's games against many simulated ones."""
+    engines: dict[EngineName, int] = {"openra": 1, "sim": 96}
+    ticks, seconds = np.zeros((2, len(engines)))
+    with one_core(), ExitStack() as stack:
+        executors = [stack.enter_context(LocalExecutor(EnvConfig(engine=name), 1)) for name in engines]
+        queues = [iter(match(TUNING_MAPS, TURNS * games, pairs)) for games in engines.values()]
+        for executor in executors:
+            list(executor.play(match(TUNING_MAPS, len(TUNING_MAPS), pairs)))  # warms the compilers and maps
+        for _, (index, games) in product(range(TURNS), enumerate(engines.values())):
+            began, played = time.perf_counter(), executors[index].play(islice(queues[index], games))
+            ticks[index] += sum(each.result.ticks for _, each in played)
+            seconds[index] += time.perf_counter() - began
+    real, sim = ticks / seconds
     print(f"one core: OpenRA {real:,.0f} ticks/s, simulator {sim:,.0f} ticks/s: {sim / real:.0f} times")
 
 
@@ -135,14 +147,12 @@ def workers() -> None:
 def threads() -> None:
     """Those of a BatchEnv, which meet at every step. A match uses them for users' Policies."""
     for slots in (SLOTS, 4 * SLOTS):
-        one, two = ticks_a_second(
-            *(Run("sim", GENERATED, 1024, slots, workers) for workers in (1, 2)), turns=16
-        )
+        one, two = ticks_a_second(*(Run(1024, slots, workers) for workers in (1, 2)), turns=16)
         print(f"two threads, {slots} slots: {two:,.0f} ticks/s against {one:,.0f}: {two / one:.2f} times")
 
 
 def scaling() -> None:
-    few, many = ticks_a_second(*(Run("sim", GENERATED, games, games) for games in (100, 1000)), turns=20)
+    few, many = ticks_a_second(*(Run(games, games) for games in (100, 1000)), turns=20)
     small, large = megabytes(100), megabytes(1000)
     print(
         f"1,000 games against 100: {10 * few / many:.1f} times the time, {large / small:.1f} times the memory"
