@@ -112,7 +112,8 @@ def step_games(
         world = worlds[slot]
         if not active[slot]:
             continue
-        prefetch_world(world)
+        if last - first > 1:  # a game that plays solo is in the cache already
+            prefetch_world(world)
         end = world.tick + ticks
         for turn in range(2):
             seat = world.first ^ turn
