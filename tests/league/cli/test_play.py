@@ -52,7 +52,7 @@ def test_the_agent_beats_a_person_in_sync_and_the_result_and_replay_are_kept(run
 
 
 def test_two_agents_finish_a_game_behind_a_password_on_a_map_of_the_users(running, workplace):
-    arena = as_archive(workplace / "arena.oramap", edited(stock="ore-lord.oramap"))
+    arena = as_archive(workplace / "arena.oramap", edited("Rare Arena", stock="ore-lord.oramap"))
     host = running(Agent("bot:idle", *HOST, "--map", arena, "--password", "sesame"))
     address = f"127.0.0.1:{host.port()}"
     for password, message in (("", "needs a password"), ("open", "is wrong")):
@@ -66,7 +66,7 @@ def test_two_agents_finish_a_game_behind_a_password_on_a_map_of_the_users(runnin
 
     guest = running(Agent("bot:raider", "--join", address, "--password", "sesame", "--map", arena))
     (status, won), (_, lost) = guest.result(), host.result()
-    assert (status, won["outcome"], lost["outcome"], won["map"]) == (0, "win", "loss", "My Arena")
+    assert (status, won["outcome"], lost["outcome"], won["map"]) == (0, "win", "loss", "Rare Arena")
     assert won["in_sync"] and lost["in_sync"] and won["ticks"] == lost["ticks"]
 
 
