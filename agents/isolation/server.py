@@ -12,7 +12,7 @@ import numpy as np
 from ...bridge.errors import InputError
 from ...envs import plugin_files, plugins
 from ...envs.faults import Fault, attempt
-from ...envs.policy import Observations, Policy
+from ...envs.policy import Observations, Policy, memory_size
 from ...envs.spec import Spec, find_spec, spec_of
 from ..python_policy import python_policy
 from .wire import Wire
@@ -47,7 +47,7 @@ def _traits(policy: Policy, spec: Spec) -> dict[str, Any]:
         shipped = spec.name if not plugins.is_plugin(spec.name) and find_spec(spec.name) is spec else None
     return {
         "spec": shipped,
-        "memory_size": int(getattr(policy, "memory_size", 0)),
+        "memory_size": memory_size(policy),
         "needs_entities": bool(getattr(policy, "needs_entities", False)),
         "goal": goal and goal.model_dump(),
     }
