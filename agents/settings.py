@@ -40,6 +40,8 @@ class PPOSettings(Settings):
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
     timeouts: Literal["bootstrap", "draw"] = "draw"
+    skip_forced: bool = False
+    """Steps with one legal action get no network pass in the update. Their rewards and time still count."""
     overlap: bool = True
     """Play the next rollout during each update, with the weights from before it."""
 

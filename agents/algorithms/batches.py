@@ -11,7 +11,7 @@ from ...bridge.arrays import Array
 from ..networks.layers import Layers
 from ..networks.network import Network, Outputs
 from ..rollouts.rollout import Rollout
-from .objectives import Total, advantages, td_errors
+from .objectives import Total, advantages, lambdas, td_errors
 from .optimiser import ALONE, Peers
 from .slopes import Steps, Weights, slopes
 
@@ -57,7 +57,9 @@ class Minibatch:
 
 
 class Batch:
-    def __init__(self, rollout: Rollout, network: Network, peers: Peers = ALONE) -> None:
+    def __init__(
+        self, rollout: Rollout, network: Network, peers: Peers = ALONE, skip_forced: bool = False
+    ) -> None:
         self.rollout, self._network, self._peers = rollout, network, peers
         self.total: Total = peers.total
         self.metrics: dict[str, float] = {}
@@ -71,6 +73,10 @@ class Batch:
             self._memory = self._memory.new_zeros(len(self._memory), network.memory_size)
         self._lengths = np.diff(np.flatnonzero(rollout.ends), prepend=-1)
         self._firsts = np.cumsum(self._lengths) - self._lengths
+        self.trained = np.ones(len(rollout), np.bool_)
+        """The steps that the network is trained on. A memory needs them all."""
+        if skip_forced and not network.memory_size:
+            self.trained = rollout.decisions | np.roll(rollout.ends, 1)
 
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self._network.device)
@@ -121,22 +127,22 @@ class Batch:
         return Part(self.tensor(zero), zero if self._network.memory_size else None, (1,))
 
     def outputs(self) -> Outputs:
-        """`forward` for all steps in order, without gradients."""
+        """`forward` for all steps in order, without gradients. Those that are not `trained` get 0."""
         count, recurrent = len(self.rollout), self._network.memory_size > 0
-        units = np.arange(len(self._lengths) if recurrent else count)
+        units = np.arange(len(self._lengths)) if recurrent else np.flatnonzero(self.trained)
         cuts = (
             np.flatnonzero(np.diff(self._firsts // _SEQUENCE_CHUNK)) + 1
             if recurrent
-            else units[_CHUNK::_CHUNK]
+            else np.arange(_CHUNK, len(units), _CHUNK)
         )
-        logits, values = self._memory.new_empty(self.mask.shape), self._memory.new_empty(count)
+        logits, values = self._memory.new_zeros(self.mask.shape), self._memory.new_zeros(count)
         memory = torch.empty_like(self._memory)
         with torch.no_grad():
             for part in map(self._part, np.split(units, cuts)):
                 if self._layers:
                     both = self._layers.forward(self._observation, part.steps)[: len(part.steps)]
-                    rows = slice(int(part.steps[0]), int(part.steps[-1]) + 1)
-                    logits[rows], values[rows] = both[:, :-1], both[:, -1]
+                    logits.index_copy_(0, part.steps, both[:, :-1])
+                    values.index_copy_(0, part.steps, both[:, -1])
                     continue
                 logits[part.steps], values[part.steps], last = self.forward(part)
                 if part.trajectories is not None:
@@ -144,7 +150,7 @@ class Batch:
         return logits, values, memory
 
     def estimate(self, gamma: float, gae_lambda: float) -> tuple[Array, Array]:
-        """Each step's advantage, by GAE, and its value."""
+        """Each step's advantage, by GAE, and its value. Both mean nothing at a step that is not `trained`."""
         rollout, (_, own, memory) = self.rollout, self.outputs()
         values, finals = own.cpu().numpy(), np.zeros(0, np.float32)
         if len(rollout.final_observation):
@@ -158,7 +164,7 @@ class Batch:
                     self._network.step(*inputs, memory, self.tensor(rollout.final_entities))[1].cpu().numpy()
                 )
         deltas = td_errors(rollout.reward, values, rollout.terminated, rollout.truncated, finals, gamma)
-        return advantages(deltas, rollout.ends, gamma * gae_lambda), values
+        return advantages(deltas, rollout.ends, gamma * lambdas(self.trained, gae_lambda)), values
 
     def _part(self, units: Array) -> Part:
         if not self._network.memory_size:

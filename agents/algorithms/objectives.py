@@ -16,21 +16,31 @@ Total = Callable[[Array], Array]
 """Sums an array over all learner processes."""
 
 
-def advantages(deltas: Array, last: Array, decay: float) -> Array:
+def advantages(deltas: Array, last: Array, decay: float | Array) -> Array:
     """GAE: Aₜ = δₜ + γλ·Aₜ₊₁, with `decay` = γλ. All are [steps], of trajectories laid end to end.
 
     `last` marks each trajectory's final step, beyond which nothing is summed.
     """
     sums = deltas.astype(np.float64)
-    _sum_backwards(sums, np.array(last, np.bool_).reshape(len(sums)), float(decay))
+    _sum_backwards(sums, np.array(last, np.bool_).reshape(len(sums)), np.full(len(sums), decay, np.float64))
     return sums.astype(deltas.dtype)
 
 
 @kernel
-def _sum_backwards(sums: Array, last: Array, decay: float) -> None:
+def _sum_backwards(sums: Array, last: Array, decays: Array) -> None:
     for step in range(len(sums) - 2, -1, -1):
         if not last[step]:
-            sums[step] += decay * sums[step + 1]
+            sums[step] += decays[step] * sums[step + 1]
+
+
+def lambdas(valued: Array, gae_lambda: float) -> Array:
+    """Each step's λ, with which GAE rests on the `valued` steps' values alone, and still counts the time.
+
+    It is 1 before a step without a value, which then cancels out, and λᵏ before one that ends a gap of k.
+    """
+    places, entering = np.flatnonzero(valued), np.ones(len(valued))
+    entering[places] = gae_lambda ** np.diff(places, prepend=-1)
+    return np.roll(entering, -1)
 
 
 def td_errors(

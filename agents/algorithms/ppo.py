@@ -14,7 +14,8 @@ class PPO(Algorithm):
         settings, rollout = self.settings, batch.rollout
         advantages, values = batch.estimate(settings.gamma, settings.gae_lambda)
         returns = advantages + values
-        batch.metrics["value/explained_variance"] = float(1 - advantages.var() / max(returns.var(), 1e-8))
+        unexplained = advantages[batch.trained].var() / max(returns[batch.trained].var(), 1e-8)
+        batch.metrics["value/explained_variance"] = float(1 - unexplained)
         groups = rollout.env if settings.normalise_advantages == "env" else np.zeros_like(rollout.env)
         advantages = normalise(advantages, rollout.decisions, groups, settings.envs, batch.total)
         return {"advantage": advantages, "return": returns}

@@ -46,7 +46,8 @@ class Trainer:
 
     def update(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Learn from one rollout. `progress` runs from 0 to 1 over a season. Returns the metrics."""
-        settings, batch = self.settings, Batch(rollout, self.network, self._peers)
+        settings = self.settings
+        batch = Batch(rollout, self.network, self._peers, settings.skip_forced)
         rate = settings.learning_rate * annealed(settings.final_learning_rate, progress)
         with torch.random.fork_rng(devices=[]):  # a user's network may draw, as dropout does
             torch.default_generator.manual_seed(int(rng.spawn(1)[0].integers(2**63)))
@@ -103,7 +104,7 @@ class Trainer:
         differentiate = by_hand if type(self.algorithm) is PPO and batch.has_layers else by_autograd
         history, norms = [], []
         for _ in range(1 if on_policy else self.settings.epochs):
-            parts = batch.minibatches(self.settings.minibatch, rng)
+            parts = batch.minibatches(self.settings.minibatch, rng, batch.trained)
             counts = self._peers.total(
                 np.array([(len(each.steps), table[each.steps, 1].sum().item()) for each in parts])
             )

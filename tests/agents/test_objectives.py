@@ -7,6 +7,7 @@ from openra_league.agents.algorithms.objectives import (
     clipped_loss,
     divergence,
     entropy,
+    lambdas,
     log_probabilities,
     normalise,
     td_errors,
@@ -44,6 +45,21 @@ def test_gae_is_the_direct_sum_at_truncation_and_at_termination(gae_lambda):
             for t in range(len(deltas))
         ]
     assert gae(games, gae_lambda) == pytest.approx(expected)
+
+
+def test_gae_over_the_valued_steps_alone_still_counts_the_time_between_them():
+    rng, valued = np.random.default_rng(0), np.array([1, 0, 0, 1, 1, 0, 1, 0], bool)
+    rewards, values = rng.normal(size=(2, len(valued)))
+    last = np.arange(len(valued)) == len(valued) - 1
+    expected, later, value, end = [], 0.0, 0.0, len(valued)
+    for step in np.flatnonzero(valued)[::-1]:
+        gap = end - step
+        earned = rewards[step:end] @ GAMMA ** np.arange(gap)
+        later = earned + GAMMA**gap * value - values[step] + (GAMMA * 0.7) ** gap * later
+        expected.insert(0, later)
+        value, end = values[step], step
+    deltas = td_errors(rewards, values, last, last & False, np.zeros(0), GAMMA)
+    assert advantages(deltas, last, GAMMA * lambdas(valued, 0.7))[valued] == pytest.approx(expected)
 
 
 def test_gae_at_lambda_one_is_the_bootstrapped_return_less_the_value():

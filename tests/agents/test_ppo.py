@@ -62,6 +62,24 @@ def test_ppo_learns_the_action_that_pays(encoder):
     assert policy_of(ppo.network).probabilities(all_legal(50, 99, ppo.network.memory_size))[:, 3].mean() > 0.5
 
 
+@pytest.mark.parametrize(
+    ("encoder", "skip", "read"), [("mlp", False, True), ("mlp", True, False), ("gru", True, True)]
+)
+def test_skipped_steps_are_never_read_unless_a_memory_needs_them(encoder, skip, read):
+    batch, forced, weights = observations(200), np.arange(200) % 4 == 1, []
+    batch.action_mask[forced, 1:] = False
+    for shift in (0, 1):
+        ppo = learner(encoder, skip_forced=skip)
+        rollout = one_step_games(policy_of(ppo.network), batch, lambda actions: actions == 3)
+        ends = np.arange(200) % 4 == 3
+        seen = rollout.observation + np.float32(shift) * forced[:, None]
+        ppo.update(
+            replace(rollout, observation=seen, terminated=ends, memory=rollout.memory[ends]), 0, RNG(0)
+        )
+        weights.append(ppo.network.weights()["layers.0.weight"])
+    assert np.array_equal(*weights) != read
+
+
 def test_steps_without_a_choice_leave_the_policy_loss_alone():
     batch = observations(200)
     batch.action_mask[100:, 1:] = False
