@@ -95,8 +95,8 @@ class BatchEnv:
         self.observation, self.action_mask = own.arrays.observation, own.arrays.action_mask
         self._seated = [(own, own)] * slots
         self._action_counts = np.full((slots, 2), len(self.spec.actions), np.uint64)
-        self._weights = config.shaping.weights()
-        self._reward = reward or (config.shaping if self._weights.any() else None)
+        shaped = config.shaping.lead or config.shaping.weights().any()
+        self._reward = reward or (config.shaping if shaped else None)
         self._standing = Standing(self.spec, own.arrays, self.potentials)
         self._potential: Array | None = None
         self._divisible = self.engine if workers > 1 and isinstance(self.engine, Divisible) else None
@@ -214,7 +214,7 @@ class BatchEnv:
         ended, late = any(self._lost[slot].tolist()), int(self._ticks[slot]) > self._last_tick
         rewards, potential = np.zeros(actions.shape, np.float32), np.zeros(2, np.float32)
         if self._reward is not None:
-            weighted, ends = potentials @ self._weights, np.zeros(len(actions), np.bool_)
+            weighted, ends = self.config.shaping.weigh(potentials), np.zeros(len(actions), np.bool_)
             ends[-1], potential = ended, weighted[-1]
             rewards += self._shaped(weighted[:-1], weighted[1:], ends)
         if ended:

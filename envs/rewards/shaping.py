@@ -10,6 +10,8 @@ from .reward import Standing
 
 CREDITS = 10_000
 """Potentials that are money count in units of this."""
+_START, _DOUBT = 0.7, 1.0
+"""In those units: an MCV and the default cash, and what keeps a lead over a poor side from counting fully."""
 
 
 class Shaping(Settings):
@@ -24,6 +26,8 @@ class Shaping(Settings):
     """Value killed less value lost."""
     goal: float = 0.0
     """Goal completion, from 0 to 1."""
+    lead: float = Field(0.0, exclude_if=lambda weight: not weight)
+    """See `lead`. It is made from both seats' potentials, and so is not among those that a seat is shown."""
     discount: float = Field(1.0, gt=0, le=1)
     keep_at_end: bool = False
     """Φ keeps its value when a game ends, instead of falling to 0.
@@ -36,11 +40,15 @@ class Shaping(Settings):
         return np.array([getattr(self, name) for name in COMPONENTS], np.float32)
 
     def potential(self, standing: Standing) -> Array:
-        potential: Array = standing.potentials @ self.weights()
-        return potential
+        return self.weigh(standing.potentials)
+
+    def weigh(self, potentials: Array) -> Array:
+        """Φ as […, seat], from […, seat, COMPONENTS]."""
+        potential: Array = potentials @ self.weights()
+        return potential + np.float32(self.lead) * lead(potentials) if self.lead else potential
 
 
-COMPONENTS = tuple(name for name in Shaping.model_fields if name not in ("discount", "keep_at_end"))
+COMPONENTS = tuple(name for name in Shaping.model_fields if name not in ("lead", "discount", "keep_at_end"))
 POTENTIALS = np.dtype([(name, "f4") for name in COMPONENTS])
 
 
@@ -53,6 +61,17 @@ def write_potentials(
     potentials.army_value_alive = survey.army_value / CREDITS
     potentials.trade = (frame.totals.killed - frame.totals.lost) / CREDITS
     potentials.goal = goal
+
+
+def lead(potentials: Array) -> Array:
+    """(a − b) / (a + b + 1), of a seat's assets and the other's. An army counts twice. Returns […, seat].
+
+    What one seat gains the other loses, and it stays within ±1. So two players cannot earn from a long game.
+    """
+    named = dict(zip(COMPONENTS, np.moveaxis(potentials, -1, 0), strict=True))
+    own = np.maximum(_START + named["net_asset_change"] + named["army_value_alive"], 0)
+    share: Array = (own - own[..., ::-1]) / (own + own[..., ::-1] + _DOUBT)
+    return share
 
 
 def shaping_reward(before: Array, after: Array, cleared: Array, discount: float) -> Array:

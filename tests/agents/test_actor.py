@@ -23,7 +23,7 @@ from openra_league.envs.v0.features import FEATURE_NAMES, UNITS
 
 GAME = 30
 """Steps."""
-SHAPING = Shaping(gross_production=1, net_asset_change=2, discount=0.9)
+SHAPING = Shaping(gross_production=1, net_asset_change=2, lead=3, discount=0.9)
 SETUP = ActorConfig(EnvConfig(maps=("generated-1000",), max_ticks=40 * GAME, shaping=SHAPING), seed=(0,))
 RUSH = Player.bot("rush")
 

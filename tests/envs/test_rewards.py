@@ -88,3 +88,21 @@ def test_a_potential_that_is_kept_at_the_end_pays_its_last_value():
         stage.step()
         total += stage.env.reward[0, 0]
     assert total == pytest.approx(1 + 0.5 * 2000 / 10_000)  # the win, and one construction yard
+
+
+def test_what_one_seat_gains_from_its_lead_the_other_loses_and_a_long_game_pays_no_more():
+    stage = Stage("sim", shaping=Shaping(lead=0.5, keep_at_end=True))
+    stage.start(policies=(BOTS["boom"], BOTS["idle"]))
+    rewards = []
+    while stage.env.running[0]:
+        stage.step()
+        rewards.append(stage.env.reward[0].copy())
+    assert not np.sum(rewards, axis=1).any()
+    earned = np.cumsum(rewards, axis=0)[:-1, 0]
+    assert 0.3 < earned.max() < 0.5
+    assert stage.env.potentials[0, 0, COMPONENTS.index("gross_production")] > 2
+
+
+def test_a_config_without_a_lead_is_stored_as_earlier_releases_stored_it():
+    assert "lead" not in Shaping(trade=1).model_dump()
+    assert Shaping.parse(Shaping(lead=2).model_dump()).lead == 2
