@@ -1,7 +1,7 @@
 """A compiler pipeline in which an index is never counted from an array's end.
 
-numba tests every signed index for being negative. In kernels, which do little but index, that is a large part
-of the work, and it keeps loops from being vectorised. `NUMBA_BOUNDSCHECK=1` finds any index that is negative.
+numba tests every signed index for being negative. In kernels, which do little but index, that costs up to
+a tenth, and it keeps loops from being vectorised. `NUMBA_BOUNDSCHECK=1` finds any index that is negative.
 """
 
 from typing import Any

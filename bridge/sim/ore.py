@@ -24,7 +24,7 @@ def set_bales(world: Record, x: int, y: int, bales: int) -> None:
 def seed(world: Record, mine: Record) -> None:
     """Walk at random from a mine across full cells, and add a bale to the first other one, if it can.
 
-    A bare cell gets two, as in OpenRA, so a field that is kept bare yields twice what a rich one grows.
+    A bare cell gets two, as in OpenRA, so a bare field yields up to twice what a rich one grows.
     """
     x, y, bits = int(mine.column), int(mine.row), 0
     for step in range(SEED_WALK):
