@@ -47,11 +47,14 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
+def fixed_keys(recipe: Recipe) -> dict[str, Any]:
+    """The values that a season keeps when it is resumed, by dotted key."""
+    return dict(flattened(recipe.model_dump(mode="json", exclude=set(FREE_KEYS))))
+
+
 def differences(old: Recipe, new: Recipe) -> list[str]:
     """A line for each key that differs and must not."""
-    before, after = (
-        dict(flattened(each.model_dump(mode="json", exclude=set(FREE_KEYS)))) for each in (old, new)
-    )
+    before, after = fixed_keys(old), fixed_keys(new)
     return [
         f"{key}: was {before.get(key, 'absent')!r}, is now {after.get(key, 'absent')!r}"
         for key in before | after

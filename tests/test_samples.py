@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from seasons import Notes
 
 from openra_league.agents.checkpoint import Checkpoint
+from openra_league.bridge.errors import InputError
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.goals import parse_goal
 from openra_league.evaluation import LocalExecutor, Match, Player, export_games
@@ -51,6 +53,18 @@ def test_a_season_of_format_2_resumes_with_its_spec_memory_and_averaged_weights(
     run_season(season.path, overrides={"steps": 500}, workers=1)
     assert [each.round for each in season.rounds()] == [1, 2]
     assert list(season.players()) == ["main-000", "main-001", "main-002"]
+
+
+def test_the_command_that_began_a_season_resumes_it_after_its_shipped_recipe_was_revised(tmp_path):
+    season, notes = SeasonFolder(shutil.copytree(SAMPLES / "season-2-quick", tmp_path / "season")), Notes()
+    changes = {"steps": 300, "training_maps": 2, "env.max_ticks": 400, "network.hidden": [2], "ppo.envs": 2}
+    changes |= {"ppo.horizon": 16, "league.opponents": ["bot:balanced"]}
+    changes |= {"evaluation.games": 2, "evaluation.final_games": 0}
+    with pytest.raises(InputError, match=r"ppo.clip: was 0.2, is now 0.1"):
+        run_season(season.path, load_recipe("quick:v1", changes | {"ppo.clip": 0.1}))
+    run_season(season.path, load_recipe("quick:v1", changes), workers=1, observer=notes)
+    assert "keeps its recipe" in notes.text and season.rounds()[-1].steps >= 300
+    assert SeasonFolder(season.path).recipe["env"]["shaping"]["trade"] == 0.25
 
 
 def test_games_that_the_first_release_kept_still_count(workplace):

@@ -21,8 +21,9 @@ from ..backends import open_compute
 from ..compute import Compute
 from ..folder import SEASON_FORMAT, SeasonFolder
 from ..players import load_player
-from ..recipe import Recipe
+from ..recipe import FREE_KEYS, Recipe
 from ..recipe_file import differences, load_recipe, override
+from ..recipe_revisions import revised_since
 from ..version import code_version
 from .parts import blaming_users_code, load_code
 from .roster import Roster, recruit
@@ -67,6 +68,11 @@ def run_season(
             record, imports = _plan(recipe)
             _write_plan(folder, record, imports)
         stored = Recipe.parse(record["recipe"])
+        if record["code_version"] != code_version() and revised_since(stored, recipe):
+            observer.note(
+                f"{folder.path} keeps its recipe, which has since been revised. A new --out gets the new one."
+            )
+            recipe = override(stored, recipe.model_dump(include=set(FREE_KEYS), exclude_none=True))
         if changes := differences(stored, recipe):
             raise InputError(
                 "\n  ".join((f"{folder.path} was started with another recipe:", *changes))

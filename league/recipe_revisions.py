@@ -1,0 +1,45 @@
+"""What shipped recipes held in earlier releases, so that the command that began a season still resumes it."""
+
+from typing import Any
+
+from .recipe import Recipe
+from .recipe_file import fixed_keys, load_recipe
+
+_FIRST_V1: dict[str, Any] = {
+    "env.shaping.lead": None,
+    "env.shaping.gross_production": 0.1,
+    "env.shaping.army_value_alive": 0.1,
+    "env.shaping.trade": 0.25,
+    "ppo.envs": 128,
+    "ppo.epochs": 2,
+    "ppo.learning_rate": 0.0015,
+    "ppo.final_learning_rate": 0.3,
+    "ppo.gamma": 0.997,
+    "ppo.gae_lambda": 0.98,
+    "ppo.value_weight": 2,
+    "ppo.entropy_weight": 0.01,
+    "ppo.final_entropy_weight": 0.5,
+    "ppo.average": 0,
+    "ppo.skip_forced": False,
+    "league.scripted_share": 0.2,
+    "league.self_play_share": 0.7,
+    "league.weighting": "squared",
+    "league.snapshot_min_steps": 1_500_000,
+    "league.snapshot_steps": 2_000_000,
+}
+_EARLIER = (("default:v1", _FIRST_V1), ("quick:v1", _FIRST_V1 | {"network.hidden": [128, 128]}))
+"""A recipe's name, and its values before a revision. None stands for a key that was absent."""
+
+
+def revised_since(stored: Recipe, asked: Recipe) -> bool:
+    """The two differ, and the revision of one shipped recipe explains every difference."""
+    before, after = fixed_keys(stored), fixed_keys(asked)
+    changed = [key for key in before | after if before.get(key) != after.get(key)]
+    for name, earlier in _EARLIER if changed else ():
+        now = fixed_keys(load_recipe(name))
+        if all(
+            key in earlier and (before.get(key), after.get(key)) == (earlier[key], now.get(key))
+            for key in changed
+        ):
+            return True
+    return False
