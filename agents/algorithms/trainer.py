@@ -46,8 +46,9 @@ class Trainer:
 
     def update(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Learn from one rollout. `progress` runs from 0 to 1 over a season. Returns the metrics."""
-        settings = self.settings
-        batch = Batch(rollout, self.network, self._peers, settings.skip_forced)
+        settings, built_in = self.settings, type(self.algorithm) in ALGORITHMS.values()
+        # A user's algorithm may read every step's value, whichever recipe it is laid over.
+        batch = Batch(rollout, self.network, self._peers, settings.skip_forced and built_in)
         rate = settings.learning_rate * annealed(settings.final_learning_rate, progress)
         with torch.random.fork_rng(devices=[]):  # a user's network may draw, as dropout does
             torch.default_generator.manual_seed(int(rng.spawn(1)[0].integers(2**63)))

@@ -6,6 +6,7 @@ from networks import ENCODERS, network_of, observations, one_step_games, opinion
 
 from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.cloning import agreement, clone, held_out
+from openra_league.agents.algorithms.ppo import PPO
 from openra_league.agents.algorithms.trainer import Trainer
 from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks import layers
@@ -78,6 +79,19 @@ def test_skipped_steps_are_never_read_unless_a_memory_needs_them(encoder, skip, 
         )
         weights.append(ppo.network.weights()["layers.0.weight"])
     assert np.array_equal(*weights) != read
+
+
+def test_a_users_algorithm_gets_every_steps_value_under_a_recipe_that_skips():
+    class Own(PPO):
+        def targets(self, batch):
+            self.values = batch.estimate(1, 1)[1]
+            return super().targets(batch)
+
+    ppo, batch, ends = learner(skip_forced=True), observations(20), np.arange(20) == 19
+    ppo.algorithm, batch.action_mask[5:, 1:] = Own(ppo.settings), False
+    rollout = one_step_games(policy_of(ppo.network), batch, lambda actions: actions, terminated=ends)
+    ppo.update(rollout, 0, RNG(0))
+    assert ppo.algorithm.values.all()
 
 
 def test_steps_without_a_choice_leave_the_policy_loss_alone():
