@@ -25,6 +25,10 @@ class PPOSettings(Settings):
     """A share of the learning rate. 0 freezes the encoder."""
     gamma: float = Field(0.993, gt=0, le=1)
     gae_lambda: float = Field(0.97, ge=0, le=1)
+    critic: Literal["own", "both-sides"] = "own"
+    """Whose values GAE rests on: the network's own, or a second one's that also sees the other seat."""
+    critic_lambda: float = Field(0.95, ge=0, le=1)
+    """The λ of the returns from which that second one learns."""
     clip: float = Field(0.2, gt=0, le=1)
     value_weight: float = Field(2.0, ge=0)
     entropy_weight: float = Field(0.002, ge=0)

@@ -48,7 +48,7 @@ class BatchEnv:
     """
 
     observation: Array
-    """[slot, seat, feature], for the seats that play `spec`. `arrays` gives those of another Spec."""
+    """[slot, seat, feature]. It is 0 for a seat of another Spec than `spec`, which is in `arrays`."""
     action_mask: Array
     """[slot, seat, action], likewise."""
     entities: Array
@@ -168,6 +168,7 @@ class BatchEnv:
         books["stock_bot"] = [seat.stock_bot is not None for seat in game.seats]
         for seats in self._seated[slot]:
             seats.seated[slot] = seats.arrays.held[slot] = False
+            seats.arrays.observation[slot] = 0
         for seat, (goal, seats) in enumerate(zip(goals, (first, second), strict=True)):
             if goal is not None:
                 books["goal"][seat] = goal.targets()

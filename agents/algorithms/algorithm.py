@@ -15,6 +15,8 @@ class Algorithm(ABC):
     """0 collects `horizon` steps of each env. Otherwise each plays a whole game, this many from a start."""
     on_policy = False
     """Take one gradient step for each rollout, which the newest weights have played."""
+    uses_values = True
+    """Without, no second critic is kept for it."""
 
     def __init__(self, settings: PPOSettings) -> None:
         self.settings = settings

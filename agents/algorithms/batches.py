@@ -8,9 +8,12 @@ import torch
 from torch import Tensor
 
 from ...bridge.arrays import Array
+from ...bridge.errors import InputError
 from ..networks.layers import Layers
 from ..networks.network import Network, Outputs
 from ..rollouts.rollout import Rollout
+from ..settings import PPOSettings
+from .critic import Critic
 from .objectives import Total, advantages, lambdas, td_errors
 from .optimiser import ALONE, Peers
 from .slopes import Steps, Weights, slopes
@@ -58,9 +61,16 @@ class Minibatch:
 
 class Batch:
     def __init__(
-        self, rollout: Rollout, network: Network, peers: Peers = ALONE, skip_forced: bool = False
+        self,
+        rollout: Rollout,
+        network: Network,
+        peers: Peers = ALONE,
+        skip_forced: bool = False,
+        critic: Critic | None = None,
     ) -> None:
-        self.rollout, self._network, self._peers = rollout, network, peers
+        self.rollout, self._network, self._peers, self._critic = rollout, network, peers, critic
+        self._judged: tuple[Tensor, Array, Array] | None = None
+        """The critic's inputs at the `trained` steps, its values at all, and those that followed."""
         self.total: Total = peers.total
         self.metrics: dict[str, float] = {}
         """An algorithm may add to these."""
@@ -112,14 +122,7 @@ class Batch:
         """
         steps = np.arange(len(self.rollout)) if chosen is None else np.flatnonzero(chosen)
         units = np.unique(self.rollout.trajectory[steps]) if self._network.memory_size else steps
-        counts = np.zeros((self._peers.count, 2), np.int64)
-        counts[self._peers.rank] = len(units), len(steps)
-        counts = self.total(counts)
-        first, (everyones, length) = counts[: self._peers.rank, 0].sum(), counts.sum(axis=0).tolist()
-        parts = np.array_split(
-            rng.permutation(everyones) - first, max(min(round(length / size), everyones), 1)
-        )
-        return [self._part(units[part[(part >= 0) & (part < len(units))]]) for part in parts]
+        return [self._part(units[own]) for own, _ in self._shuffled(len(units), len(steps), size, rng)]
 
     def first(self) -> Part:
         """The first step alone."""
@@ -151,6 +154,40 @@ class Batch:
 
     def estimate(self, gamma: float, gae_lambda: float) -> tuple[Array, Array]:
         """Each step's advantage, by GAE, and its value. Both mean nothing at a step that is not `trained`."""
+        rollout, (values, finals) = (
+            self.rollout,
+            self._critics_values() if self._critic else self._own_values(),
+        )
+        deltas = td_errors(rollout.reward, values, rollout.terminated, rollout.truncated, finals, gamma)
+        return advantages(deltas, rollout.ends, gamma * lambdas(self.trained, gae_lambda)), values
+
+    def teach_critic(self, settings: PPOSettings, rate: float, rng: np.random.Generator) -> None:
+        """Fit it to this rollout's returns, if the algorithm has asked for its values."""
+        if self._critic is None or self._judged is None:
+            return
+        returns = self.tensor(np.add(*self.estimate(settings.gamma, settings.critic_lambda))[self.trained])
+        for _ in range(settings.epochs):
+            for rows, everyones in self._shuffled(len(returns), len(returns), settings.minibatch // 2, rng):
+                self._critic.descend(self._judged[0], self.tensor(rows), returns, everyones, rate)
+
+    def _critics_values(self) -> tuple[Array, Array]:
+        rollout, critic = self.rollout, self._critic
+        assert critic is not None
+        if not rollout.unseen.size:
+            raise InputError("ppo.critic = 'both-sides' needs the rollouts of actors with `both_sides`")
+        if self._judged is None:
+            inputs = critic.read(rollout.observation[self.trained], rollout.unseen[self.trained])
+            values = np.zeros(len(rollout), np.float32)
+            values[self.trained] = critic.values(inputs)
+            self._judged = (
+                inputs,
+                values,
+                critic.values(critic.read(rollout.final_observation, rollout.final_unseen)),
+            )
+        return self._judged[1:]
+
+    def _own_values(self) -> tuple[Array, Array]:
+        """At each step, and after each truncated one."""
         rollout, (_, own, memory) = self.rollout, self.outputs()
         values, finals = own.cpu().numpy(), np.zeros(0, np.float32)
         if len(rollout.final_observation):
@@ -163,8 +200,20 @@ class Batch:
                 finals = (
                     self._network.step(*inputs, memory, self.tensor(rollout.final_entities))[1].cpu().numpy()
                 )
-        deltas = td_errors(rollout.reward, values, rollout.terminated, rollout.truncated, finals, gamma)
-        return advantages(deltas, rollout.ends, gamma * lambdas(self.trained, gae_lambda)), values
+        return values, finals
+
+    def _shuffled(
+        self, units: int, steps: int, size: int, rng: np.random.Generator
+    ) -> list[tuple[Array, int]]:
+        """For each minibatch, the places of this process's `units` in it, and how many all processes have."""
+        counts = np.zeros((self._peers.count, 2), np.int64)
+        counts[self._peers.rank] = units, steps
+        counts = self.total(counts)
+        first, (everyones, length) = counts[: self._peers.rank, 0].sum(), counts.sum(axis=0).tolist()
+        parts = np.array_split(
+            rng.permutation(everyones) - first, max(min(round(length / max(size, 1)), everyones), 1)
+        )
+        return [(part[(part >= 0) & (part < units)], len(part)) for part in parts]
 
     def _part(self, units: Array) -> Part:
         if not self._network.memory_size:

@@ -11,6 +11,8 @@ from .objectives import clipped_loss, normalise
 
 
 class GRPO(Algorithm):
+    uses_values = False
+
     def __init__(self, settings: PPOSettings) -> None:
         super().__init__(settings)
         self.group = settings.group

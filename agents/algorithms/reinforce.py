@@ -10,7 +10,7 @@ from .objectives import advantages, normalise, policy_gradient_loss
 
 
 class Reinforce(Algorithm):
-    group, on_policy = 1, True
+    group, on_policy, uses_values = 1, True, False
 
     def targets(self, batch: Batch) -> dict[str, Array]:
         rollout = batch.rollout

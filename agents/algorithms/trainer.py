@@ -14,8 +14,10 @@ from ..networks.built_in import in_encoder
 from ..networks.network import Network
 from ..rollouts.rollout import Rollout
 from ..settings import PPOSettings, annealed
+from ..storage import part_of
 from .algorithm import Algorithm
 from .batches import Batch, Minibatch, Part
+from .critic import Critic
 from .grpo import GRPO
 from .objectives import divergence, entropy, log_probabilities
 from .optimiser import ALONE, Groups, Peers, make_optimiser
@@ -24,7 +26,7 @@ from .reinforce import Reinforce
 from .slopes import Steps, Weights, term_names
 
 ALGORITHMS: dict[str, type[Algorithm]] = {"ppo": PPO, "grpo": GRPO, "reinforce": Reinforce}
-_OWN_STATE = "algorithm:"
+_ALGORITHM, _CRITIC = "algorithm:", "critic:"
 
 
 class Trainer:
@@ -43,16 +45,19 @@ class Trainer:
         groups = _groups(network, settings)
         self._trained = [parameter for group in groups for parameter in group["params"]]
         self._optimiser = make_optimiser(optimiser, groups, options.get("optimiser", {}))
+        wanted = settings.critic == "both-sides" and self.algorithm.uses_values
+        self.critic = Critic(network, peers) if wanted else None
 
     def update(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Learn from one rollout. `progress` runs from 0 to 1 over a season. Returns the metrics."""
         settings, built_in = self.settings, type(self.algorithm) in ALGORITHMS.values()
         # A user's algorithm may read every step's value, whichever recipe it is laid over.
-        batch = Batch(rollout, self.network, self._peers, settings.skip_forced and built_in)
+        batch = Batch(rollout, self.network, self._peers, settings.skip_forced and built_in, self.critic)
         rate = settings.learning_rate * annealed(settings.final_learning_rate, progress)
         with torch.random.fork_rng(devices=[]):  # a user's network may draw, as dropout does
             torch.default_generator.manual_seed(int(rng.spawn(1)[0].integers(2**63)))
             history, norms = self._epochs(batch, rate, progress, rng)
+        batch.teach_critic(settings, rate, rng)
         sums = self._peers.total(
             torch.stack([torch.stack(list(terms.values())) for terms in history]).sum(dim=0).cpu().numpy()
         )
@@ -66,15 +71,21 @@ class Trainer:
         )
 
     def state(self) -> dict[str, Array]:
-        """The optimiser's and the algorithm's."""
-        own = {_OWN_STATE + name: np.array(array) for name, array in self.algorithm.state().items()}
-        return self._optimiser.state() | own
+        """The optimiser's, the algorithm's and the critic's."""
+        parts = {_ALGORITHM: self.algorithm.state(), _CRITIC: self.critic.state() if self.critic else {}}
+        named = {
+            prefix + name: np.array(each) for prefix, part in parts.items() for name, each in part.items()
+        }
+        return self._optimiser.state() | named
 
     def restore(self, state: Mapping[str, Array]) -> None:
         """Take up a `state()`. An empty one starts afresh."""
-        own = {name: array for name, array in state.items() if name.startswith(_OWN_STATE)}
-        self._optimiser.restore({name: array for name, array in state.items() if name not in own})
-        self.algorithm.restore({name.removeprefix(_OWN_STATE): array for name, array in own.items()})
+        self._optimiser.restore(
+            {name: array for name, array in state.items() if not name.startswith((_ALGORITHM, _CRITIC))}
+        )
+        self.algorithm.restore(part_of(state, _ALGORITHM))
+        if self.critic:
+            self.critic.restore(part_of(state, _CRITIC))
 
     def _epochs(
         self, batch: Batch, rate: float, progress: float, rng: np.random.Generator

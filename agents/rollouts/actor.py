@@ -153,7 +153,8 @@ class Actor:
         self._memory[~env.running.repeat(2)] = 0
         self._arena.make_room(player.policy for player in request.lineup.players.values())
         self._references.make_room(request.references)
-        return Buffer(env, steps, len(request.references), self._setup.entities, self._memory)
+        setup = self._setup
+        return Buffer(env, steps, len(request.references), setup.entities, self._memory, setup.both_sides)
 
     def _wrap_up(self, buffer: Buffer, games: _Games) -> Rollout:
         for row in np.flatnonzero(self._learning).tolist():

@@ -17,8 +17,8 @@ def learners_turn(
 ) -> Call:
     """`luck` is [slot, step], and has no columns unless it is to shift the learner's random numbers."""
     rows, actions = 2 * env.slots, env.action_mask.shape[2]
-    observations, masks, randoms = (
-        each.reshape(rows, -1) for each in (env.observation, env.action_mask, env.random)
+    observations, masks, randoms, potentials = (
+        each.reshape(rows, -1) for each in (env.observation, env.action_mask, env.random, env.potentials)
     )
     advice, shifted = np.zeros((len(request.references), actions), np.float32), np.zeros_like(randoms)
     if request.policy is None:
@@ -28,7 +28,8 @@ def learners_turn(
         chances = np.zeros(actions, np.float32)
         choice = turn_of(request.policy, env, memory, random=shifted, chances=chances[None])
     turns = [Call(_shift, 0, 0, randoms, luck, shifted), *references.turns(request.references, env, advice)]
-    return Call(_learn_from, 0, 0, [*turns, choice], observations, masks, advice, chances, *buffer.columns())
+    seen = observations, masks, potentials, advice, chances
+    return Call(_learn_from, 0, 0, [*turns, choice], *seen, *buffer.columns())
 
 
 @kernel
@@ -38,10 +39,12 @@ def _learn_from(
     turns: Array,
     observations: Array,
     masks: Array,
+    potentials: Array,
     advice: Array,
     chances: Array,
     kept_observations: Array,
     kept_masks: Array,
+    kept_unseen: Array,
     kept_actions: Array,
     kept_chances: Array,
     kept_advice: Array,
@@ -53,6 +56,11 @@ def _learn_from(
         action = make_with(turns[index], row, step)
     _copy(observations[row], kept_observations[row, step])
     _copy(masks[row], kept_masks[row, step])
+    if kept_unseen.shape[2]:
+        unseen, features = kept_unseen[row, step], observations.shape[1]
+        _copy(observations[row ^ 1], unseen)
+        _copy(potentials[row], unseen[features:])
+        _copy(potentials[row ^ 1], unseen[features + potentials.shape[1] :])
     for index in range(len(advice)):
         _copy(advice[index], kept_advice[row, step, index])
     kept_actions[row, step], kept_chances[row, step], used[row, step] = action, chances[action], True

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -36,6 +37,8 @@ class ActorConfig:
     reward: Reward | None = None
     group: int = 0
     """If not 0, a rollout is one whole game in each env, and this many envs share a start and an opponent."""
+    both_sides: bool = False
+    """Rollouts are to have `unseen`."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,10 @@ class TrainingGame:
     error: str | None = None
 
 
+def _nothing() -> Array:
+    return np.zeros((0, 0), np.float32)
+
+
 @dataclass(frozen=True)
 class Rollout:
     """The learner's steps, as trajectories laid end to end. Each ends either terminated or truncated."""
@@ -104,6 +111,10 @@ class Rollout:
     final_mask: Array
     games: tuple[TrainingGame, ...]
     """Those that ended."""
+    unseen: Array = field(default_factory=_nothing)
+    """For a critic alone, if asked for: the other seat's observation, or zeros if it plays another Spec;
+    then the unweighted potentials of this seat, and of the other."""
+    final_unseen: Array = field(default_factory=_nothing)
 
     def __len__(self) -> int:
         return len(self.action)
@@ -131,7 +142,7 @@ class Rollout:
         numbers: Array = np.cumsum(self.ends) - self.ends
         return numbers
 
-    @property
+    @cached_property
     def decisions(self) -> Array:
         """The steps at which more than one action was legal."""
         several: Array = np.count_nonzero(self.action_mask, axis=1) > 1

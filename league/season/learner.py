@@ -75,6 +75,7 @@ class Learner:
             initial.spec,
             make_reward(own),
             self._trainer.algorithm.group,
+            self._trainer.critic is not None,
         )
         self.actors = compute.training_actors(setup, self._trainer)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.checkpoint import SUFFIX
-from ...agents.storage import DamagedFileError, pack, read_bytes, unpack, write_atomically
+from ...agents.storage import DamagedFileError, pack, part_of, read_bytes, unpack, write_atomically
 from ...bridge.arrays import Array
 from ...evaluation.migrations import declared_versions
 from ..folder import SEASON_FORMAT, SeasonFolder
@@ -48,11 +48,7 @@ class State:
         self.tensors[name] = np.frombuffer(data, np.uint8)
 
     def part(self, prefix: str) -> dict[str, Array]:
-        return {
-            name.removeprefix(prefix): array
-            for name, array in self.tensors.items()
-            if name.startswith(prefix)
-        }
+        return part_of(self.tensors, prefix)
 
     def save(self, folder: SeasonFolder) -> None:
         """Write both copies, so that damage to one loses nothing, and then the new snapshots."""

@@ -153,7 +153,7 @@ def test_restored_actors_go_on_exactly_with_any_number_of_workers(encoder):
 @pytest.mark.parametrize(
     ("setup", "changes"),
     [
-        ({"timeouts_are_draws": True}, {"shaping_scale": 0.3}),
+        ({"timeouts_are_draws": True, "both_sides": True}, {"shaping_scale": 0.3}),
         ({"handicaps": (0, 50)}, {"policy": None, "noise": 0.1}),
         ({"group": 2}, {"policy": opinionated("gru").policy()}),
     ],

@@ -57,7 +57,7 @@ def recall_games(network, games, seed, length=4):
 
 
 def steps_of(rollout, steps):
-    whole = ("games", "memory", "final_observation", "final_entities", "final_mask")
+    whole = ("games", "memory", "final_observation", "final_entities", "final_mask", "final_unseen")
     return replace(
         rollout,
         **{

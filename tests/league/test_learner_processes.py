@@ -96,7 +96,9 @@ def learner(compute, changes):
     small = {"ppo.envs": 5, "ppo.group": 5, "ppo.minibatch": 32, "ppo.epochs": 2, "ppo.kl_to_teacher": 0}
     own = load_recipe("default", TINY | small | changes)
     trainer = compute.trainer(Network(own.network), own)
-    setup = ActorConfig(own.training_env(), (0,), group=trainer.algorithm.group)
+    setup = ActorConfig(
+        own.training_env(), (0,), group=trainer.algorithm.group, both_sides=bool(trainer.critic)
+    )
     return trainer, compute.training_actors(setup, trainer)
 
 
@@ -112,9 +114,11 @@ def held(trainer, method):
 
 
 @pytest.mark.parametrize("encoder", ["mlp", "gru"])
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_two_processes_make_the_update_that_one_makes_and_hold_the_same_weights(pair, algorithm, encoder):
-    changes = {"algorithm": algorithm, "network.encoder": encoder}
+@pytest.mark.parametrize(
+    "way", [*({"algorithm": each} for each in ALGORITHMS), {"ppo.critic": "both-sides"}], ids=str
+)
+def test_two_processes_make_the_update_that_one_makes_and_hold_the_same_weights(pair, way, encoder):
+    changes = way | {"network.encoder": encoder}
     (one, alone), (two, spread) = learner(LocalCompute(1), changes), learner(pair, changes)
     before, request = one.network.weights(), request_for(one)
     with closing(alone):

@@ -76,5 +76,6 @@ def one_step_games(policy, batch, pay, references=(), **fields):
         final_observation=batch.observation[:0],
         final_entities=batch.entities[:0],
         games=(),
+        unseen=batch.observation[:, :0],
     )
     return replace(rollout, **fields)

@@ -1,0 +1,95 @@
+"""A critic that sees both sides (as in Vinyals et al., 2019). It serves training alone, and never plays.
+
+A network's own value is blind to what the fog hides. So it errs in ways that go with the action, and GAE
+must lean on long, noisy sums of rewards. With this one a low λ is safe, and each game teaches more.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...bridge.arrays import Array
+from ...envs.rewards.shaping import COMPONENTS, lead
+from ..networks.architecture import Architecture
+from ..networks.layers import Layers
+from ..networks.network import Network
+from ..storage import part_of
+from .optimiser import Peers, make_optimiser
+
+_CHUNK = 1024
+_LEAD_UNIT = 1 / 16
+_WEIGHTS, _OPTIMISER = "weights:", "optimiser:"
+
+
+class Critic:
+    """An MLP as wide as the learner's network, over its observation and a Rollout's `unseen`."""
+
+    def __init__(self, learner: Network, peers: Peers) -> None:
+        self._learner, self._peers, own = learner, peers, len(learner.spec.features)
+        self._width = 2 * own + 2 * len(COMPONENTS) + 1
+        features = {str(column): 1.0 for column in range(self._width)}
+        spec = replace(learner.spec, features=features, actions=learner.spec.actions[:1])
+        self.network = Network(Architecture(hidden=learner.architecture.hidden), spec=spec).to(learner.device)
+        self._random, self._layers = self.network.weights(), Layers.of(self.network)
+        named = {name: each for name, each in self.network.module.named_parameters() if "policy" not in name}
+        self._trained = list(named.values())
+        self._optimiser = make_optimiser("adam", [{"params": self._trained, "names": named, "share": 1}], {})
+        self.restore({})
+
+    def read(self, observation: Array, unseen: Array) -> Tensor:
+        """Its inputs, for some rows of a Rollout."""
+        ahead = lead(unseen[:, -2 * len(COMPONENTS) :].reshape(-1, 2, len(COMPONENTS)))[:, :1] / _LEAD_UNIT
+        inputs = np.concatenate((observation, unseen, ahead), axis=1, dtype=np.float32)
+        return self.network.read(torch.from_numpy(inputs).to(self.network.device))
+
+    @torch.no_grad()
+    def values(self, inputs: Tensor) -> Array:
+        values = inputs.new_empty(len(inputs))
+        for first in range(0, len(inputs), _CHUNK):
+            rows = torch.arange(first, min(first + _CHUNK, len(inputs)), device=inputs.device)
+            values[rows] = self._outputs(inputs, rows)[: len(rows), -1]
+        return values.cpu().numpy()
+
+    def descend(self, inputs: Tensor, rows: Tensor, returns: Tensor, everyones: int, rate: float) -> None:
+        """A gradient step on the squared error at `rows`, which with other processes' number `everyones`."""
+        outputs = self._outputs(inputs, rows)
+        slopes = torch.zeros_like(outputs)
+        slopes[: len(rows), -1] = (outputs.detach()[: len(rows), -1] - returns[rows]) * (2 / everyones)
+        if self._layers:
+            self._layers.backward(slopes)
+        else:
+            torch.autograd.backward(outputs, slopes)
+        self._peers.sum_gradients(self._trained)
+        self._optimiser.step(rate)
+        self.network.module.zero_grad()
+
+    def state(self) -> dict[str, Array]:
+        parts = {_WEIGHTS: self.network.weights(), _OPTIMISER: self._optimiser.state()}
+        return {prefix + name: array for prefix, part in parts.items() for name, array in part.items()}
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        """Take up a `state()`. An empty one starts afresh."""
+        self.network.load_weights(part_of(state, _WEIGHTS) or self._first_weights())
+        self._optimiser.restore(part_of(state, _OPTIMISER))
+
+    def _first_weights(self) -> dict[str, Array]:
+        """From an MLP it takes over the value as it stands, so that a trained start is not misled."""
+        if self._learner.architecture.encoder != "mlp":
+            return self._random
+        own = {name: array for name, array in self._learner.weights().items() if "policy" not in name}
+        first = own["layers.0.weight"]
+        return (
+            self._random
+            | own
+            | {"layers.0.weight": np.pad(first, ((0, 0), (0, self._width - first.shape[1])))}
+        )
+
+    def _outputs(self, inputs: Tensor, rows: Tensor) -> Tensor:
+        """The value is the last column. Some rows of padding may follow."""
+        if self._layers:
+            return self._layers.forward(inputs, rows)
+        nothing = inputs.new_zeros(len(rows), 0)
+        return self.network.step(inputs[rows], nothing, nothing, None)[1][:, None]

@@ -1,0 +1,126 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from networks import network_of, observations, one_step_games, opinionated
+
+from openra_league.agents.algorithms.batches import Batch
+from openra_league.agents.algorithms.trainer import Trainer
+from openra_league.agents.networks import layers
+from openra_league.agents.networks.devices import torch_threads
+from openra_league.agents.player import Player
+from openra_league.agents.rollouts.actor import Actor
+from openra_league.agents.rollouts.rollout import SELF, ActorConfig, Lineup, RolloutRequest
+from openra_league.agents.settings import PPOSettings
+from openra_league.bridge.errors import InputError
+from openra_league.envs.config import EnvConfig
+from openra_league.envs.rewards.shaping import COMPONENTS
+from openra_league.envs.v0.features import FEATURE_NAMES
+
+RNG = np.random.default_rng
+FEATURES, POTENTIALS = len(FEATURE_NAMES), len(COMPONENTS)
+SETTINGS = PPOSettings(critic="both-sides", kl_to_teacher=0, learning_rate=0.003, minibatch=128)
+SETUP = ActorConfig(EnvConfig(maps=("generated-1000",), max_ticks=2400), (0,), both_sides=True)
+
+
+@pytest.fixture(autouse=True)
+def _one_thread():
+    with torch_threads(1):
+        yield
+
+
+def gamble(seed, encoder="mlp"):
+    """Games whose pay is what the other seat holds, of which the learner sees nothing."""
+    unseen = np.zeros((512, FEATURES + 2 * POTENTIALS), np.float32)
+    unseen[:, 3] = RNG(seed).choice((-1, 1), 512)
+    policy, batch = opinionated(encoder).policy(), observations(512, seed=seed)
+    return one_step_games(policy, batch, lambda _: unseen[:, 3], unseen=unseen, final_unseen=unseen[:0])
+
+
+def trainer(encoder="mlp", **changes):
+    return Trainer(network_of(opinionated(encoder)), SETTINGS.model_copy(update=changes))
+
+
+def against(*names):
+    players = {name: Player.bot(name) for name in names if name != SELF}
+    return RolloutRequest(70, opinionated().policy(), Lineup(players, dict.fromkeys(names, 1.0)))
+
+
+@pytest.mark.parametrize("encoder", ["mlp", "gru"])
+def test_it_explains_what_the_fog_hides_from_the_networks_own_value(encoder):
+    def explained(critic):
+        learner = trainer(encoder, critic=critic)
+        return [learner.update(gamble(seed, encoder), 0, RNG(seed)) for seed in range(12)][-1]
+
+    assert explained("both-sides")["value/explained_variance"] > 0.8
+    assert explained("own")["value/explained_variance"] < 0.1
+
+
+def test_the_policy_never_sees_the_other_side():
+    rollout, learner = gamble(0), trainer()
+    shapes = {name: array.shape for name, array in learner.network.weights().items()}
+    learner.update(rollout, 0, RNG(0))
+    assert shapes == {name: array.shape for name, array in opinionated().weights.items()}
+    assert shapes == {name: array.shape for name, array in learner.network.weights().items()}
+
+    batches = [
+        Batch(each, learner.network, critic=learner.critic)
+        for each in (rollout, replace(rollout, unseen=-rollout.unseen))
+    ]
+    np.testing.assert_array_equal(*(batch.outputs()[0] for batch in batches))
+    assert not np.allclose(*(batch.estimate(1, 1)[1] for batch in batches))
+
+    seeing, blind = (Actor(replace(SETUP, both_sides=both), range(4)) for both in (True, False))
+    first, second = (actor.collect(against(SELF, "rush")) for actor in (seeing, blind))
+    assert np.array_equal(first.probability, second.probability) and first.unseen.any()
+    assert np.array_equal(first.observation, second.observation) and not second.unseen.size
+
+
+def test_what_one_seat_does_not_see_is_what_the_other_does():
+    rollout = Actor(SETUP, range(2)).collect(against(SELF))
+    for own, unseen, seats in (
+        (rollout.observation, rollout.unseen, rollout.seat),
+        (rollout.final_observation, rollout.final_unseen, rollout.seat[rollout.truncated]),
+    ):
+        first, second = seats == 0, seats == 1
+        assert np.array_equal(unseen[first, :FEATURES], own[second])
+        assert not np.array_equal(own[first], own[second])
+        assert np.array_equal(unseen[first, FEATURES:-POTENTIALS], unseen[second, -POTENTIALS:])
+
+
+def test_of_an_opponent_with_another_spec_it_sees_only_the_potentials():
+    actor = Actor(SETUP, range(2))
+    actor.collect(replace(against(SELF), steps=60))
+    unseen = actor.collect(against("master")).unseen
+    assert not unseen[:, :FEATURES].any() and unseen[:, -POTENTIALS:].any()
+
+
+def test_it_starts_with_the_value_of_a_trained_mlp():
+    rollout, learner = gamble(0), trainer()
+    own, critics = (Batch(rollout, learner.network, critic=each) for each in (None, learner.critic))
+    assert critics.estimate(1, 1)[1] == pytest.approx(own.estimate(1, 1)[1], abs=1e-5)
+
+
+def test_it_resumes_from_its_state_and_learns_by_hand_what_it_learns_by_autograd(monkeypatch):
+    first = trainer()
+    first.update(gamble(0), 0, RNG(0))
+    state, weights = first.state(), first.network.weights()
+    first.update(gamble(1), 0, RNG(1))
+
+    monkeypatch.setattr(layers.Layers, "of", lambda network: None)
+    second = trainer()
+    second.network.load_weights(weights)
+    second.restore(state)
+    second.update(gamble(1), 0, RNG(1))
+    for name, array in first.critic.state().items():
+        np.testing.assert_allclose(second.critic.state()[name], array, atol=1e-4)
+
+
+@pytest.mark.parametrize("algorithm", ["grpo", "reinforce"])
+def test_an_algorithm_without_values_keeps_none(algorithm):
+    assert Trainer(network_of(opinionated()), SETTINGS, algorithm).critic is None
+
+
+def test_a_rollout_of_one_side_is_refused():
+    with pytest.raises(InputError, match="both_sides"):
+        trainer().update(one_step_games(opinionated().policy(), observations(8), np.ones_like), 0, RNG(0))
