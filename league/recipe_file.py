@@ -52,13 +52,18 @@ def fixed_keys(recipe: Recipe) -> dict[str, Any]:
     return dict(flattened(recipe.model_dump(mode="json", exclude=set(FREE_KEYS))))
 
 
-def differences(old: Recipe, new: Recipe) -> list[str]:
-    """A line for each key that differs and must not."""
+def changed_keys(old: Recipe, new: Recipe) -> dict[str, tuple[Any, Any]]:
+    """Both values of each key that differs and must not. None stands for a key that is absent."""
     before, after = fixed_keys(old), fixed_keys(new)
+    pairs = {key: (before.get(key), after.get(key)) for key in before | after}
+    return {key: (was, now) for key, (was, now) in pairs.items() if was != now}
+
+
+def differences(old: Recipe, new: Recipe) -> list[str]:
+    """A line for each of the `changed_keys`."""
     return [
-        f"{key}: was {before.get(key, 'absent')!r}, is now {after.get(key, 'absent')!r}"
-        for key in before | after
-        if before.get(key) != after.get(key)
+        "{}: was {!r}, is now {!r}".format(key, *("absent" if value is None else value for value in values))
+        for key, values in changed_keys(old, new).items()
     ]
 
 

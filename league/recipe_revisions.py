@@ -3,7 +3,7 @@
 from typing import Any
 
 from .recipe import Recipe
-from .recipe_file import fixed_keys, load_recipe
+from .recipe_file import changed_keys, fixed_keys, load_recipe
 
 _FIRST_V1: dict[str, Any] = {
     "env.shaping.lead": None,
@@ -15,6 +15,7 @@ _FIRST_V1: dict[str, Any] = {
     "ppo.learning_rate": 0.0015,
     "ppo.final_learning_rate": 0.3,
     "ppo.gamma": 0.997,
+    "ppo.critic": "own",
     "ppo.gae_lambda": 0.98,
     "ppo.value_weight": 2,
     "ppo.entropy_weight": 0.01,
@@ -27,19 +28,27 @@ _FIRST_V1: dict[str, Any] = {
     "league.snapshot_min_steps": 1_500_000,
     "league.snapshot_steps": 2_000_000,
 }
-_EARLIER = (("default:v1", _FIRST_V1), ("quick:v1", _FIRST_V1 | {"network.hidden": [128, 128]}))
+_OWN_CRITIC: dict[str, Any] = {
+    "ppo.epochs": 1,
+    "ppo.learning_rate": 0.001,
+    "ppo.critic": "own",
+    "ppo.gae_lambda": 0.985,
+    "ppo.value_weight": 4,
+    "ppo.final_entropy_weight": 0.1,
+}
+_EARLIER = (
+    ("default:v1", _FIRST_V1),
+    ("default:v1", _OWN_CRITIC),
+    ("quick:v1", _FIRST_V1 | {"network.hidden": [128, 128]}),
+)
 """A recipe's name, and its values before a revision. None stands for a key that was absent."""
 
 
 def revised_since(stored: Recipe, asked: Recipe) -> bool:
     """The two differ, and the revision of one shipped recipe explains every difference."""
-    before, after = fixed_keys(stored), fixed_keys(asked)
-    changed = [key for key in before | after if before.get(key) != after.get(key)]
+    changed = changed_keys(stored, asked)
     for name, earlier in _EARLIER if changed else ():
         now = fixed_keys(load_recipe(name))
-        if all(
-            key in earlier and (before.get(key), after.get(key)) == (earlier[key], now.get(key))
-            for key in changed
-        ):
+        if all(key in earlier and values == (earlier[key], now.get(key)) for key, values in changed.items()):
             return True
     return False
