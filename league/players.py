@@ -22,13 +22,15 @@ from ..evaluation.ratings.leaderboard import rate
 from ..evaluation.ratings.scores import Scores
 from .folder import SeasonFolder, is_season
 from .script_file import SCRIPT_SUFFIX, read_script
+from .toml_file import SHIPPED
 
 __all__ = ["best_player", "checkpoint_player", "load_player", "season_scores"]
 
-CHAMPION = Path(__file__).parents[1] / "configs" / f"champion{SUFFIX}"
+CHAMPION = SHIPPED / f"champion{SUFFIX}"
+CHAMPIONS = {"champion": CHAMPION, "champion:v1": SHIPPED / "v1" / CHAMPION.name}
 _FORMS = (
-    f"bot:NAME, openra:NAME, champion, FILE{SUFFIX}, FILE{SCRIPT_SUFFIX}, DIR, DIR@NAME, DIR@last "
-    "or py:module:name"
+    f"bot:NAME, openra:NAME, {', '.join(CHAMPIONS)}, FILE{SUFFIX}, FILE{SCRIPT_SUFFIX}, "
+    "DIR, DIR@NAME, DIR@last or py:module:name"
 )
 _LAST = "last"
 Note = Callable[[str], None]
@@ -60,8 +62,10 @@ def load_player(
             if move_timeout is None:
                 return _python_player(plugins.PREFIX + rest)
             return _isolated_player(plugins.PREFIX + rest, move_timeout, note)
-        case "champion", "":
-            return checkpoint_player(Checkpoint.load(CHAMPION), "champion", greedy)
+        case "champion", _:
+            if (shipped := text.strip().lower()) not in CHAMPIONS:
+                raise unknown("champion", text, CHAMPIONS)
+            return checkpoint_player(Checkpoint.load(CHAMPIONS[shipped]), shipped, greedy)
     path = Path(text).expanduser()
     if path.is_file() and path.suffix.lower() == SCRIPT_SUFFIX:
         return read_script(path).player(path.stem)

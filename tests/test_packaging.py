@@ -121,6 +121,12 @@ def test_an_installed_copy_plays_a_season(installed):
     assert ": run@main-" in installed("season", "quick", "--out", "run", *changes)
 
 
+def test_an_installed_copy_has_both_champions(installed):
+    assert "champion:v1 against champion: 2 games" in installed(
+        "match", "champion:v1", "champion", "--games", "2"
+    )
+
+
 @pytest.mark.openra
 def test_an_installed_copy_sets_up_openra(installed, tmp_path):
     assert "21 maps" in installed("engine", "setup", find_install().root, OPENRA_LEAGUE_CACHE=str(tmp_path))

@@ -35,7 +35,7 @@ SPRT_GAMES = 5000
 MOST_MAPS = 21
 """The maps of a larger pool get no rows, as each has too few games to say much."""
 TOP_ACTIONS = 6
-_PLAYER = "bot:NAME, openra:NAME, champion, a checkpoint, DIR, DIR@NAME, DIR@last or py:module:name."
+_PLAYER = "bot:NAME, openra:NAME, champion:v1, a checkpoint, DIR, DIR@NAME, DIR@last or py:module:name."
 _FIXED, _TEST = "Fixing the games", "Stopping early"
 
 

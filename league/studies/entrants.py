@@ -21,7 +21,7 @@ from ...evaluation.ratings.scores import Scores
 from ...evaluation.results.names import one_spelling
 from ...evaluation.results.tables import read_tables
 from ..folder import SeasonFolder, is_season
-from ..players import checkpoints_in, file_player, load_player, season_scores, season_scripts
+from ..players import CHAMPIONS, checkpoints_in, file_player, load_player, season_scores, season_scripts
 
 Target = str | os.PathLike[str] | Player
 Columns = Mapping[str, str] | str | None
@@ -55,7 +55,10 @@ class Entrants:
         files = {
             each: path
             for each, path in paths.items()
-            if each not in folders and path.exists() and path.suffix.lower() != SUFFIX and each != "champion"
+            if each not in folders
+            and path.exists()
+            and path.suffix.lower() != SUFFIX
+            and each not in CHAMPIONS
         }
         if columns and not files:
             raise InputError("--columns is for results tables, and no target is one")

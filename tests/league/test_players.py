@@ -67,8 +67,16 @@ def test_the_champion_is_small_and_beats_a_scripted_bot(command):
     assert command("match", "champion", "bot:balanced", "--games", 10, "--json").json["wins"] >= 8
 
 
-def test_the_champion_attacks_an_opponent_that_never_shows_itself(command):
-    assert command("match", "champion", "bot:idle", "--games", 20, "--json").json["wins"] == 20
+def test_its_successor_is_small_and_beats_the_players_that_it_never_met(command):
+    player, path = load_player(" Champion:V1"), players.CHAMPIONS["champion:v1"]
+    assert (player.name, player.spec.name) == ("champion:v1", "v1") and path.stat().st_size < 5e6
+    for opponent in ("champion", "bot:master"):
+        assert command("match", "champion:v1", opponent, "--games", 20, "--json").json["wins"] >= 15
+
+
+@pytest.mark.parametrize("name", players.CHAMPIONS)
+def test_a_champion_attacks_an_opponent_that_never_shows_itself(command, name):
+    assert command("match", name, "bot:idle", "--games", 20, "--json").json["wins"] == 20
 
 
 @pytest.mark.parametrize(
@@ -76,6 +84,7 @@ def test_the_champion_attacks_an_opponent_that_never_shows_itself(command):
     [
         ("bot:rsh", "did you mean 'rush'"),
         ("openra:norml", "did you mean 'normal'"),
+        ("champion:v2", "did you mean 'champion:v1'"),
         ("tanks", "did you mean 'bot:tanks'"),
         ("gone.safetensors", "no player, file or folder"),
         ("", "no player, file or folder"),

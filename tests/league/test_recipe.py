@@ -26,7 +26,7 @@ def test_the_shipped_recipes_load():
     assert load_recipe("default", {"env.engine": "openra"}) == recipes["openra"]
 
 
-@pytest.mark.parametrize("name", ["quick:v1", "default:v1", "zero:v1"])
+@pytest.mark.parametrize("name", ["quick:v1", "default:v1", "zero:v1", "champion:v1"])
 def test_the_v1_recipes_have_no_teacher_and_never_meet_the_players_that_judge_them(name):
     recipe = load_recipe(name)
     assert (recipe.spec, recipe.cloning.teacher, recipe.start_from) == ("v1", "", "")
