@@ -50,7 +50,7 @@ class BatchEnv:
     observation: Array
     """[slot, seat, feature]. It is 0 for a seat of another Spec than `spec`, which is in `arrays`."""
     action_mask: Array
-    """[slot, seat, action], likewise."""
+    """[slot, seat, action], for the seats that play `spec`."""
     entities: Array
     """[slot, seat, actor, entity feature]. It has no actors unless `config.entities`."""
     random: Array

@@ -62,9 +62,7 @@ def load_player(
             if move_timeout is None:
                 return _python_player(plugins.PREFIX + rest)
             return _isolated_player(plugins.PREFIX + rest, move_timeout, note)
-        case "champion", _:
-            if (shipped := text.strip().lower()) not in CHAMPIONS:
-                raise unknown("champion", text, CHAMPIONS)
+        case "champion", _ if (shipped := text.strip().lower()) in CHAMPIONS:
             return checkpoint_player(Checkpoint.load(CHAMPIONS[shipped]), shipped, greedy)
     path = Path(text).expanduser()
     if path.is_file() and path.suffix.lower() == SCRIPT_SUFFIX:
@@ -78,6 +76,8 @@ def load_player(
     folder, _, member = text.rpartition("@")
     if folder and Path(folder).expanduser().is_dir():
         return _member(Path(folder).expanduser(), member, greedy, note)
+    if kind.lower() == "champion":
+        raise unknown("champion", text, CHAMPIONS)
     if text.lower() in (*BOTS, *STOCK_BOTS):
         prefix = "bot" if text.lower() in BOTS else "openra"
         raise InputError(f"unknown player {text!r}; did you mean '{prefix}:{text.lower()}'?")

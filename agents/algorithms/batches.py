@@ -8,12 +8,11 @@ import torch
 from torch import Tensor
 
 from ...bridge.arrays import Array
-from ...bridge.errors import InputError
 from ..networks.layers import Layers
 from ..networks.network import Network, Outputs
 from ..rollouts.rollout import Rollout
 from ..settings import PPOSettings
-from .critic import Critic
+from .critic import Critic, Judgement
 from .objectives import Total, advantages, lambdas, td_errors
 from .optimiser import ALONE, Peers
 from .slopes import Steps, Weights, slopes
@@ -69,8 +68,7 @@ class Batch:
         critic: Critic | None = None,
     ) -> None:
         self.rollout, self._network, self._peers, self._critic = rollout, network, peers, critic
-        self._judged: tuple[Tensor, Array, Array] | None = None
-        """The critic's inputs at the `trained` steps, its values at all, and those that followed."""
+        self._judged: Judgement | None = None
         self.total: Total = peers.total
         self.metrics: dict[str, float] = {}
         """An algorithm may add to these."""
@@ -154,10 +152,10 @@ class Batch:
 
     def estimate(self, gamma: float, gae_lambda: float) -> tuple[Array, Array]:
         """Each step's advantage, by GAE, and its value. Both mean nothing at a step that is not `trained`."""
-        rollout, (values, finals) = (
-            self.rollout,
-            self._critics_values() if self._critic else self._own_values(),
-        )
+        rollout = self.rollout
+        if self._critic and not self._judged:
+            self._judged = self._critic.judge(rollout, self.trained)
+        values, finals = self._judged[:2] if self._judged else self._own_values()
         deltas = td_errors(rollout.reward, values, rollout.terminated, rollout.truncated, finals, gamma)
         return advantages(deltas, rollout.ends, gamma * lambdas(self.trained, gae_lambda)), values
 
@@ -168,23 +166,7 @@ class Batch:
         returns = self.tensor(np.add(*self.estimate(settings.gamma, settings.critic_lambda))[self.trained])
         for _ in range(settings.epochs):
             for rows, everyones in self._shuffled(len(returns), len(returns), settings.minibatch // 2, rng):
-                self._critic.descend(self._judged[0], self.tensor(rows), returns, everyones, rate)
-
-    def _critics_values(self) -> tuple[Array, Array]:
-        rollout, critic = self.rollout, self._critic
-        assert critic is not None
-        if not rollout.unseen.size:
-            raise InputError("ppo.critic = 'both-sides' needs the rollouts of actors with `both_sides`")
-        if self._judged is None:
-            inputs = critic.read(rollout.observation[self.trained], rollout.unseen[self.trained])
-            values = np.zeros(len(rollout), np.float32)
-            values[self.trained] = critic.values(inputs)
-            self._judged = (
-                inputs,
-                values,
-                critic.values(critic.read(rollout.final_observation, rollout.final_unseen)),
-            )
-        return self._judged[1:]
+                self._critic.descend(self._judged.inputs, self.tensor(rows), returns, everyones, rate)
 
     def _own_values(self) -> tuple[Array, Array]:
         """At each step, and after each truncated one."""

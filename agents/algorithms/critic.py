@@ -1,27 +1,39 @@
 """A critic that sees both sides (as in Vinyals et al., 2019). It serves training alone, and never plays.
 
-A network's own value is blind to what the fog hides. So it errs in ways that go with the action, and GAE
-must lean on long, noisy sums of rewards. With this one a low λ is safe, and each game teaches more.
+A network's own value is blind to what the fog hides, so GAE must lean on long, noisy sums of rewards.
+This one bears a lower λ.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ...bridge.arrays import Array
+from ...bridge.errors import InputError
 from ...envs.rewards.shaping import COMPONENTS, lead
 from ..networks.architecture import Architecture
 from ..networks.layers import Layers
 from ..networks.network import Network
+from ..rollouts.rollout import Rollout
 from ..storage import part_of
 from .optimiser import Peers, make_optimiser
 
 _CHUNK = 1024
 _LEAD_UNIT = 1 / 16
 _WEIGHTS, _OPTIMISER = "weights:", "optimiser:"
+
+
+class Judgement(NamedTuple):
+    values: Array
+    """Of each step, and 0 for those that were not chosen."""
+    finals: Array
+    """Of what followed each truncated step."""
+    inputs: Tensor
+    """At the chosen steps."""
 
 
 class Critic:
@@ -39,22 +51,18 @@ class Critic:
         self._optimiser = make_optimiser("adam", [{"params": self._trained, "names": named, "share": 1}], {})
         self.restore({})
 
-    def read(self, observation: Array, unseen: Array) -> Tensor:
-        """Its inputs, for some rows of a Rollout."""
-        ahead = lead(unseen[:, -2 * len(COMPONENTS) :].reshape(-1, 2, len(COMPONENTS)))[:, :1] / _LEAD_UNIT
-        inputs = np.concatenate((observation, unseen, ahead), axis=1, dtype=np.float32)
-        return self.network.read(torch.from_numpy(inputs).to(self.network.device))
-
-    @torch.no_grad()
-    def values(self, inputs: Tensor) -> Array:
-        values = inputs.new_empty(len(inputs))
-        for first in range(0, len(inputs), _CHUNK):
-            rows = torch.arange(first, min(first + _CHUNK, len(inputs)), device=inputs.device)
-            values[rows] = self._outputs(inputs, rows)[: len(rows), -1]
-        return values.cpu().numpy()
+    def judge(self, rollout: Rollout, chosen: Array) -> Judgement:
+        if not rollout.unseen.size:
+            raise InputError("ppo.critic = 'both-sides' needs the rollouts of actors with `both_sides`")
+        inputs = self._read(rollout.observation[chosen], rollout.unseen[chosen])
+        values = np.zeros(len(rollout), np.float32)
+        values[chosen] = self._values(inputs)
+        return Judgement(
+            values, self._values(self._read(rollout.final_observation, rollout.final_unseen)), inputs
+        )
 
     def descend(self, inputs: Tensor, rows: Tensor, returns: Tensor, everyones: int, rate: float) -> None:
-        """A gradient step on the squared error at `rows`, which with other processes' number `everyones`."""
+        """A gradient step on the mean squared error. All processes' `rows` together number `everyones`."""
         outputs = self._outputs(inputs, rows)
         slopes = torch.zeros_like(outputs)
         slopes[: len(rows), -1] = (outputs.detach()[: len(rows), -1] - returns[rows]) * (2 / everyones)
@@ -81,11 +89,21 @@ class Critic:
             return self._random
         own = {name: array for name, array in self._learner.weights().items() if "policy" not in name}
         first = own["layers.0.weight"]
-        return (
-            self._random
-            | own
-            | {"layers.0.weight": np.pad(first, ((0, 0), (0, self._width - first.shape[1])))}
-        )
+        own["layers.0.weight"] = np.pad(first, ((0, 0), (0, self._width - first.shape[1])))
+        return self._random | own
+
+    def _read(self, observation: Array, unseen: Array) -> Tensor:
+        ahead = lead(unseen[:, -2 * len(COMPONENTS) :].reshape(-1, 2, len(COMPONENTS)))[:, :1] / _LEAD_UNIT
+        inputs = np.concatenate((observation, unseen, ahead), axis=1, dtype=np.float32)
+        return self.network.read(torch.from_numpy(inputs).to(self.network.device))
+
+    @torch.no_grad()
+    def _values(self, inputs: Tensor) -> Array:
+        values = inputs.new_empty(len(inputs))
+        for first in range(0, len(inputs), _CHUNK):
+            rows = torch.arange(first, min(first + _CHUNK, len(inputs)), device=inputs.device)
+            values[rows] = self._outputs(inputs, rows)[: len(rows), -1]
+        return values.cpu().numpy()
 
     def _outputs(self, inputs: Tensor, rows: Tensor) -> Tensor:
         """The value is the last column. Some rows of padding may follow."""
