@@ -81,6 +81,7 @@ def test_each_learner_has_its_own_parts_and_they_resume_and_enter_matches(exampl
         {"algorithm": "reinforce"},
         {"algorithm": "grpo", "ppo.group": 2},
         {"network.encoder": "gru", "ppo.kl_to_initial": 0.1},
+        {"ppo.critic": "both-sides"},
     ],
     ids=lambda change: str(next(iter(change.values()))),
 )
