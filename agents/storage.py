@@ -84,6 +84,11 @@ def unpack(source: object, data: bytes, kind: str, version: int) -> tuple[Any, d
     return unseal(source, text, kind, version, tensors), tensors
 
 
+def as_part(arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:
+    """The arrays, with `prefix` before each name. `part_of` gives them back."""
+    return {prefix + name: array for name, array in arrays.items()}
+
+
 def part_of(state: Mapping[str, Array], prefix: str) -> dict[str, Array]:
     """The arrays whose names begin with `prefix`, without it."""
     return {name.removeprefix(prefix): array for name, array in state.items() if name.startswith(prefix)}

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ...bridge.arrays import Array
-from ..networks.layers import Layers
+from ..networks.layers import CHUNK, Layers
 from ..networks.network import Network, Outputs
 from ..rollouts.rollout import Rollout
 from ..settings import PPOSettings
@@ -17,8 +17,6 @@ from .objectives import Total, advantages, lambdas, td_errors
 from .optimiser import ALONE, Peers
 from .slopes import Steps, Weights, slopes
 
-_CHUNK = 1024
-"""Rows of a forward pass without gradients, few enough to stay in the CPU's cache."""
 _SEQUENCE_CHUNK = 16_384
 
 
@@ -134,7 +132,7 @@ class Batch:
         cuts = (
             np.flatnonzero(np.diff(self._firsts // _SEQUENCE_CHUNK)) + 1
             if recurrent
-            else np.arange(_CHUNK, len(units), _CHUNK)
+            else np.arange(CHUNK, len(units), CHUNK)
         )
         logits, values = self._memory.new_zeros(self.mask.shape), self._memory.new_zeros(count)
         memory = torch.empty_like(self._memory)

@@ -16,13 +16,12 @@ from ...bridge.arrays import Array
 from ...bridge.errors import InputError
 from ...envs.rewards.shaping import COMPONENTS, lead
 from ..networks.architecture import Architecture
-from ..networks.layers import Layers
+from ..networks.layers import CHUNK, Layers
 from ..networks.network import Network
 from ..rollouts.rollout import Rollout
-from ..storage import part_of
+from ..storage import as_part, part_of
 from .optimiser import Peers, make_optimiser
 
-_CHUNK = 1024
 _LEAD_UNIT = 1 / 16
 _WEIGHTS, _OPTIMISER = "weights:", "optimiser:"
 
@@ -75,8 +74,7 @@ class Critic:
         self.network.module.zero_grad()
 
     def state(self) -> dict[str, Array]:
-        parts = {_WEIGHTS: self.network.weights(), _OPTIMISER: self._optimiser.state()}
-        return {prefix + name: array for prefix, part in parts.items() for name, array in part.items()}
+        return as_part(self.network.weights(), _WEIGHTS) | as_part(self._optimiser.state(), _OPTIMISER)
 
     def restore(self, state: Mapping[str, Array]) -> None:
         """Take up a `state()`. An empty one starts afresh."""
@@ -100,8 +98,8 @@ class Critic:
     @torch.no_grad()
     def _values(self, inputs: Tensor) -> Array:
         values = inputs.new_empty(len(inputs))
-        for first in range(0, len(inputs), _CHUNK):
-            rows = torch.arange(first, min(first + _CHUNK, len(inputs)), device=inputs.device)
+        for first in range(0, len(inputs), CHUNK):
+            rows = torch.arange(first, min(first + CHUNK, len(inputs)), device=inputs.device)
             values[rows] = self._outputs(inputs, rows)[: len(rows), -1]
         return values.cpu().numpy()
 

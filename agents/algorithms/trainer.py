@@ -14,7 +14,7 @@ from ..networks.built_in import in_encoder
 from ..networks.network import Network
 from ..rollouts.rollout import Rollout
 from ..settings import PPOSettings, annealed
-from ..storage import part_of
+from ..storage import as_part, part_of
 from .algorithm import Algorithm
 from .batches import Batch, Minibatch, Part
 from .critic import Critic
@@ -72,11 +72,9 @@ class Trainer:
 
     def state(self) -> dict[str, Array]:
         """The optimiser's, the algorithm's and the critic's."""
-        parts = {_ALGORITHM: self.algorithm.state(), _CRITIC: self.critic.state() if self.critic else {}}
-        named = {
-            prefix + name: np.array(each) for prefix, part in parts.items() for name, each in part.items()
-        }
-        return self._optimiser.state() | named
+        own = {name: np.array(array) for name, array in self.algorithm.state().items()}
+        critics = self.critic.state() if self.critic else {}
+        return self._optimiser.state() | as_part(own, _ALGORITHM) | as_part(critics, _CRITIC)
 
     def restore(self, state: Mapping[str, Array]) -> None:
         """Take up a `state()`. An empty one starts afresh."""

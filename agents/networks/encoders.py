@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
 from ...envs.entities import ENTITY_FEATURES, ENTITY_KINDS
+from ..storage import part_of
 from .architecture import Architecture
 
 _KIND, _ENEMY = ENTITY_FEATURES.index("kind"), ENTITY_FEATURES.index("enemy")
@@ -90,7 +91,7 @@ class FrozenEncoder:
 
     def __init__(self, architecture: Architecture, weights: Mapping[str, Array]) -> None:
         prefix = "entities."
-        own = {name.removeprefix(prefix): array for name, array in weights.items() if name.startswith(prefix)}
+        own = part_of(weights, prefix)
         with torch.random.fork_rng(devices=[]):
             self._encoder = EntityEncoder(architecture).requires_grad_(False)
         try:

@@ -11,6 +11,8 @@ from ...bridge.kernels import kernel
 from .built_in import BuiltInNetwork
 from .network import Network
 
+CHUNK = 1024
+"""Rows of a forward pass without gradients, few enough to stay in the CPU's cache."""
 _BLOCK = 32
 """Rows come in multiples of this, since oneDNN generates code for each shape that it meets."""
 _ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")

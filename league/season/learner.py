@@ -13,6 +13,7 @@ from ...agents.player import Player
 from ...agents.rollouts.actor import between_games
 from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, RolloutRequest
 from ...agents.settings import annealed
+from ...agents.storage import as_part
 from ...bridge.arrays import Array
 from ...bridge.errors import EngineError, InputError
 from ...envs.goals import parse_goal
@@ -137,7 +138,7 @@ class Learner:
             ("optimiser", self._trainer.state()),
             ("average", self._average),
         ):
-            state.tensors |= {f"{self.name}/{part}/{name}": array for name, array in arrays.items()}
+            state.tensors |= as_part(arrays, f"{self.name}/{part}/")
 
     def restore(self, state: State) -> None:
         """All but the games under way, which need their opponents."""
