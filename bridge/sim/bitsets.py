@@ -87,6 +87,15 @@ def tiles_met(tiles: Array, x: int, y: int, radius: int) -> int:
 
 
 @helper
+def disc_meets(tiles: Array, x: int, y: int, radius: int) -> bool:
+    disc, top, left, shared = DISCS[radius, y & 7, x & 7], y >> 3, x >> 3, 0
+    for row in range(5):
+        for column in range(5):
+            shared |= tiles[top + row, left + column] & disc[row, column]
+    return shared != 0
+
+
+@helper
 def nearest_in_row(low: int, high: int, x: int) -> int:
     """The set bit of a plane's row that is nearest to column x, or FAR."""
     best = FAR

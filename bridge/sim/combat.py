@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from ..arrays import Record
 from ..kernels import helper
 from ..units import Kind, Role
-from .bitsets import DISCS, MAX_RADIUS, tiles_met
+from .bitsets import DISCS, MAX_RADIUS, disc_meets, tiles_met
 from .calibration import HALT_TICKS, OVERRUN_TICKS, REVIEW_TICKS, SCAN_TICKS
 from .codes import Exposure, Task
 from .damage import launch
@@ -99,7 +99,7 @@ def _appeal(world: Record, actor: Record, other: Record, overrun: float) -> floa
 def next_look(world: Record, actor: Record) -> int:
     """The ticks after which a standing actor that found no target looks again."""
     enemy, radius = world.sides[1 - actor.seat], UNITS[actor.kind].scan + DOZING_MARGIN
-    near = enemy.flyers or radius > MAX_RADIUS or tiles_met(enemy.present, actor.column, actor.row, radius)
+    near = enemy.flyers or radius > MAX_RADIUS or disc_meets(enemy.present, actor.column, actor.row, radius)
     return SCAN_TICKS if near else DOZING_TICKS
 
 

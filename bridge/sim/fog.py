@@ -98,20 +98,27 @@ def read_ground(world: Record, side: Record, frame: Record) -> None:
     """Note in the Frame the blocks in view and newly explored, and the changes in the ore that is in view."""
     across = (1 << (world.width + BLOCK - 1) // BLOCK) - 1
     for row in range(TILE_MARGIN, (world.height + 7 >> 3) + TILE_MARGIN):
-        blocks = 0  # a tile holds 2 × 2 of them: the upper row is in the low half of this
-        for column in range(TILE_MARGIN, (world.width + 7 >> 3) + TILE_MARGIN):
+        blocks = fresh = 0  # a tile holds 2 × 2 blocks: the upper row is in the low half of `blocks`
+        for column in range(TILE_MARGIN, TILES_ACROSS - TILE_MARGIN):  # a fixed length is vectorised
             tile = side.visible[row, column]
             blocks |= (tile >> 18 & _COLUMN | tile >> 21 & _COLUMN << 1) << 2 * (column - TILE_MARGIN)
-            bits = side.news[row, column] & tile
-            while bits:
-                bit = trailing_zeros(bits)
-                bits ^= 1 << bit
-                side.news[row, column] ^= 1 << bit
-                x, y = (column - TILE_MARGIN) * 8 + (bit & 7), (row - TILE_MARGIN) * 8 + (bit >> 3)
-                _read_cell(world, side, frame, x, y)
+            fresh |= int(side.news[row, column] & tile != 0) << column
+        while fresh:
+            _read_tile(world, side, frame, row, trailing_zeros(fresh))
+            fresh &= fresh - 1
         upper = 2 * (row - TILE_MARGIN)
         frame.visible[upper] = blocks & across
         frame.visible[upper + 1] = blocks >> 32 & across if (upper + 1) * BLOCK < world.height else 0
+
+
+@helper
+def _read_tile(world: Record, side: Record, frame: Record, row: int, column: int) -> None:
+    bits = side.news[row, column] & side.visible[row, column]
+    side.news[row, column] ^= bits
+    while bits:
+        bit, bits = trailing_zeros(bits), bits & bits - 1
+        x, y = (column - TILE_MARGIN) * 8 + (bit & 7), (row - TILE_MARGIN) * 8 + (bit >> 3)
+        _read_cell(world, side, frame, x, y)
 
 
 @helper
