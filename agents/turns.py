@@ -11,6 +11,7 @@ from ..envs.solo import is_compiled
 from ..envs.spec import NOOP, spec_of
 from .bots import Idle, Random, Scripted, ScriptedV1
 from .networks.inference import NetworkPolicy
+from .scripts import Scripts
 
 
 def has_turn(policy: Policy | None) -> bool:
@@ -19,6 +20,8 @@ def has_turn(policy: Policy | None) -> bool:
         return False
     if type(policy) is NetworkPolicy:
         return policy.architecture.built_in and not policy.needs_entities and is_compiled(spec_of(policy))
+    if type(policy) is Scripts:
+        return len(policy.scripts) == 1
     return type(policy) in (Idle, Random, Scripted, ScriptedV1) and is_compiled(spec_of(policy))
 
 
@@ -59,10 +62,10 @@ def turn_of(
 def _bot_calls(bot: Policy | None, own: Observations, action: Array) -> list[Call]:
     if isinstance(bot, Random):
         return [Call(_take_any, own.action_mask, own.random, action)]
-    if not isinstance(bot, Scripted | ScriptedV1):
+    if not isinstance(bot, Scripted | ScriptedV1 | Scripts):
         return []
     ((rules, (plan, views, *_)),) = recorded(lambda: bot.act(own))
-    views, boldness = own.observation[0].view(views.dtype), own.memory[0]
+    views, boldness = own.observation[0].view(views.dtype), own.memory[0, :1]
     return [
         Call(_embolden, boldness, own.random),
         Call(rules, plan, views, own.action_mask, boldness, action),

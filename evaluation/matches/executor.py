@@ -19,7 +19,7 @@ from ...envs.batch import BatchEnv, Goals
 from ...envs.config import EnvConfig
 from ...envs.results import GameResult
 from ..replays import Recorder, Replay
-from .solo_games import SoloGames
+from .solo_games import SoloGames, Worker
 
 SIM_SLOTS = 128
 """The same for any number of workers, so that a network sees the same batches and rounds alike."""
@@ -81,6 +81,7 @@ class LocalExecutor:
         self._workers = default_workers() if workers is None else workers
         self._slots = slots or (SIM_SLOTS if self.config.engine == "sim" else self._workers)
         self._env: BatchEnv | None = None
+        self._idle: list[Worker] = []
 
     def fingerprint(self) -> Mapping[str, str]:
         return self._open().fingerprint()
@@ -88,7 +89,7 @@ class LocalExecutor:
     def play(self, pairings: Iterable[Pairing]) -> Generator[tuple[int, Played], None, None]:
         """Games among bots, MLPs and GRUs are played solo. From the first other one on, all share steps."""
         env, waiting, begun = self._open(), enumerate(pairings), deque[tuple[int, Pairing]]()
-        with closing(SoloGames(self.config, self._workers)) as games:
+        with closing(SoloGames(self.config, self._workers, self._idle)) as games:
             results = deque[Future[GameResult]]()
             while True:
                 fresh = list(islice(waiting, self._slots - len(begun)))
@@ -137,6 +138,7 @@ class LocalExecutor:
             yield first + index, Played(pairing, result, replay)
 
     def close(self) -> None:
+        self._idle.clear()
         if self._env is not None:
             self._env.close()
             self._env = None

@@ -6,7 +6,11 @@ from networks import opinionated
 
 from openra_league.agents.bots import BOTS, Random
 from openra_league.agents.player import Player
-from openra_league.bridge.engine import Game
+from openra_league.agents.scripts import Script
+from openra_league.agents.turns import has_turn
+from openra_league.bridge.engine import Game, Placement
+from openra_league.bridge.errors import InputError
+from openra_league.bridge.units import Kind
 from openra_league.envs import arena, solo
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
@@ -18,6 +22,8 @@ PLAYERS = [
     Player.network("mlp", opinionated()),
     Player.network("greedy", opinionated(), greedy=True),
     Player.network("gru", opinionated("gru")),
+    Script(spec="v0", numbers={}).player("v0's script"),
+    Script(spec="v1", numbers={"attack_at": 2000}).player("v1's script"),
 ]
 PAIRINGS = [
     Pairing(Game(f"generated-{number % 2}", number), (player, PLAYERS[number - 1]))
@@ -50,11 +56,23 @@ def test_games_that_workers_play_alone_come_in_order_and_end_as_when_stepped_tog
     stepped, workers, monkeypatch
 ):
     monkeypatch.setattr(solo, "MOST_STEPS", 100)
+    assert all(has_turn(player.policy) for player in PLAYERS)
     alone = results(PAIRINGS, workers, slots=4)
     assert alone == stepped and len({result.outcomes for _, result in alone}) > 1
     for (_, result), (_, other) in zip(alone, stepped, strict=True):
         for times, others in zip(result.move_times, other.move_times, strict=True):
             assert times.moves == others.moves and 0 <= times.longest <= times.total > 0
+
+
+def test_games_that_were_abandoned_or_refused_leave_no_mark_on_later_ones(stepped):
+    astray = replace(PAIRINGS[0], game=Game("generated-0", 0, placements=(Placement(0, Kind.RIFLE, -1, 0),)))
+    with LocalExecutor(CONFIG, workers=1) as executor:
+        next(games := executor.play(PAIRINGS[::-1] * 5))
+        games.close()
+        assert [(index, played.result) for index, played in executor.play(PAIRINGS)] == stepped
+        with pytest.raises(InputError, match="no room"):
+            list(executor.play([*PAIRINGS[:2], astray, *PAIRINGS]))
+        assert [(index, played.result) for index, played in executor.play(PAIRINGS)] == stepped
 
 
 def test_a_users_policy_among_the_bots_is_asked_by_the_callers_thread_alone(stepped):
