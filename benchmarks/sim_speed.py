@@ -32,7 +32,8 @@ SLOTS = SIM_SLOTS
 GENERATED = generated_maps(0, 6)
 REPEATS = 3
 """Each short measurement is made this often, in turns."""
-MATCH_GAMES, TURNS = 400, 12
+TURNS = 12
+MATCHES = {("bot:balanced", "bot:tanks"): 400, ("champion", "bot:master"): 100}
 V0_PAIRS = (("balanced", "tanks"),)
 V1_PAIRS = tuple(combinations(STRATEGIES, 2))
 Pairs = tuple[tuple[str, str], ...]
@@ -131,17 +132,20 @@ def against_openra(pairs: Pairs) -> None:
 
 def workers() -> None:
     """Whole matches, with their start and their last games, taken in turns."""
-    for names in (("bot:balanced", "bot:tanks"), ("champion", "bot:master")):
-        players, seconds = [load_player(name) for name in names], np.zeros(2)
+    for names, games in MATCHES.items():
+        players, (seconds, cpu) = [load_player(name) for name in names], np.zeros((2, 2))
         with LocalExecutor(workers=1) as one, LocalExecutor(workers=2) as two:
-            Match(*players, games=MATCH_GAMES).play(two)  # warms the compilers and maps
-            for _ in range(REPEATS):
-                for index, executor in enumerate((one, two)):
-                    began = time.perf_counter()
-                    Match(*players, games=MATCH_GAMES).play(executor)
-                    seconds[index] += time.perf_counter() - began
-        slow, fast = REPEATS * MATCH_GAMES / seconds
-        print(f"two workers, {names[0]}: {fast:.0f} games/s against {slow:.0f}: {fast / slow:.2f} times")
+            Match(*players, games=games).play(two)  # warms the compilers and maps
+            for _, (index, executor) in product(range(TURNS), enumerate((one, two))):
+                began, used = time.perf_counter(), time.process_time()
+                Match(*players, games=games).play(executor)
+                seconds[index] += time.perf_counter() - began
+                cpu[index] += time.process_time() - used
+        slow, fast = TURNS * games / seconds
+        print(
+            f"two workers, {names[0]}: {fast:.0f} games/s against {slow:.0f}: {fast / slow:.2f} times, "
+            f"with {cpu[1] / seconds[1]:.2f} cores busy"
+        )
 
 
 def threads() -> None:
