@@ -44,6 +44,8 @@ class PPOSettings(Settings):
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
     timeouts: Literal["bootstrap", "draw"] = "draw"
+    timeout_cost: float = Field(0.0, ge=0, le=1)
+    """Taken from the reward of a game's last step at the time limit. At 1 that is as bad as a loss."""
     skip_forced: bool = False
     """Steps with one legal action get no network pass in the update. Their rewards and time still count."""
     overlap: bool = True

@@ -40,6 +40,7 @@ _EARLIER = (
     ("default:v1", _FIRST_V1),
     ("default:v1", _OWN_CRITIC),
     ("quick:v1", _FIRST_V1 | {"network.hidden": [128, 128]}),
+    *(("zero:v1", earlier | {"ppo.timeout_cost": 0}) for earlier in (_FIRST_V1, _OWN_CRITIC)),
 )
 """A recipe's name, and its values before a revision. None stands for a key that was absent."""
 

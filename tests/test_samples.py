@@ -14,6 +14,7 @@ from openra_league.envs.goals import parse_goal
 from openra_league.evaluation import LocalExecutor, Match, Player, export_games
 from openra_league.evaluation.migrations import declared_versions
 from openra_league.league import Ranking, SeasonFolder, load_matrix, load_player, load_recipe, run_season
+from openra_league.league.recipe_revisions import revised_since
 
 SAMPLES = Path(__file__).with_name("samples")
 SHORT = EnvConfig(max_ticks=400)
@@ -65,6 +66,17 @@ def test_the_command_that_began_a_season_resumes_it_after_its_shipped_recipe_was
     run_season(season.path, load_recipe("quick:v1", changes), workers=1, observer=notes)
     assert "keeps its recipe" in notes.text and season.rounds()[-1].steps >= 300
     assert SeasonFolder(season.path).recipe["env"]["shaping"]["trade"] == 0.25
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [{}, {"ppo.critic": "own", "ppo.epochs": 1}, {"ppo.envs": 128, "ppo.average": 0}],
+    ids=["second critic", "own critic", "first"],
+)
+def test_every_earlier_form_of_the_recipe_from_zero_is_known_for_a_revision(earlier):
+    stored = load_recipe("zero:v1", earlier | {"ppo.timeout_cost": 0})
+    assert revised_since(stored, load_recipe("zero:v1"))
+    assert not revised_since(stored, load_recipe("zero:v1", {"ppo.timeout_cost": 0.5}))
 
 
 def test_games_that_the_first_release_kept_still_count(workplace):

@@ -270,12 +270,11 @@ class Actor:
 
     def _finish(self, slot: int, step: int, buffer: Buffer, potential: Array) -> TrainingGame:
         env, result, own = self.env, self.env.result(slot), self._seats[slot]
-        drawn, shaping = (
-            self._setup.timeouts_are_draws and result.outcomes[own] is Outcome.TIMEOUT,
-            env.config.shaping,
-        )
+        late, shaping = result.outcomes[own] is Outcome.TIMEOUT, env.config.shaping
+        drawn = late and self._setup.timeouts_are_draws
         for seat in np.flatnonzero(self._learning[slot]).tolist():
             row = 2 * slot + seat
+            buffer.reward[row, step] -= late * self._setup.timeout_cost
             if drawn and not shaping.keep_at_end:  # as at any real end, Φ falls to 0
                 buffer.reward[row, step] -= env.shaping_scale * shaping.discount * potential[seat]
             if drawn or env.terminated[slot]:

@@ -39,6 +39,8 @@ class ActorConfig:
     """If not 0, a rollout is one whole game in each env, and this many envs share a start and an opponent."""
     both_sides: bool = False
     """Rollouts are to have `unseen`."""
+    timeout_cost: float = 0.0
+    """What each learning seat pays for reaching the time limit."""
 
 
 @dataclass(frozen=True)

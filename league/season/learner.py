@@ -77,6 +77,7 @@ class Learner:
             make_reward(own),
             self._trainer.algorithm.group,
             self._trainer.critic is not None,
+            own.ppo.timeout_cost,
         )
         self.actors = compute.training_actors(setup, self._trainer)
 

@@ -74,8 +74,21 @@ def test_as_a_draw_the_time_limit_ends_the_return_and_takes_all_shaping_back():
     assert rollout.reward @ 0.9 ** np.arange(GAME) == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.parametrize(("opponent", "seats"), [(RUSH, 1), (SELF, 2)])
+@pytest.mark.parametrize("way", [replace, stepped_together], ids=["solo", "together"])
+def test_each_learning_seat_pays_the_cost_of_a_timeout_once_on_its_last_step(opponent, seats, way):
+    free, costly = (
+        Actor(replace(SETUP, timeouts_are_draws=True, timeout_cost=cost), range(1)).collect(
+            way(asked(GAME + 5, opponent))
+        )
+        for cost in (0, 0.75)
+    )
+    assert costly.terminated.sum() == seats
+    assert free.reward - costly.reward == pytest.approx(0.75 * costly.terminated, abs=1e-6)
+
+
 def test_a_win_terminates_and_pays_one_from_either_seat():
-    setup = ActorConfig(EnvConfig(maps=("generated-1000",)), seed=(0,))
+    setup = ActorConfig(EnvConfig(maps=("generated-1000",)), seed=(0,), timeout_cost=1)
     plan = asked(400, Player.bot("idle"), policy=None, references=(RUSH,))
     rollout = Actor(setup, range(6)).collect(plan)
     assert len(rollout.games) >= 6 and {game.outcome for game in rollout.games} == {"win"}
