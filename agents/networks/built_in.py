@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence
 
 from ...envs.spec import Spec
 from .architecture import Architecture
 from .encoders import EntityEncoder
+from .recurrence import unroll_gru
 
 
 def squash(observation: Tensor) -> Tensor:
@@ -55,8 +55,8 @@ class BuiltInNetwork(nn.Module):
         for layer in self.layers:
             hidden = layer(hidden).relu_()
         if self.gru is not None:
-            remembered, last = self.gru(PackedSequence(hidden, torch.tensor(sizes)), memory[None])
-            hidden, memory = hidden + remembered.data, last[0]
+            remembered, memory = unroll_gru(self.gru, hidden, memory, sizes)
+            hidden = hidden + remembered
         return self.policy(hidden), self.value(hidden).squeeze(1), memory
 
 

@@ -42,7 +42,7 @@ def forward(
             count += value != 0
         start = 0
         for layer in range(1, len(widths)):
-            _dense(parameters[start:], values, columns, count, sums[: widths[layer]])
+            dense(parameters[start:], values, columns, count, sums[: widths[layer]])
             start += (widths[layer - 1] + 1) * widths[layer]
             count = 0
             for column in range(widths[layer]):  # ReLU, by leaving out what it would make zero
@@ -52,7 +52,7 @@ def forward(
         if width:
             _gru(parameters[start:], scratch, columns, count, memory[row])
             count = width
-        _dense(parameters[start + 6 * (width + 1) * width :], values, columns, count, logits[row])
+        dense(parameters[start + 6 * (width + 1) * width :], values, columns, count, logits[row])
 
 
 @kernel
@@ -73,22 +73,29 @@ def take_likeliest(chances: Array, actions: Array) -> None:
 @helper
 def _gru(layers: Array, scratch: Array, columns: Array, count: int, memory: Array) -> None:
     """One step of torch's GRU. It leaves the last hidden layer plus the new memory as the next input."""
-    width, one = len(memory), np.float32(1)
+    width = len(memory)
     values, sums, seen, kept = scratch[0], scratch[1], scratch[2, : 3 * width], scratch[3, : 3 * width]
-    _dense(layers, values, columns, count, seen)
+    dense(layers, values, columns, count, seen)
     for column in range(width):
         values[column], columns[column] = memory[column], column
-    _dense(layers[3 * (width + 1) * width :], values, columns, width, kept)
+    dense(layers[3 * (width + 1) * width :], values, columns, width, kept)
     for column in range(width):
-        reset = one / (one + np.exp(-seen[column] - kept[column]))
-        keep = one / (one + np.exp(-seen[width + column] - kept[width + column]))
-        new = np.tanh(seen[2 * width + column] + reset * kept[2 * width + column])
+        _, keep, new = gates(seen, kept, column)
         memory[column] = new + keep * (memory[column] - new)
         values[column] = max(sums[column], 0) + memory[column]
 
 
 @helper
-def _dense(layer: Array, values: Array, columns: Array, count: int, sums: Array) -> None:
+def gates(seen: Array, kept: Array, column: int) -> tuple[float, float, float]:
+    """A GRU's reset gate, keep gate and new value, from what its layers make of the input and the memory."""
+    width, one = len(seen) // 3, np.float32(1)
+    reset = one / (one + np.exp(-seen[column] - kept[column]))
+    keep = one / (one + np.exp(-seen[width + column] - kept[width + column]))
+    return reset, keep, np.tanh(seen[2 * width + column] + reset * kept[2 * width + column])
+
+
+@helper
+def dense(layer: Array, values: Array, columns: Array, count: int, sums: Array) -> None:
     """One layer, from the `count` inputs that are not zero. Taking four at a time saves loads and stores."""
     width = len(sums)
     for out in range(width):
