@@ -87,6 +87,7 @@ def _lobby_handicaps(percents: tuple[int, ...]) -> tuple[int, ...]:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Handicaps = Annotated[tuple[int, ...], BeforeValidator(_listed), AfterValidator(_lobby_handicaps)]
 GoalText = Annotated[str, BeforeValidator(_goal_text), AfterValidator(_known_goal)]
 
 
@@ -113,7 +114,8 @@ _OWN = frozenset({"spec", *SEAMS, "network", "ppo", "shaping", "options"})
 
 class LeagueSettings(Settings):
     opponents: Names = tuple(f"bot:{name}" for name in _OPPONENTS)
-    handicaps: Annotated[tuple[int, ...], BeforeValidator(_listed), AfterValidator(_lobby_handicaps)] = (0,)
+    handicaps: Handicaps = (0,)
+    self_play_handicaps: Handicaps = (0,)
     scripted_share: float = Field(0.7, ge=0, le=1)
     self_play_share: float = Field(0.1, ge=0, le=1)
     forgotten_share: float = Field(0.05, ge=0, le=1)

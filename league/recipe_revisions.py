@@ -36,11 +36,12 @@ _OWN_CRITIC: dict[str, Any] = {
     "ppo.value_weight": 4,
     "ppo.final_entropy_weight": 0.1,
 }
+_EVEN_SELF_PLAY: dict[str, Any] = {"ppo.timeout_cost": 0, "league.self_play_handicaps": [0]}
 _EARLIER = (
     ("default:v1", _FIRST_V1),
     ("default:v1", _OWN_CRITIC),
     ("quick:v1", _FIRST_V1 | {"network.hidden": [128, 128]}),
-    *(("zero:v1", earlier | {"ppo.timeout_cost": 0}) for earlier in (_FIRST_V1, _OWN_CRITIC)),
+    *(("zero:v1", earlier | _EVEN_SELF_PLAY) for earlier in (_FIRST_V1, _OWN_CRITIC)),
 )
 """A recipe's name, and its values before a revision. None stands for a key that was absent."""
 

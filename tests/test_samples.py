@@ -70,11 +70,16 @@ def test_the_command_that_began_a_season_resumes_it_after_its_shipped_recipe_was
 
 @pytest.mark.parametrize(
     "earlier",
-    [{}, {"ppo.critic": "own", "ppo.epochs": 1}, {"ppo.envs": 128, "ppo.average": 0}],
-    ids=["second critic", "own critic", "first"],
+    [
+        {"ppo.timeout_cost": 1},
+        {},
+        {"ppo.critic": "own", "ppo.epochs": 1},
+        {"ppo.envs": 128, "ppo.average": 0},
+    ],
+    ids=["even games", "second critic", "own critic", "first"],
 )
 def test_every_earlier_form_of_the_recipe_from_zero_is_known_for_a_revision(earlier):
-    stored = load_recipe("zero:v1", earlier | {"ppo.timeout_cost": 0})
+    stored = load_recipe("zero:v1", {"ppo.timeout_cost": 0, "league.self_play_handicaps": 0} | earlier)
     assert revised_since(stored, load_recipe("zero:v1"))
     assert not revised_since(stored, load_recipe("zero:v1", {"ppo.timeout_cost": 0.5}))
 

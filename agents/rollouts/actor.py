@@ -230,16 +230,16 @@ class Actor:
             totals = np.cumsum(list(lineup.chances.values()))
             name = list(lineup.chances)[np.searchsorted(totals, luck * totals[-1], side="right")]
         own, other = by_seat(seat, *game.seats)
-        policy = None
+        policy, handicaps = None, setup.self_play_handicaps
         if name != SELF:
             policy, other = (
                 lineup.players[name].policy,
                 replace(other, stock_bot=lineup.players[name].stock_bot),
             )
-            if not isinstance(policy, NetworkPolicy):
-                own = replace(own, handicap=setup.handicaps[rng.integers(len(setup.handicaps))])
-            elif name in lineup.live:
+            handicaps = (0,) if isinstance(policy, NetworkPolicy) else setup.handicaps
+            if isinstance(policy, NetworkPolicy) and name in lineup.live:
                 policy = self._live.setdefault(name, _Live(policy))
+        own = replace(own, handicap=handicaps[rng.integers(len(handicaps))])
         aims = (setup.goals[goals[0]], setup.goals[goals[1]] if name == SELF else None)
         game = replace(game, seats=by_seat(seat, own, other))
         self._arena.start(

@@ -41,6 +41,8 @@ class ActorConfig:
     """Rollouts are to have `unseen`."""
     timeout_cost: float = 0.0
     """What each learning seat pays for reaching the time limit."""
+    self_play_handicaps: tuple[int, ...] = (0,)
+    """One of the two seats draws one in each game against itself."""
 
 
 @dataclass(frozen=True)

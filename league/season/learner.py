@@ -78,6 +78,7 @@ class Learner:
             self._trainer.algorithm.group,
             self._trainer.critic is not None,
             own.ppo.timeout_cost,
+            own.league.self_play_handicaps,
         )
         self.actors = compute.training_actors(setup, self._trainer)
 

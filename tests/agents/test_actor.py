@@ -117,6 +117,21 @@ def test_the_learner_takes_a_handicap_against_scripts_alone(opponent, handicaps)
     assert {tuple(seat.handicap for seat in each.game.seats) for each in games} == handicaps
 
 
+@pytest.mark.parametrize(
+    ("opponent", "handicaps"),
+    [
+        (SELF, {(0, 0), (15, 0), (0, 15)}),
+        (RUSH, {(0, 0)}),
+        (Player("main-001", opinionated().policy()), {(0, 0)}),
+    ],
+)
+def test_one_seat_takes_a_self_play_handicap_and_only_against_itself(opponent, handicaps):
+    actor = Actor(replace(SETUP, self_play_handicaps=(0, 15)), range(24))
+    actor.collect(asked(GAME, opponent))
+    games = [actor.env.result(slot) for slot in range(24)]
+    assert {tuple(seat.handicap for seat in each.game.seats) for each in games} == handicaps
+
+
 def test_the_handicap_is_on_the_learners_own_seat():
     def first_plant(handicap):
         plan = asked(GAME, RUSH, policy=None, references=(RUSH,))

@@ -83,6 +83,7 @@ def test_files_saved_on_windows_read_the_same(tmp_path, encoding):
         ("[learners.a]\ngoals = ['econmy']", "did you mean 'economy'"),
         ("[ppo]\ngamma = 1.5", "ppo.gamma: Input should be less than or equal to 1, not 1.5"),
         ("[league]\nhandicaps = [0, 12]", "league.handicaps: a handicap is a multiple of 5"),
+        ("[league]\nself_play_handicaps = [7]", "league.self_play_handicaps: a handicap is a multiple of 5"),
         ("[league]\nhandicaps = []", "league.handicaps: give at least one"),
         ("[league]\nself_play_share = 0.9", "add up to more than 1"),
         ("[learners.a]\nrole = 'main_exploiter'", "at least one learner"),
