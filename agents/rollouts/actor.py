@@ -10,6 +10,7 @@ import numpy as np
 
 from ...bridge.arrays import Array
 from ...bridge.calls import Call
+from ...bridge.engine import Seat
 from ...envs.arena import Arena, Fixture, by_seat
 from ...envs.batch import BatchEnv
 from ...envs.policy import Observations, Policy, sample
@@ -230,16 +231,18 @@ class Actor:
             totals = np.cumsum(list(lineup.chances.values()))
             name = list(lineup.chances)[np.searchsorted(totals, luck * totals[-1], side="right")]
         own, other = by_seat(seat, *game.seats)
-        policy, handicaps = None, setup.self_play_handicaps
-        if name != SELF:
+        policy = None
+        if name == SELF:
+            own = _handicapped(own, setup.self_play_handicaps, rng)
+        else:
             policy, other = (
                 lineup.players[name].policy,
                 replace(other, stock_bot=lineup.players[name].stock_bot),
             )
-            handicaps = (0,) if isinstance(policy, NetworkPolicy) else setup.handicaps
-            if isinstance(policy, NetworkPolicy) and name in lineup.live:
+            if not isinstance(policy, NetworkPolicy):
+                own = _handicapped(own, setup.handicaps, rng)
+            elif name in lineup.live:
                 policy = self._live.setdefault(name, _Live(policy))
-        own = replace(own, handicap=handicaps[rng.integers(len(handicaps))])
         aims = (setup.goals[goals[0]], setup.goals[goals[1]] if name == SELF else None)
         game = replace(game, seats=by_seat(seat, own, other))
         self._arena.start(
@@ -288,3 +291,7 @@ class Actor:
         return TrainingGame(
             self._opponents[slot], result.outcomes[own], result.ticks, components, result.error
         )
+
+
+def _handicapped(seat: Seat, percents: tuple[int, ...], rng: np.random.Generator) -> Seat:
+    return replace(seat, handicap=percents[rng.integers(len(percents))])

@@ -103,30 +103,18 @@ def test_self_play_learns_from_both_seats_each_with_a_goal():
 
 
 @pytest.mark.parametrize(
-    ("opponent", "handicaps"),
+    ("setup", "opponent", "handicaps"),
     [
-        (RUSH, {(10, 0), (25, 0), (0, 10), (0, 25)}),
-        (SELF, {(0, 0)}),
-        (Player("main-001", opinionated().policy()), {(0, 0)}),
+        ({"handicaps": (10, 25)}, RUSH, {(10, 0), (25, 0), (0, 10), (0, 25)}),
+        ({"handicaps": (10, 25)}, SELF, {(0, 0)}),
+        ({"handicaps": (10, 25)}, Player("main-001", opinionated().policy()), {(0, 0)}),
+        ({"self_play_handicaps": (0, 15)}, SELF, {(0, 0), (15, 0), (0, 15)}),
+        ({"self_play_handicaps": (0, 15)}, RUSH, {(0, 0)}),
+        ({"self_play_handicaps": (0, 15)}, Player("main-001", opinionated().policy()), {(0, 0)}),
     ],
 )
-def test_the_learner_takes_a_handicap_against_scripts_alone(opponent, handicaps):
-    actor = Actor(replace(SETUP, handicaps=(10, 25)), range(24))
-    actor.collect(asked(GAME, opponent))
-    games = [actor.env.result(slot) for slot in range(24)]
-    assert {tuple(seat.handicap for seat in each.game.seats) for each in games} == handicaps
-
-
-@pytest.mark.parametrize(
-    ("opponent", "handicaps"),
-    [
-        (SELF, {(0, 0), (15, 0), (0, 15)}),
-        (RUSH, {(0, 0)}),
-        (Player("main-001", opinionated().policy()), {(0, 0)}),
-    ],
-)
-def test_one_seat_takes_a_self_play_handicap_and_only_against_itself(opponent, handicaps):
-    actor = Actor(replace(SETUP, self_play_handicaps=(0, 15)), range(24))
+def test_handicaps_hold_against_scripts_alone_and_self_play_ones_against_itself(setup, opponent, handicaps):
+    actor = Actor(replace(SETUP, **setup), range(24))
     actor.collect(asked(GAME, opponent))
     games = [actor.env.result(slot) for slot in range(24)]
     assert {tuple(seat.handicap for seat in each.game.seats) for each in games} == handicaps
