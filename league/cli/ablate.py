@@ -25,9 +25,17 @@ def ablate(
     exploit_steps: Annotated[
         int | None, typer.Option(min=1, help="The steps that are spent on exploiting each season's player.")
     ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option("--variant", metavar="NAME", help="Only this variant. Repeatable.")
+    ] = None,
+    seeds: Annotated[
+        list[int] | None,
+        typer.Option("--seed", min=0, metavar="N", help="In place of the matrix's seeds. Repeatable."),
+    ] = None,
 ) -> None:
     """Train variants of a recipe over several seeds, and compare their strength and their exploitability."""
     from ...evaluation.ratings.leaderboard import ENGINE_TITLES
+    from ..report.figures import counted
     from ..studies.ablation import load_matrix, run_ablation
     from ..studies.exploit.run import Effort
 
@@ -38,12 +46,13 @@ def ablate(
     if exploit_steps is not None:
         effort = (matrix.exploit or Effort()).model_copy(update={"steps": exploit_steps, "minutes": None})
         matrix = matrix.model_copy(update={"exploit": effort})
+    part = matrix.part(only or (), seeds or ())
     with results_only():
-        named = {each.variant: each for each in run_ablation(out, matrix, workers, note)}
+        named = {each.variant: each for each in run_ablation(out, part, workers, note)}
     engine = matrix.recipe_of(next(iter(named)), 0).env.engine
     variants = [_compared(each, named.get(matrix.baseline_of(name) or "")) for name, each in named.items()]
     if as_json:
-        print_json({"engine": engine, "seeds": matrix.seeds, "panel": matrix.panel, "variants": variants})
+        print_json({"engine": engine, "seeds": part.seeds, "panel": matrix.panel, "variants": variants})
         return
     rows = [
         (each["variant"], _cell(each["score"], each["interval"]), each["against"] or "", each["verdict"])
@@ -52,7 +61,7 @@ def ablate(
     Grid(("variant", "score (95% interval)", "against", "verdict"), rows, left=(0, 2, 3)).print()
     say(
         f"{matrix.games} games against each of the panel on {ENGINE_TITLES[engine]}; "
-        f"intervals are over {len(matrix.seeds)} seeds."
+        f"intervals are over {counted(len(part.seeds), 'seed')}."
     )
     if exploited := [_exploitability_row(each) for each in variants if each["exploitability"]]:
         say("")

@@ -65,6 +65,15 @@ class Matrix(Settings):
         baseline = self.against.get(variant, next(iter(self.variants)))
         return None if baseline == variant else baseline
 
+    def part(self, variants: Sequence[str] = (), seeds: Sequence[int] = ()) -> Self:
+        """With only these variants, and these seeds in place of its own. Either may be left out."""
+        for name in set(variants) - set(self.variants):
+            raise unknown("variant", name, self.variants)
+        kept = {name: own for name, own in self.variants.items() if name in variants or not variants}
+        exploited = tuple(name for name in self.exploited if name in kept)
+        chosen = tuple(dict.fromkeys(seeds)) or self.seeds
+        return self.model_copy(update={"variants": kept, "exploited": exploited, "seeds": chosen})
+
     def recipe_of(self, variant: str, seed: int) -> Recipe:
         try:
             return override(load_recipe(self.recipe, self.base), self.variants[variant] | {"seed": seed})
@@ -103,11 +112,9 @@ class Strength:
 
 def difference(scores: Sequence[float], others: Sequence[float]) -> tuple[float, float, float]:
     """Of the means, and the ends of its 95% interval by Welch. With no spread, it could be anything."""
-    gap, errors = (
-        fmean(scores) - fmean(others),
-        [(stdev(each) ** 2 / len(each), len(each)) for each in (scores, others)],
-    )
-    if not (variance := sum(error for error, _ in errors)):
+    gap = fmean(scores) - fmean(others)
+    errors = [(stdev(each) ** 2 / len(each), len(each)) for each in (scores, others) if len(each) > 1]
+    if len(errors) < 2 or not (variance := sum(error for error, _ in errors)):
         return gap, -1.0, 1.0
     freedom = variance**2 / sum(error**2 / (count - 1) for error, count in errors)
     half = float(stats.t.ppf(0.975, freedom)) * variance**0.5
@@ -120,8 +127,10 @@ def _verdict(scores: Sequence[float], others: Sequence[float], higher: str, lowe
 
 
 def over_seeds(scores: Sequence[float]) -> tuple[float, float, float]:
-    """The mean and the ends of its 95% interval, by Student's t."""
+    """The mean and the ends of its 95% interval, by Student's t. From one seed, it could be anything."""
     mean = fmean(scores)
+    if len(scores) == 1:
+        return mean, 0.0, 1.0
     half = stats.t.ppf(0.975, len(scores) - 1) * stdev(scores) / len(scores) ** 0.5
     return mean, max(mean - half, 0.0), min(mean + half, 1.0)
 

@@ -44,6 +44,20 @@ def test_a_matrix_trains_each_variant_and_seed_and_is_resumed_without_playing_ag
     assert again.status == 0 and again.err == first.err and "within the noise" in again.out
 
 
+def test_a_matrix_is_run_in_parts_which_a_later_call_puts_together(command, workplace, monkeypatch):
+    (workplace / "matrix.toml").write_text(MATRIX + "unasked = {}\n")
+    ablate = ("ablate", "matrix.toml", "--out", "runs", "--steps", 100, "--json", "--seed", 9)
+    cold, plain = (command(*ablate, "--variant", name).json["variants"][0] for name in ("cold", "plain"))
+    assert sorted(each.parent.name for each in workplace.glob("runs/*/seed-?")) == ["cold", "plain"]
+    assert (cold["against"], cold["interval"], len(cold["exploiter"])) == (None, [0, 1], 1)
+    monkeypatch.setattr(ablation, "Match", None)
+    both = command(*ablate, "--seed", 9, "--variant", "cold", "--variant", "plain").json
+    assert both["seeds"] == [9]
+    assert both["variants"] == [plain, cold | {"against": "plain", "verdict": "within the noise"}]
+    typo = command(*ablate, "--variant", "colt")
+    assert typo.status == 2 and "did you mean 'cold'" in typo.err
+
+
 def test_a_folder_with_trained_exploiters_goes_on_with_them(workplace):
     matrix = Matrix(
         base=TINY | {"steps": 100}, variants={"plain": {}}, seeds=(0, 1), games=2, exploited=("plain",)
@@ -100,6 +114,10 @@ def test_a_variant_is_compared_with_the_first_unless_it_names_another(command, w
         ("small", "within the noise"),
         ("small", "weaker"),
     ]
+    del results[0]
+    part = [word for name in ("small", "large", "worse") for word in ("--variant", name)]
+    rows = command("ablate", "matrix.toml", "--out", "runs", "--json", *part).json["variants"]
+    assert [row["against"] for row in rows] == [None, "small", "small"]
 
 
 @pytest.mark.parametrize("line", ['cold = "plian"', 'plian = "cold"'])
