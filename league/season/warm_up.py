@@ -57,20 +57,18 @@ def check_engine(recipe: Recipe) -> dict[str, str]:
 
 
 def compile_kernels(recipe: Recipe) -> None:
-    """Play a step of each Spec on the simulator and learn from it, which is quick once kernels are cached."""
+    """Play two steps of each Spec on the simulator and learn from them. With cached kernels that is quick."""
     if "sim" not in (recipe.env.engine, recipe.cloning.engine if recipe.cloning.steps else None):
         return
     names = {"bot:balanced", *recipe.league.opponents, *recipe.evaluation.opponents}
     bots = [Player.bot(name) for name in BOTS if f"bot:{name}" in names]
     config, settings = EnvConfig(maps=generated_maps(0, 1)), PPOSettings(epochs=1, kl_to_teacher=0)
-    for spec in {recipe.of(name).spec for name in recipe.learners}:
-        network, actor = (
-            Network(Architecture(), spec=spec),
-            Actor(ActorConfig(config, (0,), spec=spec), range(1)),
-        )
-        policy = Checkpoint(Architecture(), network.weights(), spec=spec).policy()
+    for spec, gru in {(own.spec, own.network.encoder == "gru") for own in map(recipe.of, recipe.learners)}:
+        network = Network(Architecture(encoder="gru" if gru else "mlp"), spec=spec)
+        actor = Actor(ActorConfig(config, (0,), spec=spec), range(1))
+        policy = Checkpoint(network.architecture, network.weights(), spec=spec).policy()
         with actor.env:
             for bot in bots:
                 actor.restore(between_games([0]), Lineup())
-                rollout = actor.collect(RolloutRequest(1, policy, Lineup({bot.name: bot}, {bot.name: 1})))
+                rollout = actor.collect(RolloutRequest(2, policy, Lineup({bot.name: bot}, {bot.name: 1})))
         Trainer(network, settings).update(rollout, 0, np.random.default_rng(0))

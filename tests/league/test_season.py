@@ -1,6 +1,7 @@
 import json
 import shutil
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from networks import opinionated
 from seasons import LEAGUE, TINY, Notes, outcome, play_tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from openra_league.agents.networks import recurrence
 from openra_league.bridge.errors import InputError
 from openra_league.envs.goals import GOALS
 from openra_league.league.cli.main import main
@@ -18,6 +20,7 @@ from openra_league.league.recipe_file import load_recipe
 from openra_league.league.report import write_report
 from openra_league.league.season.run import run_season
 from openra_league.league.season.state import load_state
+from openra_league.league.season.warm_up import compile_kernels
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +30,13 @@ def league(tmp_path_factory):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.path.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(("network", "calls"), [("mlp", 0), ("gru", 1)])
+def test_the_kernels_of_a_learners_gru_are_compiled_before_the_clock_starts(monkeypatch, network, calls):
+    monkeypatch.setattr(recurrence, "_backwards", spy := Mock(wraps=recurrence._backwards))
+    compile_kernels(load_recipe("default", {"learners.main.network": network}))
+    assert spy.call_count == calls
 
 
 def test_a_season_records_what_it_takes_to_repeat_it(league):
