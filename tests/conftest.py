@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ from openra_league.bridge.openra.install import find_install
 os.environ["OMP_NUM_THREADS"] = "1"
 # The developer's own maps and art would change what OpenRA plays.
 os.environ["OPENRA_SUPPORT_DIR"] = str(Path(__file__).with_name("no-such-folder"))
+# A shell's background jobs ignore Ctrl-C, and the commands that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 LONGEST = "test_two_nodes.py"
 """Its few tests take minutes. Begun last, they would keep one worker busy after the others are done."""

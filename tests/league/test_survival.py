@@ -88,7 +88,6 @@ class Hangs:
 @forks
 def test_one_ctrl_c_ends_a_season_whose_opponent_hangs(tmp_path):
     def play():
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
         try:
             play_tiny(
                 tmp_path, {"league.opponents": [f"py:{__file__}:Hangs"], "evaluation.opponents": ["bot:idle"]}
