@@ -46,13 +46,13 @@ def ablate(
     if exploit_steps is not None:
         effort = (matrix.exploit or Effort()).model_copy(update={"steps": exploit_steps, "minutes": None})
         matrix = matrix.model_copy(update={"exploit": effort})
-    part = matrix.part(only or (), seeds or ())
+    matrix = matrix.part(only or (), seeds or ())
     with results_only():
-        named = {each.variant: each for each in run_ablation(out, part, workers, note)}
+        named = {each.variant: each for each in run_ablation(out, matrix, workers, note)}
     engine = matrix.recipe_of(next(iter(named)), 0).env.engine
     variants = [_compared(each, named.get(matrix.baseline_of(name) or "")) for name, each in named.items()]
     if as_json:
-        print_json({"engine": engine, "seeds": part.seeds, "panel": matrix.panel, "variants": variants})
+        print_json({"engine": engine, "seeds": matrix.seeds, "panel": matrix.panel, "variants": variants})
         return
     rows = [
         (each["variant"], _cell(each["score"], each["interval"]), each["against"] or "", each["verdict"])
@@ -61,7 +61,7 @@ def ablate(
     Grid(("variant", "score (95% interval)", "against", "verdict"), rows, left=(0, 2, 3)).print()
     say(
         f"{matrix.games} games against each of the panel on {ENGINE_TITLES[engine]}; "
-        f"intervals are over {counted(len(part.seeds), 'seed')}."
+        f"intervals are over {counted(len(matrix.seeds), 'seed')}."
     )
     if exploited := [_exploitability_row(each) for each in variants if each["exploitability"]]:
         say("")

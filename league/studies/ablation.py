@@ -66,13 +66,16 @@ class Matrix(Settings):
         return None if baseline == variant else baseline
 
     def part(self, variants: Sequence[str] = (), seeds: Sequence[int] = ()) -> Self:
-        """With only these variants, and these seeds in place of its own. Either may be left out."""
+        """With only these variants, each keeping its baseline, and these seeds. Either may be left out."""
         for name in set(variants) - set(self.variants):
             raise unknown("variant", name, self.variants)
         kept = {name: own for name, own in self.variants.items() if name in variants or not variants}
         exploited = tuple(name for name in self.exploited if name in kept)
+        against = {name: self.baseline_of(name) or name for name in kept}
         chosen = tuple(dict.fromkeys(seeds)) or self.seeds
-        return self.model_copy(update={"variants": kept, "exploited": exploited, "seeds": chosen})
+        return self.model_copy(
+            update={"variants": kept, "exploited": exploited, "against": against, "seeds": chosen}
+        )
 
     def recipe_of(self, variant: str, seed: int) -> Recipe:
         try:

@@ -118,6 +118,7 @@ def test_a_variant_is_compared_with_the_first_unless_it_names_another(command, w
     part = [word for name in ("small", "large", "worse") for word in ("--variant", name)]
     rows = command("ablate", "matrix.toml", "--out", "runs", "--json", *part).json["variants"]
     assert [row["against"] for row in rows] == [None, "small", "small"]
+    assert load_matrix("matrix.toml").part(["small", "large"]).baseline_of("small") == "first"
 
 
 @pytest.mark.parametrize("line", ['cold = "plian"', 'plian = "cold"'])
