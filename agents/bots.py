@@ -34,7 +34,7 @@ class Scripted:
     memory_size = 1
 
     def __init__(self, strategy: Strategy) -> None:
-        self._plan = compile_plan(strategy)
+        self.strategy, self._plan = strategy, compile_plan(strategy)
 
     def act(self, batch: Observations) -> NDArray[np.int64]:
         views = (batch.observation * v0_features.UNITS).view(v0_features.FEATURE_RECORD)

@@ -10,12 +10,12 @@ from pydantic import model_validator
 
 from ..bridge.arrays import Array
 from ..bridge.errors import unknown
-from ..envs.policy import Observations
+from ..envs.policy import Observations, Policy
 from ..envs.settings import Settings
 from ..envs.spec import DEFAULT_SPEC, find_spec
 from ..envs.v0 import features as v0_features
 from ..envs.v1 import features as v1_features
-from .bots import BOTS_VERSION, follow
+from .bots import BOTS_VERSION, Scripted, ScriptedV1, follow
 from .player import Player, spec_mark
 from .scripted import numbers as v0_numbers
 from .scripted import tactics as v0_tactics
@@ -104,3 +104,12 @@ class Scripts:
         plans = self._plans.take(batch.memory[:, self.WHICH].astype(np.int64))
         views = (batch.observation * find_spec(self.spec).units).view(family.view)
         return follow(family.decide, plans, views, batch)
+
+
+def script_of(policy: Policy | None) -> Script | None:
+    """The numbers by which a bot or a script plays, or the nearest, if it has any."""
+    if isinstance(policy, Scripted):
+        return Script(numbers=v0_numbers.numbers_of(policy.strategy))
+    if isinstance(policy, ScriptedV1):
+        return Script(spec=policy.spec, numbers=asdict(policy.strategy))
+    return policy.scripts[0] if isinstance(policy, Scripts) else None

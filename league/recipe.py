@@ -119,6 +119,8 @@ class LeagueSettings(Settings):
     scripted_share: float = Field(0.7, ge=0, le=1)
     self_play_share: float = Field(0.1, ge=0, le=1)
     forgotten_share: float = Field(0.05, ge=0, le=1)
+    evolving: Names = Field((), max_length=32)
+    evolving_share: float = Field(0.4, gt=0, le=1)
     weighting: Weighting = "squared"
     payoff_decay: float = Field(0.98, gt=0, le=1)
     lineup: int = Field(4, ge=1, le=64)

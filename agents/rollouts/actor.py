@@ -240,7 +240,7 @@ class Actor:
                 replace(other, stock_bot=lineup.players[name].stock_bot),
             )
             if not isinstance(policy, NetworkPolicy):
-                own = _handicapped(own, setup.handicaps, rng)
+                own = _handicapped(own, (0,) if name in lineup.even else setup.handicaps, rng)
             elif name in lineup.live:
                 policy = self._live.setdefault(name, _Live(policy))
         aims = (setup.goals[goals[0]], setup.goals[goals[1]] if name == SELF else None)

@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ...agents.networks.network import Network
 from ...agents.player import Player
 from ...agents.rollouts.actor import between_games
 from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, RolloutRequest
+from ...agents.scripts import Script
 from ...agents.settings import annealed
 from ...agents.storage import as_part
 from ...bridge.arrays import Array
@@ -19,6 +21,7 @@ from ...bridge.errors import EngineError, InputError
 from ...envs.goals import parse_goal
 from ...evaluation.ratings.payoffs import Payoffs
 from ..compute import Compute
+from ..matchmaking.evolution import Evolution
 from ..recipe import Recipe
 from ..recipe_file import override
 from ..training_actors import RolloutSummary
@@ -46,6 +49,7 @@ class Learner:
         teacher: Player | None,
         payoffs: Payoffs,
         compute: Compute,
+        ancestors: Mapping[str, Script] = {},
     ) -> None:
         """Its network and Spec are `initial`'s. It writes its own row of the season's `payoffs`."""
         self.name, self.role, self._initial, self._payoffs = (
@@ -58,6 +62,9 @@ class Learner:
         self.matchmaker, first = (
             make_matchmaker(recipe, name),
             Player(f"{name}'s first weights", initial.policy()),
+        )
+        self.evolution = Evolution(
+            ancestors if self.role == "main" else {}, seed_of(recipe, name, "evolution")
         )
         goals = tuple(map(parse_goal, own.learners[name].goals))
         self._goal = goals[0] if any(goals[0].targets()) else None
@@ -112,6 +119,7 @@ class Learner:
             rollout, progress = (pending or collect())(), budget.progress
             if not len(rollout):
                 raise EngineError(f"every training game failed: {rollout.games[-1].error}")
+            rollout = replace(rollout, games=tuple(map(self.evolution.count, rollout.games)))
             self.steps, budget.steps = self.steps + len(rollout), budget.steps + len(rollout)
             last = left == 0 or budget.progress >= 1
             pending = collect() if overlap and not last else None
@@ -128,11 +136,13 @@ class Learner:
                 return
 
     def save(self, state: State) -> None:
+        envs = self.actors.state()
         state.learners[self.name] = {
             **{name: getattr(self, name) for name in _COUNTERS},
             "spaces": self.spec.spaces,
             "payoffs": self._payoffs.row(self.name),
-            "envs": self.actors.state(),
+            "envs": envs,
+            "lineages": self.evolution.state(env["opponent"] for env in envs if env["opponent"]),
         }
         state.keep_file(f"{self.name}/initial", self._initial.to_bytes())
         for part, arrays in (
@@ -153,6 +163,7 @@ class Learner:
         for name in _COUNTERS:
             setattr(self, name, saved[name])
         self._payoffs.set_row(self.name, saved["payoffs"])
+        self.evolution.restore(saved.get("lineages", {}))
         self._trainer.network.load_weights(state.part(f"{self.name}/weights/"))
         self._trainer.restore(state.part(f"{self.name}/optimiser/"))
         self._average = state.part(f"{self.name}/average/")

@@ -1,6 +1,6 @@
 """Everyone whom a season's learners and snapshots can meet, and how they have fared against each other."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from ...agents.player import Player
 from ...agents.rollouts.rollout import SELF, Lineup
@@ -8,6 +8,7 @@ from ...bridge.errors import InputError
 from ...envs.spec import find_spec
 from ...evaluation.ratings.payoffs import Payoffs
 from ..folder import SeasonFolder
+from ..matchmaking.evolution import Evolution
 from ..matchmaking.matchmaker import Pool
 from ..recipe import Recipe
 from .learner import Learner
@@ -52,16 +53,19 @@ class Population:
         scripted = list(filter(is_scripted, self.opponents))
         return Pool(learner, scripted, frozen, list(self.learners), self._recipe.target(learner))
 
-    def lineup(self, names: Iterable[str]) -> Lineup:
+    def lineup(self, names: Collection[str], evolution: Evolution | None = None) -> Lineup:
         """Those players, with learners as they stand now. Its chances are the caller's to set."""
+        evolved = evolution.players(names) if evolution else {}
         players = {
             name: Player(name, self.learners[name].checkpoint().policy())
             if name in self.learners
             else self.players.player(name)
             for name in self._present(names)
-            if name != SELF
+            if name != SELF and name not in evolved
         }
-        return Lineup(players, live=frozenset(players.keys() & self.learners.keys()))
+        return Lineup(
+            players | evolved, live=frozenset(players.keys() & self.learners.keys()), even=frozenset(evolved)
+        )
 
     def teacher(self, own: Recipe, spec: str) -> Player | None:
         """None if a learner of that recipe has no use for one, or plays another Spec."""
@@ -73,6 +77,7 @@ class Population:
     def specs(self) -> list[str]:
         """The labels of the Specs in the training games."""
         specs = [self.players.player(name).spec for name in self.opponents]
+        specs += [find_spec(script["spec"]) for script in self.roster.ancestors.values()]
         return sorted({spec.label for spec in (*specs, *(each.spec for each in self.learners.values()))})
 
     def _present(self, names: Iterable[str]) -> list[str]:

@@ -10,12 +10,13 @@ from typing import Any
 from ...agents.checkpoint import SUFFIX, Checkpoint
 from ...agents.networks.inference import NetworkPolicy
 from ...agents.player import Player
-from ...agents.scripts import Scripts
+from ...agents.scripts import Scripts, script_of
 from ...bridge.errors import InputError
 from ...envs.spec import DEFAULT_SPEC
 from ...evaluation.matches.executor import check_players
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ..folder import SeasonFolder, is_season
+from ..matchmaking.evolution import EVOLVING, VARIED
 from ..players import checkpoint_player, load_player, season_scores, season_scripts, sound
 from ..recipe import Recipe
 
@@ -38,6 +39,8 @@ class Roster:
     """Somebody reads them."""
     scripts: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Copies of those that came from files."""
+    ancestors: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The scripts from which each main agent's lineages evolve."""
 
 
 def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
@@ -91,7 +94,8 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
     anchor = [ANCHOR] * recipe.evaluation.anchor
     networks = [recipe.of(name).network for name in recipe.learners]
     entities = any(each.needs_entities for each in networks) or any(each.needs_entities for each in players)
-    return Roster(opponents, list(dict.fromkeys(anchor + panel)), teacher, inits, entities, scripts), imports
+    panel = list(dict.fromkeys(anchor + panel))
+    return Roster(opponents, panel, teacher, inits, entities, scripts, _ancestors(recipe)), imports
 
 
 class PlayerCache:
@@ -112,6 +116,22 @@ class PlayerCache:
 def is_scripted(name: str) -> bool:
     """Whether a season's player is `bot:…`, `openra:…`, `script:…` or `py:…`, and not a checkpoint."""
     return ":" in name
+
+
+def _ancestors(recipe: Recipe) -> dict[str, dict[str, Any]]:
+    ancestors: dict[str, dict[str, Any]] = {}
+    for text in recipe.league.evolving:
+        try:
+            player = load_player(text)
+        except InputError as error:
+            raise InputError(f"league.evolving: {error}") from None
+        if (script := script_of(player.policy)) is None:
+            raise InputError(
+                f"league.evolving: {text} has no numbers to vary; name a fighting bot or a script"
+            )
+        stem = player.name.removeprefix("bot:").removeprefix(SCRIPT)
+        ancestors[_import_name(stem, (*ancestors, VARIED), EVOLVING)] = script.model_dump()
+    return ancestors
 
 
 def _inherited(recipe: Recipe) -> list[str]:

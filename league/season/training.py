@@ -10,12 +10,14 @@ import numpy as np
 from ...agents.checkpoint import Checkpoint
 from ...agents.networks.devices import torch_threads
 from ...agents.player import Player
+from ...agents.scripts import Script
 from ...bridge.errors import EngineError
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import Executor
 from ...evaluation.migrations import declared_versions
 from ..compute import Compute
 from ..folder import Round, SeasonFolder
+from ..matchmaking.evolution import VARIED
 from ..matchmaking.matchmaker import ask_chances, draw_lineup
 from ..matchmaking.snapshots import snapshot_due
 from ..recipe import Recipe
@@ -116,12 +118,16 @@ class Training:
             self._observer.note(f"The {' and the '.join(changed)} changed; the games under way start afresh.")
         for name, learner in self._learners.items():
             envs = [env | {"opponent": None} if changed else env for env in state.learners[name]["envs"]]
-            learner.actors.restore(envs, self._population.lineup({env["opponent"] for env in envs} - {None}))
+            opponents = {env["opponent"] for env in envs} - {None}
+            learner.actors.restore(envs, self._population.lineup(opponents, learner.evolution))
         state.fingerprint, state.specs, state.ended = now, self._population.specs(), None
 
     def _enlist(self, stack: ExitStack, name: str, initial: Checkpoint) -> Learner:
         teacher = self._population.teacher(self._recipe.of(name), initial.spec)
-        self._learners[name] = Learner(name, self._recipe, initial, teacher, self._payoffs, self._compute)
+        ancestors = {lineage: Script.parse(values) for lineage, values in self._roster.ancestors.items()}
+        self._learners[name] = Learner(
+            name, self._recipe, initial, teacher, self._payoffs, self._compute, ancestors
+        )
         stack.callback(self._learners[name].actors.close)
         return self._learners[name]
 
@@ -157,13 +163,12 @@ class Training:
         league, budget, pool = self._recipe.league, self._budget, self._population.pool(learner.name)
         chances = ask_chances(learner.matchmaker, pool, self._payoffs)
         chances = draw_lineup(chances, pool, league.lineup, self._rng(learner, "lineup"))
-        lineup = replace(self._population.lineup(chances), chances=chances)
+        chances = learner.evolution.join(chances, league.evolving_share)
+        lineup = replace(self._population.lineup(chances, learner.evolution), chances=chances)
+        named = [*self._roster.opponents, *self._learners, *self._roster.ancestors, VARIED]
 
         def train() -> Round:
-            tally, began = (
-                Tally([*self._roster.opponents, *self._learners], learner.spec.actions),
-                budget.seconds,
-            )
+            tally, began = Tally(named, learner.spec.actions), budget.seconds
             learner.train(lineup, self._state.round, share, tally, lambda: self._tell(f"training {name}"))
             if tally.failures > max(tally.games, 4):
                 raise EngineError(f"most training games fail: {tally.error}")

@@ -142,6 +142,8 @@ def test_a_second_process_is_refused(league):
     [
         ({"league.opponents": ["bot:tank"]}, "league.opponents: .*did you mean 'tanks'"),
         ({"league.opponents": ["openra:normal"]}, "only on OpenRA"),
+        ({"league.evolving": ["bot:tank"]}, "league.evolving: .*did you mean 'tanks'"),
+        ({"league.evolving": ["champion"]}, "league.evolving: champion has no numbers to vary"),
         ({"start_from": "bot:rush"}, "start_from: bot:rush is not a network"),
         ({"env.maps": ["nowhere"]}, "env.maps: "),
         ({"device": "cuda"}, "cuda"),

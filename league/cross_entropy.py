@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....bridge.arrays import Array
+from ..bridge.arrays import Array
 
 BLOCK = 8
 """So many candidates play the same game, and are compared with each other alone."""
