@@ -83,6 +83,11 @@ class Script(Settings):
                 raise ValueError("numbers.{} is from {} to {}, not {:g}".format(name, *ranges[name], value))
         return self
 
+    @property
+    def all_numbers(self) -> dict[str, float]:
+        """With those that it leaves out."""
+        return {**FAMILIES[self.spec].starts[0], **self.numbers}
+
     def player(self, name: str) -> Player:
         key = f"script:{self.digest()}:{BOTS_VERSION}{spec_mark(find_spec(self.spec))}"
         return Player(name, Scripts([self]), key)
@@ -97,7 +102,7 @@ class Scripts:
 
     def __init__(self, scripts: Sequence[Script]) -> None:
         self.spec, self.scripts, family = scripts[0].spec, scripts, FAMILIES[scripts[0].spec]
-        self._plans = np.concatenate([family.plan({**family.starts[0], **each.numbers}) for each in scripts])
+        self._plans = np.concatenate([family.plan(each.all_numbers) for each in scripts])
 
     def act(self, batch: Observations) -> NDArray[np.int64]:
         family = FAMILIES[self.spec]

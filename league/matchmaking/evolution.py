@@ -32,12 +32,15 @@ class Lineage:
 
     def __init__(self, ancestor: Script, seed: tuple[int, ...]) -> None:
         self.spec, self._family, self._seed = ancestor.spec, FAMILIES[ancestor.spec], seed
-        centre = self._family.point({**self._family.starts[0], **ancestor.numbers})
-        self.generation = 0
+        centre = self._family.point(ancestor.all_numbers)
         self._distributions = {0: np.stack((centre, np.full_like(centre, FIRST_SPREAD)))}
         """The centre and the spread of this generation, and of any earlier one that may still be playing."""
         self._games: list[tuple[int, float, float]] = []
         """Of this generation's variants: which played, its score and its margin."""
+
+    @property
+    def generation(self) -> int:
+        return max(self._distributions)
 
     def scripts(self, generation: int) -> list[Script]:
         return [
@@ -59,8 +62,7 @@ class Lineage:
             played = np.unique(members).astype(np.int64)
             elite = played[np.argsort(-lead[played], kind="stable")[:ELITE]]
             centre, spread = refit(centre, spread, self._points(self.generation)[elite])
-        self.generation, self._games = self.generation + 1, []
-        self._distributions[self.generation] = np.stack((centre, spread))
+        self._distributions[self.generation + 1], self._games = np.stack((centre, spread)), []
 
     def state(self, playing: Iterable[int]) -> dict[str, Any]:
         """As JSON values, with only those earlier generations that are `playing`."""
@@ -69,7 +71,7 @@ class Lineage:
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self._distributions = {number: np.array(values) for number, values in state["distributions"]}
-        self.generation, self._games = max(self._distributions), list(map(tuple, state["games"]))
+        self._games = list(map(tuple, state["games"]))
 
     def _points(self, generation: int) -> Array:
         centre, spread = self._distributions[generation]
@@ -95,32 +97,33 @@ class Evolution:
         parts = (CENTRE_SHARE, *[(1 - CENTRE_SHARE) / VARIANTS] * VARIANTS)
         for name, lineage in self.lineages.items():
             lineage.advance()
-            joined |= {f"{name}#{lineage.generation}#{at}": each * part for at, part in enumerate(parts)}
+            joined |= {_name(name, lineage.generation, at): each * part for at, part in enumerate(parts)}
         return joined
 
     def players(self, names: Iterable[str]) -> dict[str, Player]:
         """Those among the `names` that are members of a lineage."""
-        members, known = self._members(names), self._players
+        members, known = {name: _parts(name) for name in names if name.startswith(EVOLVING)}, self._players
         for name, (lineage, generation, _) in members.items():
             if name not in known:
                 for at, script in enumerate(self.lineages[lineage].scripts(generation)):
-                    member = f"{lineage}#{generation}#{at}"
+                    member = _name(lineage, generation, at)
                     known[member] = script.player(member)
         self._players = {name: known[name] for name in members}
         return dict(self._players)
 
     def count(self, game: TrainingGame) -> TrainingGame:
         """Returns the game with an opponent that outlasts its generation."""
-        for lineage, generation, member in self._members([game.opponent]).values():
-            if game.outcome.score is not None:
-                margin = -float(np.tanh(game.components[_TRADE]))
-                self.lineages[lineage].count(generation, member, 1 - game.outcome.score, margin)
-            return replace(game, opponent=VARIED if member else lineage)
-        return game
+        if not game.opponent.startswith(EVOLVING):
+            return game
+        lineage, generation, member = _parts(game.opponent)
+        if game.outcome.score is not None:
+            margin = -float(np.tanh(game.components[_TRADE]))
+            self.lineages[lineage].count(generation, member, 1 - game.outcome.score, margin)
+        return replace(game, opponent=VARIED if member else lineage)
 
     def state(self, opponents: Iterable[str]) -> dict[str, Any]:
         """`opponents` are those of the games under way."""
-        members = self._members(opponents).values()
+        members = [_parts(name) for name in opponents if name.startswith(EVOLVING)]
         return {
             name: lineage.state(generation for of, generation, _ in members if of == name)
             for name, lineage in self.lineages.items()
@@ -130,8 +133,11 @@ class Evolution:
         for name, lineage in self.lineages.items():
             lineage.restore(state[name])
 
-    def _members(self, names: Iterable[str]) -> dict[str, tuple[str, int, int]]:
-        split = {name: name.split("#") for name in names if name.startswith(EVOLVING)}
-        return {
-            name: (lineage, int(generation), int(at)) for name, (lineage, generation, at) in split.items()
-        }
+
+def _name(lineage: str, generation: int, member: int) -> str:
+    return f"{lineage}#{generation}#{member}"
+
+
+def _parts(name: str) -> tuple[str, int, int]:
+    lineage, generation, member = name.split("#")
+    return lineage, int(generation), int(member)

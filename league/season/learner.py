@@ -49,7 +49,7 @@ class Learner:
         teacher: Player | None,
         payoffs: Payoffs,
         compute: Compute,
-        ancestors: Mapping[str, Script] = {},
+        ancestors: Mapping[str, Script],
     ) -> None:
         """Its network and Spec are `initial`'s. It writes its own row of the season's `payoffs`."""
         self.name, self.role, self._initial, self._payoffs = (

@@ -60,7 +60,7 @@ def test_the_lineages_take_their_share_and_the_rest_keeps_its_proportions():
 
 def test_a_failed_game_and_one_of_an_earlier_generation_are_not_counted():
     own = Evolution({AIR: script_of(BOTS["air"])}, (0,))
-    own.lineages[AIR].generation = 1
+    own.restore({AIR: {"games": [], "distributions": [[1, []]]}})
     games = [
         TrainingGame(name, result, 1, (0,) * 5)
         for name, result in (
