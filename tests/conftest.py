@@ -23,6 +23,13 @@ LONGEST = "test_two_nodes.py"
 """Its few tests take minutes. Begun last, they would keep one worker busy after the others are done."""
 
 
+def pytest_configure(config):
+    if (
+        config.option.markexpr != "cuda"
+    ):  # recorded weights are a CPU's, and learner processes need a GPU each
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name != LONGEST)
     try:

@@ -60,18 +60,19 @@ class LocalActors:
             return lambda: Rollout.join(results())
         shares, parts = [actor.share(request) for actor in self._actors], dict[int, Rollout]()
 
-        def play() -> None:
-            for index, share in enumerate(shares):
-                if (part := share()) is not None:
+        def play(first: int) -> None:
+            """Each thread begins with a share of its own, since setting out on one holds the GIL."""
+            for index in (*range(first, len(shares)), *range(first)):
+                if (part := shares[index]()) is not None:
                     parts[index] = part
 
         # If the workers would take every core, the caller is one of them, once it has made its update.
         threads = min(len(shares), max(usable_cores() - 1, 1))
-        others = self._start([play] * threads)
+        others = self._start([partial(play, first) for first in range(threads)])
 
         def rollout() -> Rollout:
             if threads < len(shares):
-                play()
+                play(threads)
             others()
             return Rollout.join([parts[index] for index in range(len(shares))])
 
