@@ -115,6 +115,7 @@ _OWN = frozenset({"spec", *SEAMS, "network", "ppo", "shaping", "options"})
 class LeagueSettings(Settings):
     opponents: Names = tuple(f"bot:{name}" for name in _OPPONENTS)
     handicaps: Handicaps = (0,)
+    handicaps_against: dict[str, Handicaps] = Field(default_factory=dict)
     self_play_handicaps: Handicaps = (0,)
     scripted_share: float = Field(0.7, ge=0, le=1)
     self_play_share: float = Field(0.1, ge=0, le=1)

@@ -240,7 +240,7 @@ class Actor:
                 replace(other, stock_bot=lineup.players[name].stock_bot),
             )
             if not isinstance(policy, NetworkPolicy):
-                own = _handicapped(own, (0,) if name in lineup.even else setup.handicaps, rng)
+                own = _handicapped(own, lineup.handicaps.get(name, setup.handicaps), rng)
             elif name in lineup.live:
                 policy = self._live.setdefault(name, _Live(policy))
         aims = (setup.goals[goals[0]], setup.goals[goals[1]] if name == SELF else None)
@@ -293,5 +293,5 @@ class Actor:
         )
 
 
-def _handicapped(seat: Seat, percents: tuple[int, ...], rng: np.random.Generator) -> Seat:
-    return replace(seat, handicap=percents[rng.integers(len(percents))])
+def _handicapped(seat: Seat, percents: Sequence[int], rng: np.random.Generator) -> Seat:
+    return replace(seat, handicap=percents[int(rng.integers(len(percents)))])

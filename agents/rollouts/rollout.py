@@ -55,8 +55,8 @@ class Lineup:
     """That a new game is against each."""
     live: frozenset[str] = frozenset()
     """These are still learning: games under way take their newest weights from each request."""
-    even: frozenset[str] = frozenset()
-    """Against these scripts the learner takes no handicap."""
+    handicaps: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """Against these scripts the learner draws from those, and not from its ActorConfig's."""
 
 
 @dataclass(frozen=True)

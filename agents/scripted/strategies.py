@@ -145,12 +145,25 @@ _WAVES = Strategy(
     wait=Action.DEFEND,
 )
 
+_TRICKLE = replace(
+    _WAVES,
+    buildings=(_REFINERY, _BARRACKS, _FACTORY, _REFINERY, _RADAR, _DEPOT, _TECH),
+    defences=(_GUARD, _GUN) * 4,
+    harvesters=2,
+    early_infantry=8,
+    max_infantry=12,
+    attack_at=1500,
+)
+
 SPARRING = {
     "waves": _WAVES,
     "hoard": replace(_WAVES, attack_at=26000),
     "fort": replace(_WAVES, attack_at=NEVER),
+    "trickle": _TRICKLE,
+    "dawdle": replace(_TRICKLE, attack_at=6000),
 }
 """Stand-ins for OpenRA's own bots, which the simulator lacks. Like them, they build a little of everything.
 
 Their flamethrowers and APCs punish a mass of riflemen, and `fort` punishes waiting to be attacked.
+`trickle` and `dawdle` are as poor as OpenRA's bots, so that a 50% handicap still leaves a close game.
 """

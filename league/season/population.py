@@ -63,8 +63,9 @@ class Population:
             for name in self._present(names)
             if name != SELF and name not in evolved
         }
+        live = frozenset(players.keys() & self.learners.keys())
         return Lineup(
-            players | evolved, live=frozenset(players.keys() & self.learners.keys()), even=frozenset(evolved)
+            players | evolved, live=live, handicaps=self.roster.handicaps | {name: [0] for name in evolved}
         )
 
     def teacher(self, own: Recipe, spec: str) -> Player | None:

@@ -41,6 +41,8 @@ class Roster:
     """Copies of those that came from files."""
     ancestors: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The scripts from which each main agent's lineages evolve."""
+    handicaps: dict[str, list[int]] = field(default_factory=dict)
+    """What a learner takes against these opponents, in place of `league.handicaps`."""
 
 
 def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
@@ -91,11 +93,19 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
         raise InputError(f"cloning.teacher: {teacher} is played by the engine, and has no actions to imitate")
     opponents = enter_all("league.opponents", (*recipe.league.opponents, *_inherited(recipe)))
     panel = enter_all("evaluation.opponents", recipe.evaluation.opponents) or opponents
+    handicaps = {}
+    for text, percents in recipe.league.handicaps_against.items():
+        if not is_scripted(name := enter("league.handicaps_against", text)):
+            raise InputError(
+                f"league.handicaps_against: {text} is a network, and is always met on even terms"
+            )
+        handicaps[name] = list(percents)
     anchor = [ANCHOR] * recipe.evaluation.anchor
     networks = [recipe.of(name).network for name in recipe.learners]
     entities = any(each.needs_entities for each in networks) or any(each.needs_entities for each in players)
     panel = list(dict.fromkeys(anchor + panel))
-    return Roster(opponents, panel, teacher, inits, entities, scripts, _ancestors(recipe)), imports
+    ancestors = _ancestors(recipe)
+    return Roster(opponents, panel, teacher, inits, entities, scripts, ancestors, handicaps), imports
 
 
 class PlayerCache:

@@ -60,7 +60,7 @@ def compile_kernels(recipe: Recipe) -> None:
     """Play two steps of each Spec on the simulator and learn from them. With cached kernels that is quick."""
     if "sim" not in (recipe.env.engine, recipe.cloning.engine if recipe.cloning.steps else None):
         return
-    names = {"bot:balanced", *recipe.league.opponents, *recipe.evaluation.opponents}
+    names = {"bot:balanced", *recipe.league.opponents, *recipe.league.evolving, *recipe.evaluation.opponents}
     bots = [Player.bot(name) for name in BOTS if f"bot:{name}" in names]
     config, settings = EnvConfig(maps=generated_maps(0, 1)), PPOSettings(epochs=1, kl_to_teacher=0)
     for spec, gru in {(own.spec, own.network.encoder == "gru") for own in map(recipe.of, recipe.learners)}:

@@ -58,3 +58,10 @@ def test_the_sparring_bots_field_every_arm_and_attack_one_later_than_the_other()
     waves, hoard, fort = (sorted(game.ticks for game in games[name]) for name in ("waves", "hoard", "fort"))
     assert waves[-1] < hoard[0] and hoard[-1] < fort[0]
     assert {game.outcomes[0] for game in games["waves"] + games["hoard"]} == {Outcome.WIN}
+
+
+def test_the_poor_sparring_bots_never_beat_the_rich_one_and_still_attack():
+    for opponent, wins in (("waves", {False}), ("idle", {True})):
+        games = results_against(opponent, ("trickle", "dawdle"))
+        assert {game.outcomes[0] is Outcome.WIN for game in games["trickle"] + games["dawdle"]} == wins
+    assert max(game.ticks for game in games["trickle"]) < min(game.ticks for game in games["dawdle"])

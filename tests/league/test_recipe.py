@@ -30,7 +30,12 @@ def test_the_shipped_recipes_load():
 def test_the_v1_recipes_have_no_teacher_and_never_meet_the_players_that_judge_them(name):
     recipe = load_recipe(name)
     assert (recipe.spec, recipe.cloning.teacher, recipe.start_from) == ("v1", "", "")
-    assert not {"bot:master", "champion"} & {*recipe.league.opponents, *recipe.evaluation.opponents}
+    league = recipe.league
+    assert not {"bot:master", "champion"} & {
+        *league.opponents,
+        *league.evolving,
+        *recipe.evaluation.opponents,
+    }
 
 
 def test_a_recipe_lies_over_its_base_and_that_over_its_own(tmp_path):
@@ -84,6 +89,10 @@ def test_files_saved_on_windows_read_the_same(tmp_path, encoding):
         ("[ppo]\ngamma = 1.5", "ppo.gamma: Input should be less than or equal to 1, not 1.5"),
         ("[league]\nhandicaps = [0, 12]", "league.handicaps: a handicap is a multiple of 5"),
         ("[league]\nself_play_handicaps = [7]", "league.self_play_handicaps: a handicap is a multiple of 5"),
+        (
+            "[league.handicaps_against]\n'bot:rush' = 7",
+            "handicaps_against.bot:rush: a handicap is a multiple",
+        ),
         ("[league]\nhandicaps = []", "league.handicaps: give at least one"),
         ("[league]\nself_play_share = 0.9", "add up to more than 1"),
         ("[learners.a]\nrole = 'main_exploiter'", "at least one learner"),

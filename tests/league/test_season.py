@@ -11,6 +11,7 @@ from seasons import LEAGUE, TINY, Notes, outcome, play_tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from openra_league.agents.networks import recurrence
+from openra_league.agents.rollouts.actor import Actor
 from openra_league.bridge.errors import InputError
 from openra_league.envs.goals import GOALS
 from openra_league.league.cli.main import main
@@ -144,6 +145,8 @@ def test_a_second_process_is_refused(league):
         ({"league.opponents": ["openra:normal"]}, "only on OpenRA"),
         ({"league.evolving": ["bot:tank"]}, "league.evolving: .*did you mean 'tanks'"),
         ({"league.evolving": ["champion"]}, "league.evolving: champion has no numbers to vary"),
+        ({"league.handicaps_against.bot:tank": 5}, "league.handicaps_against: .*did you mean 'tanks'"),
+        ({"league.handicaps_against.champion": 5}, "league.handicaps_against: champion is a network"),
         ({"start_from": "bot:rush"}, "start_from: bot:rush is not a network"),
         ({"env.maps": ["nowhere"]}, "env.maps: "),
         ({"device": "cuda"}, "cuda"),
@@ -154,6 +157,26 @@ def test_nothing_is_written_for_a_season_that_cannot_start(tmp_path, monkeypatch
     with pytest.raises(InputError, match=message):
         play_tiny(tmp_path / "out", changes)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_opponent_may_have_handicaps_of_its_own(tmp_path, monkeypatch):
+    met, finish, script = {}, Actor._finish, tmp_path / "wall.toml"
+    script.write_text("[numbers]\nattack_at = 30000")
+
+    def spy(actor, slot, *rest):
+        game, seats = finish(actor, slot, *rest), actor.env.result(slot).game.seats
+        met.setdefault(game.opponent, set()).add(max(seat.handicap for seat in seats))
+        return game
+
+    monkeypatch.setattr(Actor, "_finish", spy)
+    league = {
+        "opponents": ["bot:idle", "bot:rush", str(script)],
+        "handicaps": [10],
+        "handicaps_against": {"Bot:Rush": [35, 50], str(script): 0, "bot:tanks": 5},
+    }
+    play_tiny(tmp_path / "out", {"league": league, "steps": 800, "env.max_ticks": 400, "cloning.steps": 0})
+    scripted = {name: percents for name, percents in met.items() if ":" in name}
+    assert scripted == {"bot:idle": {10}, "bot:rush": {35, 50}, "script:wall": {0}}
 
 
 def test_a_folder_with_other_files_is_refused(tmp_path):

@@ -46,6 +46,7 @@ MEETINGS = {
         ("champion", "champion", "generated-40"),
         ("bot:air", "bot:siege", "generated-41"),
         ("bot:raider", "bot:master", "generated-42"),
+        ("bot:trickle", "bot:dawdle", "generated-43"),
     ],
     "openra": [
         ("champion", "openra:normal", "singles"),
