@@ -122,6 +122,7 @@ class LeagueSettings(Settings):
     forgotten_share: float = Field(0.05, ge=0, le=1)
     evolving: Names = Field((), max_length=32)
     evolving_share: float = Field(0.4, gt=0, le=1)
+    evolving_handicaps: Handicaps = (0,)
     weighting: Weighting = "squared"
     payoff_decay: float = Field(0.98, gt=0, le=1)
     lineup: int = Field(4, ge=1, le=64)

@@ -63,10 +63,12 @@ class Population:
             for name in self._present(names)
             if name != SELF and name not in evolved
         }
+        handicaps = {
+            **self.roster.handicaps,
+            **dict.fromkeys(evolved, self._recipe.league.evolving_handicaps),
+        }
         live = frozenset(players.keys() & self.learners.keys())
-        return Lineup(
-            players | evolved, live=live, handicaps=self.roster.handicaps | {name: [0] for name in evolved}
-        )
+        return Lineup(players | evolved, live=live, handicaps=handicaps)
 
     def teacher(self, own: Recipe, spec: str) -> Player | None:
         """None if a learner of that recipe has no use for one, or plays another Spec."""

@@ -21,6 +21,7 @@ EVOLVING = {
     "league.evolving": ["bot:air", "bot:tanks"],
     "league.evolving_share": 0.8,
     "league.handicaps": [50],
+    "league.evolving_handicaps": [0, 5],
 }
 
 
@@ -75,7 +76,9 @@ def test_a_failed_game_and_one_of_an_earlier_generation_are_not_counted():
     assert own.lineages[AIR]._games == [(3, 1, 0)]
 
 
-def test_a_season_evolves_scripts_on_even_terms_and_resumes_to_the_same_weights(tmp_path, monkeypatch):
+def test_a_season_evolves_scripts_at_their_own_handicaps_and_resumes_to_the_same_weights(
+    tmp_path, monkeypatch
+):
     class CtrlC(Observer):
         def progress(self, status):
             if status.round == 7:
@@ -98,6 +101,6 @@ def test_a_season_evolves_scripts_on_even_terms_and_resumes_to_the_same_weights(
     assert outcome(parts) == outcome(whole)
     first, second = (load_state(each, pytest.fail).learners["main"]["lineages"] for each in (whole, parts))
     assert first == second and all(each["distributions"][-1][0] > 1 for each in first.values())
-    assert handicaps["evolving"] == {0} and 50 in handicaps["bot"]
+    assert handicaps["evolving"] == {0, 5} and 50 in handicaps["bot"]
     metrics = json.dumps([each.metrics for each in whole.rounds()])
     assert f"score/{AIR}" in metrics and f"score/{VARIED}" in metrics and "#" not in metrics
