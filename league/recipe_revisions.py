@@ -37,7 +37,30 @@ _OWN_CRITIC: dict[str, Any] = {
     "ppo.final_entropy_weight": 0.1,
 }
 _EVEN_SELF_PLAY: dict[str, Any] = {"ppo.timeout_cost": 0, "league.self_play_handicaps": [0]}
+_FIXED_SCRIPTS: dict[str, Any] = _EVEN_SELF_PLAY | {
+    "network.hidden": [256, 128],
+    "ppo.envs": 160,
+    "ppo.horizon": 128,
+    "ppo.minibatch": 2048,
+    "league.opponents": [
+        *("bot:rush", "bot:tanks", "bot:turtle", "bot:boom", "bot:harass", "bot:balanced"),
+        *("bot:waves", "bot:hoard", "bot:fort", "bot:air", "bot:siege", "bot:raider"),
+    ],
+    "league.handicaps": [0, 0, 0, 25, 25, 50],
+    **{
+        f"league.handicaps_against.bot:{name}": None
+        for name in ("waves", "hoard", "fort", "trickle", "dawdle")
+    },
+    "league.evolving": [],
+    "league.evolving_handicaps": [0],
+    "league.scripted_share": 0.55,
+    "league.self_play_share": 0.3,
+    "league.snapshot_min_steps": 4_000_000,
+    "league.snapshot_steps": 4_000_000,
+    "evaluation.opponents": [],
+}
 _EARLIER = (
+    ("champion:v1", _FIXED_SCRIPTS),
     ("default:v1", _FIRST_V1),
     ("default:v1", _OWN_CRITIC),
     ("quick:v1", _FIRST_V1 | {"network.hidden": [128, 128]}),

@@ -84,6 +84,12 @@ def test_every_earlier_form_of_the_recipe_from_zero_is_known_for_a_revision(earl
     assert not revised_since(stored, load_recipe("zero:v1", {"ppo.timeout_cost": 0.5}))
 
 
+def test_the_champions_first_recipe_is_known_for_a_revision():
+    stored = load_recipe(SAMPLES / "recipe-champion-1.toml")
+    assert revised_since(stored, load_recipe("champion:v1"))
+    assert not revised_since(stored, load_recipe("champion:v1", {"ppo.envs": 64}))
+
+
 def test_games_that_the_first_release_kept_still_count(workplace):
     shutil.copytree(SAMPLES / "rankings-1", workplace / "cache" / "rankings")
     names = ["champion", "bot:rush", "bot:tanks"]
