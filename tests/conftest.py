@@ -24,9 +24,8 @@ LONGEST = "test_two_nodes.py"
 
 
 def pytest_configure(config):
-    if (
-        config.option.markexpr != "cuda"
-    ):  # recorded weights are a CPU's, and learner processes need a GPU each
+    # Recorded weights are a CPU's, and learner processes need a GPU each.
+    if config.option.markexpr != "cuda":
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 
