@@ -6,7 +6,6 @@ This one bears a lower λ.
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +53,7 @@ class Critic:
     def judge(self, rollout: Rollout, chosen: Array) -> Judgement:
         if not rollout.unseen.size:
             raise InputError("ppo.critic = 'both-sides' needs the rollouts of actors with `both_sides`")
-        inputs = self._read(rollout.observation, rollout.unseen, chosen)
+        inputs = self._read(rollout.observation[chosen], rollout.unseen[chosen])
         values = np.zeros(len(rollout), np.float32)
         values[chosen] = self._values(inputs)
         return Judgement(
@@ -91,15 +90,10 @@ class Critic:
         own["layers.0.weight"] = np.pad(first, ((0, 0), (0, self._width - first.shape[1])))
         return self._random | own
 
-    def _read(self, observation: Array, unseen: Array, chosen: Array | None = None) -> Tensor:
-        """The rows are picked and joined on the network's device, where a GPU does that at no cost."""
+    def _read(self, observation: Array, unseen: Array) -> Tensor:
         ahead = lead(unseen[:, -2 * len(COMPONENTS) :].reshape(-1, 2, len(COMPONENTS)))[:, :1] / _LEAD_UNIT
-        on_device = partial(torch.as_tensor, device=self.network.device)
-        parts = [on_device(each, dtype=torch.float32) for each in (observation, unseen, ahead)]
-        if chosen is not None:
-            rows = on_device(np.flatnonzero(chosen))
-            parts = [each.index_select(0, rows) for each in parts]
-        return self.network.read(torch.cat(parts, dim=1))
+        inputs = np.concatenate((observation, unseen, ahead), axis=1, dtype=np.float32)
+        return self.network.read(torch.from_numpy(inputs).to(self.network.device))
 
     @torch.no_grad()
     def _values(self, inputs: Tensor) -> Array:
