@@ -37,7 +37,7 @@ def update(device, encoder="mlp", algorithm="ppo", critic="own", **peers):
     return np.concatenate([(now - before[name]).ravel() for name, now in network.weights().items()]), metrics
 
 
-def assert_alike(first, second):
+def assert_same_update(first, second):
     assert np.linalg.norm(first[0] - second[0]) < 0.02 * np.linalg.norm(second[0])
     assert first[1] == pytest.approx(second[1], rel=0.01, abs=1e-3)
 
@@ -54,13 +54,15 @@ def assert_alike(first, second):
     ids=str,
 )
 def test_an_update_is_the_cpus_but_for_rounding(case):
-    assert_alike(update("cuda", **case), update("cpu", **case))
+    assert_same_update(update("cuda", **case), update("cpu", **case))
 
 
 def test_gradients_pass_through_nccl(tmp_path):
     peers = DistributedPeers(0, 1, "127.0.0.1", str(tmp_path / "store"), gpu=0)
     try:
-        assert_alike(update("cuda", critic="both-sides", peers=peers), update("cpu", critic="both-sides"))
+        assert_same_update(
+            update("cuda", critic="both-sides", peers=peers), update("cpu", critic="both-sides")
+        )
     finally:
         dist.destroy_process_group()
     assert peers.exchanges

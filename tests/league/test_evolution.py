@@ -2,10 +2,9 @@ import json
 
 import numpy as np
 import pytest
-from seasons import outcome, play_tiny
+from seasons import outcome, play_tiny, watch_handicaps
 
 from openra_league.agents.bots import BOTS
-from openra_league.agents.rollouts.actor import Actor
 from openra_league.agents.rollouts.rollout import TrainingGame
 from openra_league.agents.scripts import script_of
 from openra_league.envs.results import Outcome
@@ -84,14 +83,7 @@ def test_a_season_evolves_scripts_at_their_own_handicaps_and_resumes_to_the_same
             if status.round == 7:
                 raise KeyboardInterrupt
 
-    handicaps, finish = {}, Actor._finish
-
-    def spy(actor, slot, *rest):
-        game, seats = finish(actor, slot, *rest), actor.env.result(slot).game.seats
-        handicaps.setdefault(game.opponent.partition(":")[0], set()).add(max(seat.handicap for seat in seats))
-        return game
-
-    monkeypatch.setattr(Actor, "_finish", spy)
+    met = watch_handicaps(monkeypatch)
     monkeypatch.setattr(evolution, "GAMES", 2)
     whole = play_tiny(tmp_path / "whole", EVOLVING)
     with pytest.raises(KeyboardInterrupt):
@@ -101,6 +93,10 @@ def test_a_season_evolves_scripts_at_their_own_handicaps_and_resumes_to_the_same
     assert outcome(parts) == outcome(whole)
     first, second = (load_state(each, pytest.fail).learners["main"]["lineages"] for each in (whole, parts))
     assert first == second and all(each["distributions"][-1][0] > 1 for each in first.values())
-    assert handicaps["evolving"] == {0, 5} and 50 in handicaps["bot"]
+    evolving, bots = (
+        {percent for name in met if name.startswith(kind) for percent in met[name]}
+        for kind in ("evolving:", "bot:")
+    )
+    assert evolving == {0, 5} and 50 in bots
     metrics = json.dumps([each.metrics for each in whole.rounds()])
     assert f"score/{AIR}" in metrics and f"score/{VARIED}" in metrics and "#" not in metrics

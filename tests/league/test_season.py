@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 from filelock import FileLock
 from networks import opinionated
-from seasons import LEAGUE, TINY, Notes, outcome, play_tiny
+from seasons import LEAGUE, TINY, Notes, outcome, play_tiny, watch_handicaps
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from openra_league.agents.networks import recurrence
-from openra_league.agents.rollouts.actor import Actor
 from openra_league.bridge.errors import InputError
 from openra_league.envs.goals import GOALS
 from openra_league.league.cli.main import main
@@ -160,15 +159,8 @@ def test_nothing_is_written_for_a_season_that_cannot_start(tmp_path, monkeypatch
 
 
 def test_an_opponent_may_have_handicaps_of_its_own(tmp_path, monkeypatch):
-    met, finish, script = {}, Actor._finish, tmp_path / "wall.toml"
+    met, script = watch_handicaps(monkeypatch), tmp_path / "wall.toml"
     script.write_text("[numbers]\nattack_at = 30000")
-
-    def spy(actor, slot, *rest):
-        game, seats = finish(actor, slot, *rest), actor.env.result(slot).game.seats
-        met.setdefault(game.opponent, set()).add(max(seat.handicap for seat in seats))
-        return game
-
-    monkeypatch.setattr(Actor, "_finish", spy)
     league = {
         "opponents": ["bot:idle", "bot:rush", str(script)],
         "handicaps": [10],

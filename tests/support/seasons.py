@@ -5,6 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
+from openra_league.agents.rollouts.actor import Actor
 from openra_league.league.folder import SeasonFolder
 from openra_league.league.recipe_file import load_recipe
 from openra_league.league.season.run import run_season
@@ -54,6 +55,19 @@ class Notes(Observer):
 def play_tiny(out, changes=(), workers=1, observer=None):
     run_season(out, load_recipe("default", TINY | dict(changes)), workers=workers, observer=observer)
     return SeasonFolder(out)
+
+
+def watch_handicaps(monkeypatch):
+    """A dict that fills with the handicaps of the training games, by opponent."""
+    met, finish = {}, Actor._finish
+
+    def spy(actor, slot, *rest):
+        game, seats = finish(actor, slot, *rest), actor.env.result(slot).game.seats
+        met.setdefault(game.opponent, set()).add(max(seat.handicap for seat in seats))
+        return game
+
+    monkeypatch.setattr(Actor, "_finish", spy)
+    return met
 
 
 def outcome(folder):
