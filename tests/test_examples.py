@@ -70,6 +70,11 @@ def test_rllib_trains_and_saves_a_module(tmp_path):
     assert divergence > 0 and list((tmp_path / "rllib_model").iterdir())
 
 
+def test_the_late_attack_is_a_player_that_troubles_the_champion(command):
+    match = command("match", EXAMPLES / "late-attack.toml", "champion:v1", "--games", 12, "--json").json
+    assert match["wins"] >= 3
+
+
 def test_a_bot_of_30_lines_wins_games_and_joins_a_season(example, command):
     assert len(Path("my_bot.py").read_text().splitlines()) <= 30
     assert command("match", "py:my_bot:Riflemen", "bot:random", "--games", 4, "--json").json["wins"] >= 3
