@@ -51,6 +51,8 @@ class SeasonFolder:
         self.state_paths = (self.path / "state.safetensors", self.path / "state.backup.safetensors")
         self.tensorboard_path = self.path / "tensorboard"
         self.report_path = self.path / "report.html"
+        self.first_path = self.path / "first"
+        """The season that is played before this one, if its recipe has a `first_share`."""
 
     @cached_property
     def record(self) -> dict[str, Any]:

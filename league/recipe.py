@@ -32,10 +32,11 @@ MAX_OPENRA_ENVS = 64
 FREE_KEYS = ("minutes", "steps", "device", "threads")
 """These may change when a season is resumed."""
 BUDGET = frozenset({"minutes", "steps"})
+_BOTH_SEASONS = {*FREE_KEYS, "first", "first_share", "start_from", "spec", "network", "learners"}
 MOST_SHAPING = 1e6
 SEAMS = {
     "algorithm": ("ppo", "grpo", "reinforce"),
-    "optimiser": ("adam",),
+    "optimiser": ("adam", "soap"),
     "reward": ("shaping",),
     "matchmaker": ("prioritised", "self-play", "fictitious", "nash"),
 }
@@ -164,6 +165,8 @@ class Recipe(Settings):
     device: Device = "auto"
     threads: int = Field(1, ge=1, le=1024)
     start_from: str = ""
+    first_share: float = Field(0, ge=0, lt=1)
+    first: dict[str, Any] = Field(default_factory=dict)
     training_maps: int = Field(200, ge=1, le=100_000)
     spec: str = DEFAULT_SPEC
     algorithm: str = "ppo"
@@ -235,11 +238,40 @@ class Recipe(Settings):
                 raise ValueError(f"learners.{name}.{error}".replace("\n", f"\nlearners.{name}.")) from None
         return self
 
+    @model_validator(mode="after")
+    def _first_season_fits(self) -> Self:
+        if shared := sorted(self.first.keys() & _BOTH_SEASONS):
+            raise ValueError(f"first.{shared[0]}: both seasons share it; set it outside [first]")
+        try:
+            if self.first or self.first_share:
+                self.first_season()
+        except InputError as error:
+            raise ValueError(f"first.{error}".replace("\n", "\nfirst.")) from None
+        return self
+
+    def first_season(self) -> "Recipe":
+        """The season that is played before this one, if `first_share` is above 0."""
+        values = merged(self.model_dump(exclude={"first", "first_share"}), self.first)
+        return Recipe.parse(values | (self._budget(self.first_share) if self.first_share else {}))
+
+    def own_season(self) -> "Recipe":
+        """With the budget that the first season leaves."""
+        return self.model_copy(update=self._budget(1 - self.first_share) | {"first_share": 0})
+
+    def _budget(self, share: float) -> dict[str, float]:
+        if self.minutes is not None:
+            return {"minutes": self.minutes * share}
+        return {"steps": round((self.steps or 0) * share)}
+
     def of(self, learner: str) -> "Recipe":
         """The recipe as it holds for one learner, with that learner's own keys laid over it."""
         own = self.learners[learner].model_dump(include=set(_OWN), exclude_defaults=True)
         values = self.model_dump(exclude={"learners": {name: set(_OWN) for name in self.learners}})
-        return Recipe.parse(merged(values, {"env": {"shaping": own.pop("shaping", {})}, **own}))
+        return Recipe.parse(
+            merged(
+                values | {"first": {}, "first_share": 0}, {"env": {"shaping": own.pop("shaping", {})}, **own}
+            )
+        )
 
     def code(self) -> dict[str, str]:
         """The users' own parts that it names, by key. Players are not among them."""

@@ -38,7 +38,7 @@ class Judgement(NamedTuple):
 class Critic:
     """An MLP as wide as the learner's network, over its observation and a Rollout's `unseen`."""
 
-    def __init__(self, learner: Network, peers: Peers) -> None:
+    def __init__(self, learner: Network, peers: Peers, optimiser: str = "adam") -> None:
         self._learner, self._peers, own = learner, peers, len(learner.spec.features)
         self._width = 2 * own + 2 * len(COMPONENTS) + 1
         features = {str(column): 1.0 for column in range(self._width)}
@@ -47,7 +47,9 @@ class Critic:
         self._random, self._layers = self.network.weights(), Layers.of(self.network)
         named = {name: each for name, each in self.network.module.named_parameters() if "policy" not in name}
         self._trained = list(named.values())
-        self._optimiser = make_optimiser("adam", [{"params": self._trained, "names": named, "share": 1}], {})
+        self._optimiser = make_optimiser(
+            optimiser, [{"params": self._trained, "names": named, "share": 1}], {}
+        )
         self.restore({})
 
     def judge(self, rollout: Rollout, chosen: Array) -> Judgement:

@@ -11,6 +11,7 @@ from ...bridge.arrays import Array
 from ...bridge.errors import InputError
 from ...envs import plugins
 from .adam import Adam
+from .soap import Soap
 
 Groups = list[dict[str, Any]]
 """torch's parameter groups. Each also has its `share` of the learning rate, and its parameters' `names`."""
@@ -85,6 +86,11 @@ class _Default(Optimiser):
         return super().make(groups, **options) if options else cast(torch.optim.Optimizer, Adam(groups, _EPS))
 
 
+class _Soap(Optimiser):
+    def make(self, groups: Groups, **options: Any) -> torch.optim.Optimizer:
+        return cast(torch.optim.Optimizer, Soap(groups, **options))
+
+
 class _FromTorch(Optimiser):
     def make(self, groups: Groups, **options: Any) -> torch.optim.Optimizer:
         optimizer: torch.optim.Optimizer = plugins.make(options.pop("name"), "step", groups, **options)
@@ -92,10 +98,10 @@ class _FromTorch(Optimiser):
 
 
 def make_optimiser(name: str, groups: Groups, options: Mapping[str, Any]) -> Optimiser:
-    """`adam`, or as `py:module:name` a subclass of Optimiser or of `torch.optim.Optimizer`."""
+    """`adam`, `soap`, or as `py:module:name` a subclass of Optimiser or of `torch.optim.Optimizer`."""
     if not plugins.is_plugin(name):
         try:
-            return _Default(groups, **options)
+            return (_Soap if name == "soap" else _Default)(groups, **options)
         except (TypeError, ValueError) as error:
             raise InputError(f"options.optimiser: {error}") from None
     found = plugins.load(name)

@@ -46,7 +46,7 @@ class Trainer:
         self._trained = [parameter for group in groups for parameter in group["params"]]
         self._optimiser = make_optimiser(optimiser, groups, options.get("optimiser", {}))
         wanted = settings.critic == "both-sides" and self.algorithm.uses_values
-        self.critic = Critic(network, peers) if wanted else None
+        self.critic = Critic(network, peers, "soap" if optimiser == "soap" else "adam") if wanted else None
 
     def update(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Learn from one rollout. `progress` runs from 0 to 1 over a season. Returns the metrics."""

@@ -67,6 +67,11 @@ def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bo
     return outputs.relu_() if relu else outputs
 
 
+def product(left: Tensor, right: Tensor) -> Tensor:
+    """left · rightᵀ, on any device."""
+    return _linear(left, right) if left.is_cpu else left @ right.T
+
+
 def _outer(slopes: Tensor, inputs: Tensor) -> Tensor:
     """The sum of the rows' outer products."""
     return _linear(slopes.T, inputs.T)

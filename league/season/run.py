@@ -53,18 +53,29 @@ def run_season(
     folder, observer = SeasonFolder(Path(out).expanduser()), observer or Observer()
     new = not _holds_season(folder)
     recipe = override(recipe, overrides) if recipe else load_recipe("default", overrides) if new else None
+    with open_compute(workers, ray, observer.note, learner_processes) as compute:
+        return _run(folder, recipe, overrides, compute, observer)
+
+
+def _run(
+    folder: SeasonFolder,
+    recipe: Recipe | None,
+    overrides: Mapping[str, Any],
+    compute: Compute,
+    observer: Observer,
+) -> Leaderboard:
     with ExitStack() as stack:
-        compute = stack.enter_context(open_compute(workers, ray, observer.note, learner_processes))
         if recipe:
             compute.check(recipe)
-        plan = _plan(recipe) if new and recipe else None
+        plan = _plan(recipe) if recipe and not _holds_season(folder) else None
         stack.enter_context(_locked(folder))
         if plan and not _holds_season(folder):  # else another process was quicker
             _write_plan(folder, *plan)
         state = load_state(folder, observer.note)
         record = _record(folder, state, observer)
         recipe = recipe or override(record["recipe"], overrides)
-        if state is None and recipe.model_dump(mode="json") != record["recipe"]:  # nothing was trained yet
+        trained = state or any(path.exists() for path in SeasonFolder(folder.first_path).state_paths)
+        if not trained and recipe.model_dump(mode="json") != record["recipe"]:
             record, imports = _plan(recipe)
             _write_plan(folder, record, imports)
         stored = Recipe.parse(record["recipe"])
@@ -78,14 +89,32 @@ def run_season(
                 "\n  ".join((f"{folder.path} was started with another recipe:", *changes))
                 + "\nUse another --out for a new season, or leave out the recipe to resume this one."
             )
+        if recipe.first_share and state is None:
+            record = _play_first(folder, recipe, record, compute, observer)
         log = stack.enter_context(_open_log(folder))
-        done = state and state.finished(recipe) and log.state("reported") == str(state.round)
+        done = state and state.finished(recipe.own_season()) and log.state("reported") == str(state.round)
         if done and _has_derived_files(folder, recipe):
             observer.note(f"{folder.path} is finished. More --minutes or --steps would continue it.")
         else:
             with blaming_users_code(recipe):
                 _play(folder, recipe, record, state, log, compute, observer)
         return rate(log.scores(recipe.env.engine))
+
+
+def _play_first(
+    folder: SeasonFolder, recipe: Recipe, record: Mapping[str, Any], compute: Compute, observer: Observer
+) -> dict[str, Any]:
+    """Returns the folder's new record, in which each learner starts from its last snapshot there."""
+    _write_record(folder, {**record, "recipe": recipe.model_dump(mode="json")})  # a resume keeps this budget
+    observer.note(f"The first of two seasons takes {recipe.first_share:.0%} of the budget.")
+    _run(SeasonFolder(folder.first_path), recipe.first_season(), {}, compute, observer)
+    snapshots = SeasonFolder(folder.first_path).players()
+    inits = {f"learners.{name.rpartition('-')[0]}.init": str(path) for name, path in snapshots.items()}
+    planned, imports = _plan(override(recipe, inits))
+    planned["recipe"] = recipe.model_dump(mode="json")
+    _write_plan(folder, planned, imports)
+    observer.note(f"The second season goes on from {folder.first_path}.")
+    return planned
 
 
 def _play(
@@ -109,7 +138,7 @@ def _play(
     if (resolved := recipe.model_dump(mode="json")) != record["recipe"]:
         record = record | {"recipe": resolved}
         _write_record(folder, record)
-    recipe = _with_entities(recipe, Roster(**record["roster"]))
+    recipe = _with_entities(recipe.own_season(), Roster(**record["roster"]))
     if state:
         observer.note(f"Resuming {folder.path} after round {state.round}, at {state.steps:,} steps.")
         state.record = record
@@ -132,6 +161,11 @@ def _plan(recipe: Recipe) -> tuple[dict[str, Any], dict[str, Checkpoint]]:
     choose_device(recipe.device)
     with blaming_users_code(recipe):
         check_learners(recipe, {learner: imports[name] for learner, name in roster.inits.items()})
+    if recipe.first_share:
+        try:
+            _plan(recipe.first_season())
+        except InputError as error:
+            raise InputError(f"first.{error}") from None
     record = {
         "recipe": recipe.model_dump(mode="json"),
         "roster": asdict(roster),

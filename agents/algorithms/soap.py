@@ -1,0 +1,79 @@
+"""SOAP (Vyas et al., arXiv 2409.11321): Adam along the principal axes of each weight matrix's gradients.
+
+A game's features rise and fall together, so a few directions hold most of a gradient. Adam's steps must stay
+small for those, and then hardly move the rest. Along the axes each direction gets a step of its own size.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..networks.layers import product
+
+MOMENTUM, SQUARES = 0.9, 0.99
+"""The shares of the gradient's moving averages that a step keeps."""
+SAMPLE, REFRESH = 4, 64
+"""One gradient in so many counts towards the axes, and they are found anew after so many steps."""
+COVARIANCE = 0.97
+"""The share of a covariance that each of those gradients keeps."""
+_SIDES = ("outputs", "inputs")
+
+
+class Soap:
+    """Its `param_groups`, `state` and `step` are as a torch optimiser's. All but matrices get plain Adam."""
+
+    def __init__(self, groups: list[dict[str, Any]], eps: float = 1e-7) -> None:
+        if not isinstance(eps, float | int) or not eps > 0:
+            raise ValueError(f"eps is a number above 0, not {eps!r}")
+        self.param_groups, self._eps = groups, eps
+        self.state = defaultdict[Tensor, dict[str, Tensor]](dict)
+
+    @torch.no_grad()
+    def step(self) -> None:
+        for group in self.param_groups:
+            for parameter in group["params"]:
+                if parameter.grad is not None:
+                    parameter.sub_(self._direction(parameter.grad, self.state[parameter]), alpha=group["lr"])
+
+    def _direction(self, gradient: Tensor, state: dict[str, Tensor]) -> Tensor:
+        if not state:
+            state["step"] = torch.zeros((), dtype=torch.int64)
+            state["mean"], state["square"] = torch.zeros_like(gradient), torch.zeros_like(gradient)
+        step, matrix = int(state["step"].add_(1)), gradient.ndim == 2
+        turned = _onto_axes(gradient, state) if "inputs_axes" in state else gradient
+        state["mean"].lerp_(turned, 1 - MOMENTUM)
+        state["square"].lerp_(turned.square(), 1 - SQUARES)
+        size = (state["square"] / (1 - SQUARES**step)).sqrt_().add_(self._eps)
+        direction = state["mean"] / size.mul_(1 - MOMENTUM**step)
+        if "inputs_axes" in state:
+            direction = _off_axes(direction, state)
+        if matrix and (step < REFRESH or step % SAMPLE == 0):
+            for side, rows in zip(_SIDES, (gradient, gradient.T), strict=True):
+                state[side] = COVARIANCE * state.get(side, 0) + product(rows, rows)
+            if step % REFRESH == 0 or step in (8, 24):
+                _find_axes(state)
+        return direction
+
+
+def _onto_axes(matrix: Tensor, state: dict[str, Tensor]) -> Tensor:
+    return product(state["outputs_axes"], product(state["inputs_axes"], matrix))
+
+
+def _off_axes(matrix: Tensor, state: dict[str, Tensor]) -> Tensor:
+    return product(state["outputs_axes"].T, product(state["inputs_axes"].T, matrix))
+
+
+def _find_axes(state: dict[str, Tensor]) -> None:
+    """Each axis is a row. The moving averages are carried over to the new axes."""
+    turns = []
+    for side in _SIDES:
+        covariance = state[side].double()
+        axes = torch.linalg.eigh(covariance).eigenvectors.T.float().contiguous()
+        old = state.get(f"{side}_axes")
+        turns.append(axes if old is None else product(axes, old))
+        state[f"{side}_axes"] = axes
+    outputs, inputs = turns
+    state["mean"] = product(outputs, product(inputs, state["mean"]))
+    state["square"] = product(outputs.square(), product(inputs.square(), state["square"]))

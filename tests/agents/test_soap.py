@@ -1,0 +1,34 @@
+import torch
+
+from openra_league.agents.algorithms.optimiser import make_optimiser
+from openra_league.agents.networks.devices import torch_threads
+
+
+def remaining_error(name, steps=800):
+    """Of a noisy linear fit whose inputs rise and fall together, as a share of the first error."""
+    rng = torch.Generator().manual_seed(0)
+    turn = torch.linalg.qr(torch.randn(12, 12, generator=rng)).Q
+    true, weight = torch.randn(4, 12, generator=rng), torch.zeros(4, 12, requires_grad=True)
+    optimiser = make_optimiser(name, [{"params": [weight], "names": ["weight"], "share": 1}], {})
+    with torch_threads(1):
+        for step in range(steps):
+            weight.grad = None
+            inputs = torch.randn(256, 12, generator=rng) * torch.logspace(0, -1.5, 12) @ turn
+            (inputs @ (weight - true).T + torch.randn(256, 4, generator=rng)).square().mean().backward()
+            optimiser.step(0.05 * (1 - step / steps))
+    return float((weight.detach() - true).norm() / true.norm())
+
+
+def test_soap_finds_the_weights_of_correlated_inputs_sooner_than_adam():
+    assert remaining_error("soap") < 0.5 * remaining_error("adam")
+
+
+def test_a_vector_gets_adams_steps():
+    ours, theirs = (torch.ones(5, requires_grad=True) for _ in range(2))
+    soap = make_optimiser("soap", [{"params": [ours], "names": ["bias"], "share": 1}], {})
+    adam = torch.optim.Adam([theirs], lr=0.01, betas=(0.9, 0.99), eps=1e-7)
+    for gradient in torch.randn(30, 5, generator=torch.Generator().manual_seed(0)):
+        ours.grad, theirs.grad = gradient, gradient.clone()
+        soap.step(0.01)
+        adam.step()
+    torch.testing.assert_close(ours, theirs)
