@@ -68,7 +68,7 @@ BOTS: dict[str, Policy] = {
     "idle": Idle(),
     "random": Random(),
     **{name: Scripted(strategy) for name, strategy in (STRATEGIES | SPARRING).items()},
-    **{name: ScriptedV1(numbers) for name, numbers in presets.STRATEGIES.items()},
+    **{name: ScriptedV1(numbers) for name, numbers in (presets.STRATEGIES | presets.SPARRING).items()},
 }
 BOTS_VERSION = 1
 """Raise it whenever a bot or a script could play differently. The recorded games notice if it was not."""

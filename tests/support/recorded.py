@@ -47,6 +47,7 @@ MEETINGS = {
         ("bot:air", "bot:siege", "generated-41"),
         ("bot:raider", "bot:master", "generated-42"),
         ("bot:trickle", "bot:dawdle", "generated-43"),
+        ("bot:patient", "bot:air", "generated-44"),
     ],
     "openra": [
         ("champion", "openra:normal", "singles"),

@@ -1,5 +1,7 @@
 """The strategies of the shipped `v1` bots. A search on the simulator found the numbers, within each style."""
 
+from dataclasses import replace
+
 from .strategy import Strategy
 
 REVISIONS = 1
@@ -40,3 +42,14 @@ STRATEGIES = {
         strike_at=1000, strike_target=3, scout_ticks=1500, all_in_at=20000,
     ),
 }  # fmt: skip
+SPARRING = {
+    # `siege`, but it expands at once, harasses with raiders and aircraft, and attacks only with a full army.
+    "patient": replace(
+        STRATEGIES["siege"], refineries=5, barracks_turn=0.5, factory_turn=3.2, depot_turn=3.3, radar_turn=5,
+        airfield_turn=5.5, defence_turn=6.5, pace=0, anti_infantry=1.5, panic_defences=4, harvesters=2.3,
+        expand_at=4000, float_cash=2000, early_army=500, e1=0.6, e3=0, apc=0, mh60=0.5, yak=0.5,
+        attack_at=24000, pounce_at=22000, raiders=0.25, raid_at=1500, strike_at=2000, strike_target=4,
+        scout_ticks=15000, all_in_at=36000,
+    ),
+}  # fmt: skip
+"""Written to train against: no search tuned these, and none starts from them."""
