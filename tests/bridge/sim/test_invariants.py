@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from openra_league.agents.bots import BOTS
@@ -24,6 +24,7 @@ games = st.builds(
     Game, st.integers(0, 30).map("generated-{}".format), st.integers(0, 2**31 - 1), st.tuples(seats, seats)
 )
 fixtures = st.builds(Fixture, games, st.tuples(fighters, fighters))
+ALLIES = (Seat(Faction.ALLIES, 25), Seat(Faction.ALLIES))
 
 
 @pytest.fixture(scope="module")
@@ -83,23 +84,43 @@ def test_nothing_stands_on_blocked_ground(env, fixture):
         check_ground(world, env.engine.load_map(fixture.game.map))
 
 
+def eyes(world, seat):
+    """The cells from which a player sees, and how far. A building's centre may lie between two."""
+    own, cameras = living(world, seat), world["sides"][seat]["powers"]
+    fixed = UNITS["building"][own["kind"]]
+    bases, units = own[fixed], own[~fixed]
+    filming = (cameras["opens"] <= world["tick"]) & (world["tick"] < cameras["closes"])
+    found = [(bases["x"] - back, bases["y"] - back, UNITS["sight"][bases["kind"]]) for back in (0, 0.25)]
+    found.append((units["column"], units["row"], UNITS["sight"][units["kind"]]))
+    found.append(np.array((cameras["column"], cameras["row"], CAMERA_RADIUS))[:, filming])
+    return np.hstack(found).astype(int)
+
+
+def cells(actor, tick):
+    """Where an actor can be seen: in all of a building's cells, or in a unit's own and the one ahead."""
+    figures = UNITS[actor["kind"]]
+    if figures["building"]:
+        across, down = np.indices((figures["width"], int(2 * figures["half_height"]))).reshape(2, -1)
+        return actor["left"] + across, actor["top"] + down
+    early = float(max(actor["arrival"] - tick, 0))
+    x, y = (float(actor[axis]) - float(actor[f"v{axis}"]) * early for axis in "xy")
+    return np.array(((x, actor["column"]), (y, actor["row"]))).astype(int)
+
+
 @seeded
 @given(fixtures)
+@example(Fixture(Game("generated-4", 0, ALLIES), (BOTS["rush"], BOTS["turtle"])))
 def test_nothing_leaks_through_fog(env, fixture):
     seen = [{}, {}]
     for world, frames in moments(env, fixture, every=1):
         for seat, frame in enumerate(frames):
-            own, shown = living(world, seat), frame["enemies"][: frame["enemy_count"]]
+            shown = frame["enemies"][: frame["enemy_count"]]
             live, old = shown[~shown["remembered"]], shown[shown["remembered"]]
-            gaps = np.hypot(live["x"][:, None] - own["x"], live["y"][:, None] - own["y"])
-            # Sight runs from cell to cell, and reaches the nearest cell of a building.
-            reach = UNITS["sight"][own["kind"]] + 2.2 + 1.5 * (ROLE[live["kind"]] <= Role.DEFENCE)[:, None]
-            watched = (gaps <= reach).any(axis=1)
-            for camera, radius in zip(world["sides"][seat]["powers"], CAMERA_RADIUS, strict=True):
-                if camera["opens"] <= world["tick"] < camera["closes"]:
-                    watched |= np.hypot(live["x"] - camera["column"], live["y"] - camera["row"]) < radius + 3
-            assert watched.all()
-            assert set(live["id"]) <= set(living(world, 1 - seat)["id"])
+            enemies = {each["id"]: each for each in living(world, 1 - seat)}
+            x, y, sight = eyes(world, seat)
+            for each in live:
+                columns, rows = cells(enemies[each["id"]], world["tick"])
+                assert ((columns[:, None] - x) ** 2 + (rows[:, None] - y) ** 2 <= sight**2).any()
             assert not (shown["idle"] | shown["repairing"]).any()
             seen[seat] |= dict(zip(live["id"].tolist(), live["health"].tolist(), strict=True))
             assert (ROLE[old["kind"]] <= Role.DEFENCE).all()
