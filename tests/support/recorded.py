@@ -48,6 +48,7 @@ MEETINGS = {
         ("bot:raider", "bot:master", "generated-42"),
         ("bot:trickle", "bot:dawdle", "generated-43"),
         ("bot:patient", "bot:air", "generated-44"),
+        ("bot:swarm", "bot:siege", "generated-45"),
     ],
     "openra": [
         ("champion", "openra:normal", "singles"),

@@ -51,5 +51,13 @@ SPARRING = {
         attack_at=24000, pounce_at=22000, raiders=0.25, raid_at=1500, strike_at=2000, strike_target=4,
         scout_ticks=15000, all_in_at=36000,
     ),
+    # `raider`, but with no defences and a small economy: it spends all on infantry for one early attack.
+    "swarm": replace(
+        STRATEGIES["raider"], refineries=3, barracks_turn=0.2, factory_turn=4, depot_turn=7.5, radar_turn=8,
+        defence_turn=6, pace=700, anti_infantry=0, anti_tank=0, panic_defences=0, harvesters=1,
+        expand_at=23000, barracks=4, early_army=400, e1=1, e3=0, e4=0, apc=0.4, ftrk=0.2, counter=1.2,
+        attack_at=8000, pounce_odds=1.4, retreat_odds=1.1, recall=1, target=2, storm_odds=4.4, raiders=0,
+        scout_ticks=19000, all_in_at=40000,
+    ),
 }  # fmt: skip
 """Written to train against: no search tuned these, and none starts from them."""
