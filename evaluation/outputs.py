@@ -46,5 +46,6 @@ def _check_outside_seasons(path: Path, what: str) -> None:
         for folder in whole.parents:
             part = whole.relative_to(folder).parts[0].lower()  # some file systems ignore case
             own = part in _SEASONS_OWN or (part == "replays" and whole.is_file())
+            own |= part == "first" and whole.parent == folder  # within it, that season's own marks apply
             if own and any((folder / mark).exists() for mark in _MARKS):
                 raise InputError(f"{what} cannot write {path}: {part} belongs to the season in {folder}")
