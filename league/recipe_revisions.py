@@ -37,6 +37,25 @@ _OWN_CRITIC: dict[str, Any] = {
     "ppo.final_entropy_weight": 0.1,
 }
 _EVEN_SELF_PLAY: dict[str, Any] = {"ppo.timeout_cost": 0, "league.self_play_handicaps": [0]}
+_ONE_SEASON: dict[str, Any] = {
+    "optimiser": "adam",
+    "ppo.epochs": 2,
+    "ppo.learning_rate": 0.0008,
+    "ppo.final_learning_rate": 0.1,
+    "ppo.gamma": 0.997,
+    "ppo.entropy_weight": 0.03,
+    "league.opponents": [
+        *("bot:rush", "bot:tanks", "bot:turtle", "bot:boom", "bot:harass", "bot:balanced", "bot:waves"),
+        *("bot:hoard", "bot:fort", "bot:trickle", "bot:dawdle", "bot:air", "bot:siege", "bot:raider"),
+    ],
+    "league.evolving": ["bot:tanks", "bot:air", "bot:siege", "bot:raider"],
+    "league.evolving_share": 0.4,
+    "league.evolving_handicaps": [0, 5, 10],
+    "league.scripted_share": 0.45,
+    "league.self_play_share": 0.4,
+    "evaluation.opponents": ["bot:tanks", "bot:turtle", "bot:air", "bot:siege", "bot:raider"],
+}
+_ONE_SEASON |= {f"first.{key}": None for key in _ONE_SEASON} | {"first_share": 0}
 _FIXED_SCRIPTS: dict[str, Any] = _EVEN_SELF_PLAY | {
     "network.hidden": [256, 128],
     "ppo.envs": 160,
@@ -60,7 +79,8 @@ _FIXED_SCRIPTS: dict[str, Any] = _EVEN_SELF_PLAY | {
     "evaluation.opponents": [],
 }
 _EARLIER = (
-    ("champion:v1", _FIXED_SCRIPTS),
+    ("champion:v1", _ONE_SEASON),
+    ("champion:v1", _ONE_SEASON | _FIXED_SCRIPTS),
     ("default:v1", _FIRST_V1),
     ("default:v1", _OWN_CRITIC),
     ("quick:v1", _FIRST_V1 | {"network.hidden": [128, 128]}),

@@ -70,9 +70,12 @@ def test_rllib_trains_and_saves_a_module(tmp_path):
     assert divergence > 0 and list((tmp_path / "rllib_model").iterdir())
 
 
-def test_the_late_attack_is_a_player_that_troubles_the_champion(command):
-    match = command("match", EXAMPLES / "late-attack.toml", "champion:v1", "--games", 12, "--json").json
-    assert match["wins"] >= 3
+def test_the_late_attack_beats_the_older_champion_and_loses_to_the_newer(command):
+    older, newer = (
+        command("match", EXAMPLES / "late-attack.toml", name, "--games", 12, "--json").json
+        for name in ("champion", "champion:v1")
+    )
+    assert older["wins"] >= 8 and newer["losses"] >= 8
 
 
 def test_a_bot_of_30_lines_wins_games_and_joins_a_season(example, command):

@@ -84,8 +84,9 @@ def test_every_earlier_form_of_the_recipe_from_zero_is_known_for_a_revision(earl
     assert not revised_since(stored, load_recipe("zero:v1", {"ppo.timeout_cost": 0.5}))
 
 
-def test_the_champions_first_recipe_is_known_for_a_revision():
-    stored = load_recipe(SAMPLES / "recipe-champion-1.toml")
+@pytest.mark.parametrize("revision", [1, 2])
+def test_the_champions_earlier_recipes_are_known_for_revisions(revision):
+    stored = load_recipe(SAMPLES / f"recipe-champion-{revision}.toml")
     assert revised_since(stored, load_recipe("champion:v1"))
     assert not revised_since(stored, load_recipe("champion:v1", {"ppo.envs": 64}))
 

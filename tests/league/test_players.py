@@ -74,6 +74,11 @@ def test_its_successor_is_small_and_beats_the_players_that_it_never_met(command)
         assert command("match", "champion:v1", opponent, "--games", 20, "--json").json["wins"] >= 15
 
 
+@pytest.mark.parametrize("opponent", ["bot:swarm", "bot:patient"])
+def test_its_successor_withstands_both_an_early_attack_and_a_late_one(command, opponent):
+    assert command("match", "champion:v1", opponent, "--games", 20, "--json").json["wins"] >= 15
+
+
 @pytest.mark.parametrize("name", players.CHAMPIONS)
 def test_a_champion_attacks_an_opponent_that_never_shows_itself(command, name):
     assert command("match", name, "bot:idle", "--games", 20, "--json").json["wins"] == 20

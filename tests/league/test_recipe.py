@@ -30,12 +30,9 @@ def test_the_shipped_recipes_load():
 def test_the_v1_recipes_have_no_teacher_and_never_meet_the_players_that_judge_them(name):
     recipe = load_recipe(name)
     assert (recipe.spec, recipe.cloning.teacher, recipe.start_from) == ("v1", "", "")
-    league = recipe.league
-    assert not {"bot:master", "champion"} & {
-        *league.opponents,
-        *league.evolving,
-        *recipe.evaluation.opponents,
-    }
+    for season in (recipe.first_season(), recipe):
+        met = {*season.league.opponents, *season.league.evolving, *season.evaluation.opponents}
+        assert not {"bot:master", "champion"} & met
 
 
 def test_a_recipe_lies_over_its_base_and_that_over_its_own(tmp_path):
