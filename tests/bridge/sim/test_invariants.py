@@ -117,10 +117,12 @@ def test_nothing_leaks_through_fog(env, fixture):
             shown = frame["enemies"][: frame["enemy_count"]]
             live, old = shown[~shown["remembered"]], shown[shown["remembered"]]
             enemies = {each["id"]: each for each in living(world, 1 - seat)}
+            assert set(live["id"]) <= set(enemies)
             x, y, sight = eyes(world, seat)
             for each in live:
                 columns, rows = cells(enemies[each["id"]], world["tick"])
                 assert ((columns[:, None] - x) ** 2 + (rows[:, None] - y) ** 2 <= sight**2).any()
+                assert np.maximum(abs(columns + 0.5 - each["x"]), abs(rows + 0.5 - each["y"])).min() < 0.501
             assert not (shown["idle"] | shown["repairing"]).any()
             seen[seat] |= dict(zip(live["id"].tolist(), live["health"].tolist(), strict=True))
             assert (ROLE[old["kind"]] <= Role.DEFENCE).all()
