@@ -1,11 +1,13 @@
-"""A match's score, its 95% confidence interval, and the Elo scale."""
+"""95% confidence intervals, of a match's score and of a gap between seeds' means; and the Elo scale."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean, variance
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaincinv, ndtri
+from scipy.special import gammaincinv, ndtri, stdtrit
 
 CONFIDENCE = 0.95
 _Z = float(ndtri((1 + CONFIDENCE) / 2))
@@ -64,3 +66,13 @@ def _lower(score: float, tosses: float) -> float:
         return wilson
     # Wilson's bound is too high for rare events; Brown, Cai and DasGupta put the Poisson bound in its place.
     return min(wilson, float(gammaincinv(points, 1 - CONFIDENCE)) / tosses)
+
+
+def gap_of_means(first: Sequence[float], second: Sequence[float]) -> tuple[float, float | None]:
+    """The difference of the means, and half of Welch's interval if both have two values and some spread."""
+    gap = fmean(first) - fmean(second)
+    errors = [(variance(each) / len(each), len(each)) for each in (first, second) if len(each) > 1]
+    if len(errors) < 2 or not (total := sum(error for error, _ in errors)):
+        return gap, None
+    freedom = total**2 / sum(error**2 / (count - 1) for error, count in errors)
+    return gap, float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * total**0.5

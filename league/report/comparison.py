@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 
 import numpy as np
-from scipy.special import stdtrit
 
+from ...evaluation.matches.intervals import gap_of_means
 from ...evaluation.ratings.leaderboard import ANCHOR, ENGINE_TITLES
 from ...evaluation.ratings.skill import Floats
 from .charts import ANY, MOST_POINTS, SHARE, SMALL, TALL, Bounds, Series, line_chart
 from .figures import counted, listed, short
-from .findings import RISK, Findings
+from .findings import Findings
 from .groups import Group
 from .markup import Markup, section, table, tag, terms, write_document
 from .page import link
@@ -102,15 +102,6 @@ def _finals(group: Group) -> list[float]:
     return [float(line.y[-1]) for line in map(_rating, group.seasons) if line]
 
 
-def _gap(first: Sequence[float], second: Sequence[float]) -> tuple[float, float | None]:
-    """The difference of the means, and half of Welch's 95% interval if both have two seeds or more."""
-    size, samples = fmean(first) - fmean(second), (first, second)
-    if min(map(len, samples)) < 2 or not (variance := sum(stdev(each) ** 2 / len(each) for each in samples)):
-        return size, None
-    freedom = variance**2 / sum((stdev(each) ** 2 / len(each)) ** 2 / (len(each) - 1) for each in samples)
-    return size, float(stdtrit(freedom, 1 - RISK)) * variance**0.5
-
-
 def _verdict(groups: Sequence[Group]) -> dict[str, str]:
     finals = {group.name: values for group in groups if (values := _finals(group))}
     if not finals:
@@ -121,7 +112,7 @@ def _verdict(groups: Sequence[Group]) -> dict[str, str]:
     answers = {"Last snapshots": f"{best} {ends} μ {fmean(finals[best]):.1f} over {seeds}."}
     ahead, level, unknown = (list[str]() for _ in range(3))
     for name in others:
-        size, margin = _gap(finals[best], finals[name])
+        size, margin = gap_of_means(finals[best], finals[name])
         if margin is None:
             unknown.append(f"{name} (by {size:.1f})")
         else:

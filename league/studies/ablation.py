@@ -18,6 +18,7 @@ from ...bridge.errors import EngineError, InputError, unknown
 from ...envs.config import EnvConfig
 from ...envs.settings import Settings
 from ...evaluation.matches.executor import LocalExecutor, check_players
+from ...evaluation.matches.intervals import gap_of_means
 from ...evaluation.matches.match import Match
 from ...evaluation.matches.rules import differing, rules_of
 from ..folder import SeasonFolder, is_season
@@ -115,12 +116,9 @@ class Strength:
 
 def difference(scores: Sequence[float], others: Sequence[float]) -> tuple[float, float, float]:
     """Of the means, and the ends of its 95% interval by Welch. With no spread, it could be anything."""
-    gap = fmean(scores) - fmean(others)
-    errors = [(stdev(each) ** 2 / len(each), len(each)) for each in (scores, others) if len(each) > 1]
-    if len(errors) < 2 or not (variance := sum(error for error, _ in errors)):
+    gap, half = gap_of_means(scores, others)
+    if half is None:
         return gap, -1.0, 1.0
-    freedom = variance**2 / sum(error**2 / (count - 1) for error, count in errors)
-    half = float(stats.t.ppf(0.975, freedom)) * variance**0.5
     return gap, max(gap - half, -1.0), min(gap + half, 1.0)
 
 
