@@ -75,4 +75,9 @@ def gap_of_means(first: Sequence[float], second: Sequence[float]) -> tuple[float
     if len(errors) < 2 or not (total := sum(error for error, _ in errors)):
         return gap, None
     freedom = total**2 / sum(error**2 / (count - 1) for error, count in errors)
-    return gap, float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * total**0.5
+    return gap, t_margin(total**0.5, freedom)
+
+
+def t_margin(standard_error: float, freedom: float) -> float:
+    """Half of the interval, by Student's t."""
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * standard_error

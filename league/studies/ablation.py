@@ -10,7 +10,6 @@ from statistics import fmean, stdev
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
-from scipy import stats
 
 from ...agents.player import Player
 from ...agents.storage import seal, unseal, write_atomically
@@ -18,7 +17,7 @@ from ...bridge.errors import EngineError, InputError, unknown
 from ...envs.config import EnvConfig
 from ...envs.settings import Settings
 from ...evaluation.matches.executor import LocalExecutor, check_players
-from ...evaluation.matches.intervals import gap_of_means
+from ...evaluation.matches.intervals import gap_of_means, t_margin
 from ...evaluation.matches.match import Match
 from ...evaluation.matches.rules import differing, rules_of
 from ..folder import SeasonFolder, is_season
@@ -132,7 +131,7 @@ def over_seeds(scores: Sequence[float]) -> tuple[float, float, float]:
     mean = fmean(scores)
     if len(scores) == 1:
         return mean, 0.0, 1.0
-    half = stats.t.ppf(0.975, len(scores) - 1) * stdev(scores) / len(scores) ** 0.5
+    half = t_margin(stdev(scores) / len(scores) ** 0.5, len(scores) - 1)
     return mean, max(mean - half, 0.0), min(mean + half, 1.0)
 
 
