@@ -1,8 +1,50 @@
+import os
 import runpy
+import subprocess
+import sys
 
 import numpy as np
+import pytest
 
-from openra_league.bridge.kernels import kernel, source_hash
+from openra_league.bridge.kernel_cache import source_hash
+from openra_league.bridge.kernels import kernel
+
+GAME = """
+import numpy as np
+from openra_league.bridge.kernels import helper, kernel
+
+@helper
+def at(array, index):
+    return max(array[index], 0)
+
+@kernel
+def step(array, index):
+    return at(array, index) + 1
+"""
+
+
+@pytest.fixture
+def game(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENRA_LEAGUE_CACHE", str(tmp_path / "cache"))
+    (file := tmp_path / "game.py").write_text(GAME)
+    return file
+
+
+def result_and_hits(file):
+    step = runpy.run_path(str(file), run_name=__name__)["step"]
+    return step(np.arange(5), 2), sum(step.stats.cache_hits.values())
+
+
+def step_past_the_end(file, **variables):
+    code = "import game; print(game.step(game.np.arange(9)[:5], 6))"
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    return subprocess.run(
+        [sys.executable, "-c", code],
+        cwd=file.parent,
+        env=environment | variables,
+        capture_output=True,
+        text=True,
+    )
 
 
 def test_source_hash_follows_imports_and_their_tables(tmp_path):
@@ -20,7 +62,7 @@ def test_source_hash_follows_imports_and_their_tables(tmp_path):
 def test_installs_of_the_same_source_share_a_kernel_and_nothing_is_written_into_them(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENRA_LEAGUE_CACHE", str(tmp_path / "cache"))
 
-    def result_and_hits(install, factor):
+    def play(install, factor):
         (file := tmp_path / install / "game" / "step.py").parent.mkdir(parents=True)
         file.write_text(
             f"from openra_league.bridge.kernels import kernel\n@kernel\ndef step(x): return {factor} * x\n"
@@ -30,9 +72,9 @@ def test_installs_of_the_same_source_share_a_kernel_and_nothing_is_written_into_
         assert list(file.parent.iterdir()) == [file]
         return result, sum(step.stats.cache_hits.values())
 
-    assert result_and_hits("a", 2) == (10, 0)
-    assert result_and_hits("b", 2) == (10, 1)
-    assert result_and_hits("c", 3) == (15, 0)
+    assert play("a", 2) == (10, 0)
+    assert play("b", 2) == (10, 1)
+    assert play("c", 3) == (15, 0)
 
 
 def test_an_index_in_a_kernel_is_never_counted_from_the_end():
@@ -41,3 +83,33 @@ def test_an_index_in_a_kernel_is_never_counted_from_the_end():
         return array[index]
 
     assert at(np.arange(5)[2:], -1) == 1
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        pytest.param(lambda data: b"", id="emptied"),
+        pytest.param(lambda data: data[: len(data) // 2], id="halved"),
+        pytest.param(lambda data: data[:999] + bytes([data[999] ^ 1]) + data[1000:], id="one bit"),
+    ],
+)
+def test_a_damaged_kernel_is_compiled_again_and_replaced(game, damaged):
+    assert result_and_hits(game) == (3, 0)
+    (file,) = game.parent.rglob("*.nbc")
+    file.write_bytes(damaged(file.read_bytes()))
+    assert [result_and_hits(game), result_and_hits(game)] == [(3, 0), (3, 1)]
+
+
+def test_kernels_run_where_the_cache_cannot_be_written(game, monkeypatch):
+    monkeypatch.setenv("OPENRA_LEAGUE_CACHE", str(game / "under a file"))
+    assert [result_and_hits(game), result_and_hits(game)] == [(3, 0), (3, 0)]
+    assert list(game.parent.iterdir()) == [game]
+
+
+def test_bounds_are_checked_when_asked_although_the_cache_is_warm(game):
+    assert step_past_the_end(game).stdout == "7\n"
+    assert "IndexError" in step_past_the_end(game, NUMBA_BOUNDSCHECK="1").stderr
+
+
+def test_kernels_are_compiled_although_the_users_jit_is_disabled(game):
+    assert step_past_the_end(game, NUMBA_DISABLE_JIT="1").stdout == "7\n"
