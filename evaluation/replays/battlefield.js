@@ -23,15 +23,14 @@ function aim(pen) {
   pen.imageSmoothingEnabled = false;
 }
 
-// Ore is recorded by block, so a block's cells fade together, from the most that either side ever saw there.
-const richest = new Map();
-function drawOre(step, steps, view) {
+// Ore is recorded by block, so a block's cells fade together.
+let peaks;
+function drawOre(steps, index, view) {
+  peaks ??= orePeaks(steps);
   for (const [block, cells] of oreCells) {
-    if (!richest.has(block)) richest.set(block, Math.max(1, ...steps.flat().map((side) => side.ore[block])));
-    const seen = step.filter((side) => side.explored[block]).map((side) => side.ore[block]);
-    const left = view === null ? Math.min(richest.get(block), ...seen) : step[view].ore[block];
+    const left = oreLeft(steps[index], peaks[index], block, view);
     for (const [x, y, colour] of cells) {
-      field.fillStyle = rgb(colour, 0.8 * left / richest.get(block));
+      field.fillStyle = rgb(colour, 0.8 * left);
       field.fillRect(x + 0.12, y + 0.12, 0.76, 0.76);
     }
   }
@@ -71,24 +70,28 @@ function drawRing(pen, x, y, radius, width, dashes = []) {
   pen.setLineDash([]);
 }
 
-// Returns the actors that it drew.
+// Returns the actors that it drew, and all that the view knows of.
 function drawBattlefield(steps, tick, view) {
   const index = stepAt(tick), step = steps[index], scale = camera.scale;
-  const actors = [...neutralsAt(index, view), ...actorsBetween(steps, tick, view)];
+  const present = [...neutralsAt(index, view), ...actorsBetween(steps, tick, view)];
+  const own = present.filter((actor) => actor.seat === view), remembered = rememberedAt(steps, index, view);
+  // A remembered unit still counts once its last place is in sight again, but it is plainly no longer there.
+  const actors = [...remembered.filter((actor) => !isInSight(actor, own, -SIGHT_SLACK)), ...present];
   aim(field);
   field.drawImage(ground.canvas, 0, 0);
-  drawOre(step, steps, view);
-  if (view !== null && replay.fog) drawFog(step[view], actors.filter((actor) => actor.seat === view));
+  drawOre(steps, index, view);
+  if (view !== null && replay.fog) drawFog(step[view], own);
   actors.sort((a, b) => a.kind.shape.layer - b.kind.shape.layer).forEach((actor) => drawActor(field, actor, scale));
   for (const { start, end, place } of replay.battles) {
     if (place && start <= index && index <= end) drawRing(field, ...place, BATTLE_RADIUS, 1.5 / scale, [5 / scale, 5 / scale]);
   }
-  return actors;
+  return { drawn: actors, known: [...remembered, ...present] };
 }
 
-function describe({ kind, seat, health, remembered }) {
+function describe({ kind, seat, health, remembered, seenAt }) {
   if (seat === null) return `${capital(kind.title)}, neutral`;
-  return `${capital(kind.title)} of ${replay.seats[seat].name}, ${health}% health${remembered ? ", as last seen" : ""}`;
+  const seen = remembered ? `, as last seen${seenAt === undefined ? "" : ` at ${clock(seenAt)}`}` : "";
+  return `${capital(kind.title)} of ${replay.seats[seat].name}, ${health}% health${seen}`;
 }
 
 // Names what is under the pointer, or under the cross-hair that stands in for it while the keyboard has the map.

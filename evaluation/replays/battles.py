@@ -9,9 +9,9 @@ from ...bridge.engine import TICKS_PER_SECOND
 LULL = 15 * TICKS_PER_SECOND
 """A battle ends once nothing has been destroyed for this long."""
 LONGEST = 90 * TICKS_PER_SECOND
-"""A siege is told in parts."""
+"""A longer fight is split into several battles."""
 SMALLEST = 500
-"""Credits. A scout's death is no battle."""
+"""The least losses, in credits, that make a battle. A scout's death is not one."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Losses:
     credits: tuple[int, int]
     """By seat."""
     place: tuple[float, float] | None
-    """None if it came and went between the two."""
+    """None if what was destroyed was in neither step's Frame."""
 
 
 def battles(losses: Sequence[Losses], ticks: Sequence[int]) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ function kindsIn(steps) {
 
 // Returns the function that fills it in.
 function startForces(kinds) {
-  const rowsOf = new Map(), stands = (kind) => [SHAPES.building, SHAPES.defence].includes(kind.shape);
+  const rowsOf = new Map();
   for (const [title, some] of [["Units", kinds.filter((kind) => !stands(kind))], ["Buildings", kinds.filter(stands)]]) {
     const heads = replay.seats.map((seat, number) =>
       make("th", { scope: "col", class: `seat${number}`, "aria-label": seat.name, title: seat.name }, "■"));
@@ -31,7 +31,9 @@ function startForces(kinds) {
       counts.get(kind).forEach((count, seat) => setText(row.cells[seat + 1], String(count || "·")));
       row.classList.toggle("none", !counts.get(kind).some(Boolean));
     }
-    setText(element("known"), view === null ? "" : `as far as ${replay.seats[view].name} knows`);
+    const unseen = actors.filter((actor) => actor.seenAt !== undefined).length;
+    const recalled = unseen ? `, with ${unseen} ${unseen > 1 ? "units" : "unit"} now out of sight` : "";
+    setText(element("known"), view === null ? "" : `as far as ${replay.seats[view].name} knows${recalled}`);
   };
 }
 

@@ -72,7 +72,7 @@ def _pack(frames: Array, tables: Array, last: Array, step: Array, gone: Array) -
 
 @helper
 def _fill(table: Record, actors: Array, count: int) -> None:
-    """In order of id."""
+    """Copy the actors into the table, sorted by id."""
     table.count, rows = count, table.rows
     for index in range(count):
         actor, place = actors[index], index
@@ -103,7 +103,7 @@ def _find(table: Record, actor: int) -> int:
 
 @helper
 def _mark_seen(own: Record, known: Record) -> None:
-    """What the enemy sees just as it is gets a flag, and leaves the enemy's table."""
+    """Flag the own actors that the enemy sees exactly, and drop those duplicates from the enemy's table."""
     kept = 0
     for index in range(known.count):
         twin = _find(own, known.rows[index, _ID])

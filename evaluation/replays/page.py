@@ -12,13 +12,24 @@ from ...bridge.errors import InputError
 from .recorder import FORMAT, Replay
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("steps", "shapes", "camera", "battlefield", "forces", "curves", "timeline", "player")
+_SCRIPTS = (
+    "steps",
+    "shapes",
+    "camera",
+    "ore",
+    "memory",
+    "battlefield",
+    "forces",
+    "curves",
+    "timeline",
+    "player",
+)
 _REPORT = "report.html"
 _DATA = re.compile(r'<script id="replay" type="application/json">(.*?)</script>', re.DOTALL)
 
 
 def write_page(replay: Replay, path: Path, before_report: bool = False) -> None:
-    """The page links to the report in the folder above, if one is there or, `before_report`, will be."""
+    """The page links to the report in the folder above, if there is one or `before_report` promises one."""
     if replay.facts["format"] < FORMAT:
         raise InputError("a replay of an older format plays only in the page that it came in; copy that")
     linked = before_report or (path.resolve().parent.parent / _REPORT).is_file()
@@ -36,7 +47,7 @@ def write_page(replay: Replay, path: Path, before_report: bool = False) -> None:
 
 
 def read_page(path: Path) -> Replay:
-    """The replay inside a saved page. An older format's comes as it is, and only its own page plays it."""
+    """The replay inside a saved page. One of an older format plays only in the page that it came in."""
     try:
         (text,) = _DATA.findall(path.read_text(encoding="utf-8-sig"))
         facts = json.loads(text)

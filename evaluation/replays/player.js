@@ -26,9 +26,9 @@ function startPlayer(steps) {
   function show(to = tick) {
     tick = clamp(to, 0, replay.ticks[last]);
     const view = element("view").value === "both" ? null : Number(element("view").value);
-    const actors = drawBattlefield(steps, tick, view);
-    namePointed(actors);
-    showForces(actors, view);
+    const { drawn, known } = drawBattlefield(steps, tick, view);
+    namePointed(drawn);
+    showForces(known, view);
     showCurves(tick);
     showTimeline(tick);
     element("time").value = stepAt(tick);

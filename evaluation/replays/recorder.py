@@ -21,7 +21,7 @@ from .packing import SUBCELLS, Packer
 
 FORMAT = 2
 SHORTEST_STEP = TICKS_PER_SECOND
-"""Ticks. Players may decide more often, and every action is kept, but the battlefield is not."""
+"""The battlefield is recorded at most once in this many ticks. Every action is recorded."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class _Track:
         if self.figures:
             first, second = (now[-1] - then[-1] for now, then in zip(figures, self.figures[-1], strict=True))
             if first or second:
-                # An actor's own place, since the mean of two fronts would be neither.
+                # Take the median actor's place. With two fronts, the mean would lie between them.
                 middle = gone[:, gone[0].argsort()[gone.shape[1] // 2]].tolist() if gone.size else None
                 self.losses.append(Losses(len(self.ticks), (first, second), middle and tuple(middle)))
         for seat, frame in enumerate(frames):
@@ -82,7 +82,7 @@ class Recorder:
         track, game, seats = self._tracks.pop(index), result.game, []
         curves = np.array(track.figures).transpose(1, 2, 0).tolist()
         for number, seat in enumerate(game.seats):
-            # One for every `decision_ticks`, and none on seeing the end.
+            # There is one action every `decision_ticks`, and a noop for the last step.
             actions = [] if seat.stock_bot else [*(each[number] for each in track.actions), 0]
             seats.append(
                 {
@@ -124,7 +124,7 @@ def _figures(frame: Array) -> tuple[int, int, int, int]:
 
 
 def _meanings(actions: Sequence[int], names: Sequence[str]) -> dict[str, dict[str, str]]:
-    """By number, for the actions that were chosen, but for `noop`."""
+    """The name, title and sort of each chosen action except `noop`, by its number."""
 
     def sort(name: str) -> str:
         return "build" if name.startswith(BUILD) else "train" if name.startswith(TRAIN) else "order"

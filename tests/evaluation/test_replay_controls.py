@@ -98,6 +98,49 @@ def test_a_neutral_derrick_stands_until_the_viewer_knows_better(page):
     assert point(page, 50, 50) == "Oil derrick, neutral"
 
 
+def scouted():
+    """The first side mines one block of ore. The second glimpses it and another, and loses sight of tanks."""
+    for step in range(5):
+        frames = np.zeros(2, FRAME)
+        frames["tick"], frames["explored"] = (40 * step if step < 4 else 13_000), step > 0
+        frames["ore"][0, 0, :2] = ((0, 0), (1000, 1000), (1000, 500), (1000, 0), (1500, 0))[step]
+        frames["ore"][1, 0, :3] = (100, 1000, 0) if step else 0
+        places = {7: (30, 30) if step == 0 else (50, 50), 8: (31, 30), 9: (32, 30) if step == 0 else (11, 10)}
+        last_steps = {7: 1, 8: 4, 9: 2}
+        tanks = [(id, Kind.HEAVY_TANK, *places[id], 100) for id in places if step <= last_steps[id]]
+        put(frames[0], "own", tanks)
+        put(frames[1], "own", [(1, Kind.RIFLE, 10, 10, 100)])
+        put(frames[1], "enemies", tanks * (step == 0))
+        yield frames
+
+
+@pytest.fixture
+def scouts_page(browser, tmp_path):
+    write_page(record(scouted(), ticks=13_000), tmp_path / "game.html")
+    emulate(browser)
+    yield visit(browser, (tmp_path / "game.html").as_uri())
+    assert console_errors(browser) == []
+
+
+def test_ore_fades_only_where_it_was_mined_however_little_of_it_a_scout_saw(scouts_page):
+    script = """return unpackSteps().then((steps) => steps.map((step, index) =>
+        [0, 1, 2].map((block) => oreLeft(step, orePeaks(steps)[index], block, arguments[0]))))"""
+    assert scouts_page.execute_script(script, None) == [[1, left, 1] for left in (1, 1, 0.5, 0, 0)]
+    assert scouts_page.execute_script(script, 1) == [[0, 0, 0], *[[1, 1, 0]] * 4]
+
+
+def test_a_side_remembers_units_until_it_sees_them_die_or_minutes_pass(scouts_page):
+    press(scouts_page, "vv")
+    counts = []
+    for step in range(5):
+        seek(scouts_page, step)
+        counts.append(dict(zip(forces(scouts_page)[::3], forces(scouts_page)[1::3], strict=True)))
+    assert [each.get("Heavy tank") for each in counts] == ["3", "3", "3", "2", None]
+    seek(scouts_page, 3)
+    assert text(scouts_page, "known") == "as far as second knows, with 2 units now out of sight"
+    assert point(scouts_page, 30, 30) == "Heavy tank of first, 100% health, as last seen at 0:00"
+
+
 def test_the_wheel_zooms_about_the_pointer_and_dragging_and_keys_pan(page):
     point(page, 30, 30)
     where = page.execute_script(
