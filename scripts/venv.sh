@@ -1,4 +1,4 @@
-# Sourced from the repository's root by ./run and ./check.
+# ./run and ./check source this file, and call its functions in the repository's root.
 
 # The folder of .venv's programs. Windows' Python, as run from Git Bash, calls it Scripts.
 venv_bin() {
@@ -9,7 +9,8 @@ venv_pip() {
     "$(venv_bin)/python" -m pip "$@"
 }
 
-# Compiling every module takes pip half its time, and most are never imported. Python keeps those that are.
+# pip would spend half its time compiling modules to bytecode, and most of them are never imported. So pip
+# compiles none, and Python saves a module's bytecode when it first imports it.
 unset PYTHONDONTWRITEBYTECODE
 venv_install() {
     venv_pip install --quiet --no-compile "$@"
@@ -20,20 +21,24 @@ ensure_venv() {
     local stamp=".venv/installed${1:+-$1}" python
     cmp -s pyproject.toml "$stamp" && return
     if ! venv_pip --version >/dev/null 2>&1; then
-        python=$(find_python) || { echo "error: Python 3.11 or newer is needed; install it or set PYTHON" >&2; exit 1; }
+        python=$(find_python) || { echo "error: Python 3.11 to 3.14 is needed; install one or set PYTHON" >&2; exit 1; }
         "$python" -m venv .venv
     fi
     echo "Installing into .venv; the first time takes a few minutes." >&2
     install_cpu_torch >&2
-    venv_install --editable ".${1:+[$1]}" >&2
+    # SuperSuit requires tinyscaler, which often needs a C compiler, but uses it only to resize images. So
+    # SuperSuit is installed without it, and pip is told not to complain of that.
+    venv_install --no-warn-conflicts --editable ".${1:+[$1]}" >&2
+    venv_install --no-deps "supersuit>=3.11" >&2
     cp pyproject.toml .venv/installed
     cp pyproject.toml "$stamp"
 }
 
 find_python() {
     local name
-    for name in ${PYTHON:-python3 python3.13 python3.12 python3.11 python py}; do
-        "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo "$name" && return
+    for name in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 python py}; do
+        "$name" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null &&
+            echo "$name" && return
     done
     return 1
 }
