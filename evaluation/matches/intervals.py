@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaincinv, ndtri, stdtrit
 
 CONFIDENCE = 0.95
-_Z = float(ndtri((1 + CONFIDENCE) / 2))
+STOPPED_CONFIDENCE = 0.99
+"""An SPRT stops when the score looks extreme, so its interval needs this level to hold 95% of the time."""
 _FEW_POINTS = 3
 
 
@@ -32,7 +33,7 @@ class Estimate:
         return elo(self.interval[0]), elo(self.interval[1])
 
 
-def estimate(points: ArrayLike, games: ArrayLike) -> Estimate:
+def estimate(points: ArrayLike, games: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
     """The score p over pairs, given each pair's points and its number of games.
 
     The two games of a pair are not independent. So the interval is Wilson's for n/d coin tosses, where n
@@ -43,7 +44,8 @@ def estimate(points: ArrayLike, games: ArrayLike) -> Estimate:
     score, pairs = float(won.sum() / played.sum()), len(played)
     squares = float(np.square((won - score * played) / played.mean()).sum())
     tosses = pairs / min(1.0, (squares + 0.25) / ((pairs - 1) * score * (1 - score) + 0.25))
-    return Estimate(int(played.sum()), score, (_lower(score, tosses), 1 - _lower(1 - score, tosses)))
+    interval = _lower(score, tosses, confidence), 1 - _lower(1 - score, tosses, confidence)
+    return Estimate(int(played.sum()), score, interval)
 
 
 def elo(score: float) -> float:
@@ -57,15 +59,15 @@ def elo_score(difference: float) -> float:
     return 1 / (1 + math.pow(10, -difference / 400))
 
 
-def _lower(score: float, tosses: float) -> float:
-    points = score * tosses
+def _lower(score: float, tosses: float, confidence: float) -> float:
+    points, z = score * tosses, float(ndtri((1 + confidence) / 2))
     if points == 0:
         return 0.0
-    wilson = (points + _Z**2 / 2 - _Z * math.sqrt(points * (1 - score) + _Z**2 / 4)) / (tosses + _Z**2)
+    wilson = (points + z**2 / 2 - z * math.sqrt(points * (1 - score) + z**2 / 4)) / (tosses + z**2)
     if points > _FEW_POINTS:
         return wilson
     # Wilson's bound is too high for rare events; Brown, Cai and DasGupta put the Poisson bound in its place.
-    return min(wilson, float(gammaincinv(points, 1 - CONFIDENCE)) / tosses)
+    return min(wilson, float(gammaincinv(points, 1 - confidence)) / tosses)
 
 
 def gap_of_means(first: Sequence[float], second: Sequence[float]) -> tuple[float, float | None]:

@@ -21,7 +21,7 @@ from ..outputs import check_output_folder
 from ..replays import write_page
 from .conduct import Conduct
 from .executor import Executor, LocalExecutor, Played, check_players
-from .intervals import Estimate, estimate
+from .intervals import CONFIDENCE, STOPPED_CONFIDENCE, Estimate, estimate
 from .rules import training_notes
 from .sprt import PAIR_SCORES, Verdict
 from .terms import Terms
@@ -149,7 +149,7 @@ class Match:
     @property
     def estimate(self) -> Estimate | None:
         """A's score and its interval; None before the first result."""
-        return _estimate(self.games)
+        return _estimate(self.games, STOPPED_CONFIDENCE if self.verdict else CONFIDENCE)
 
     def splits(self) -> dict[str, dict[str, Estimate]]:
         """A's score by map, by A's faction and by A's seat."""
@@ -234,12 +234,13 @@ class Match:
             self._games = {index: self._games[index] for index in range(self._in_order)}
 
 
-def _estimate(games: Iterable[MatchGame]) -> Estimate | None:
+def _estimate(games: Iterable[MatchGame], confidence: float = CONFIDENCE) -> Estimate | None:
     pairs = defaultdict(list)
     for game in games:
         if game.outcome.score is not None:
             pairs[game.index // 2].append(game.outcome.score)
-    return estimate(list(map(sum, pairs.values())), list(map(len, pairs.values()))) if pairs else None
+    points, counts = list(map(sum, pairs.values())), list(map(len, pairs.values()))
+    return estimate(points, counts, confidence) if pairs else None
 
 
 def _save(unsaved: dict[int, Played], indices: Container[int], folder: Path | None) -> None:

@@ -83,6 +83,14 @@ def test_the_sprt_stops_early_either_way_and_is_undecided_at_the_limit():
     assert Match(A, B, games=4, sprt={}).play(Dice()).verdict is None
 
 
+def test_a_match_that_the_sprt_stopped_gets_a_wider_interval_than_the_same_games_planned():
+    stopped = Match(A, B, games=2000, sprt={}).play(Dice())
+    planned = Match(A, B, games=len(stopped)).play(Dice())
+    assert stopped.estimate.score == planned.estimate.score
+    (low, high), (planned_low, planned_high) = stopped.estimate.interval, planned.estimate.interval
+    assert (high - low) / (planned_high - planned_low) == pytest.approx(2.576 / 1.96, abs=0.06)
+
+
 @pytest.mark.parametrize(
     ("mishap", "error"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(), OSError), (None, EngineError)]
 )
