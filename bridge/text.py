@@ -1,36 +1,41 @@
-"""Reading the text files that users write: recipes, matrices and results tables."""
+"""Turning the files that users write into text: recipes, matrices and results tables.
 
+A file is Unicode unless the user names its encoding. Code pages are never guessed, because a few names are
+too little to tell Windows-1252 from Windows-1251 or Shift JIS.
+"""
+
+import re
 from pathlib import Path
 
 import chardet
 
 from .errors import InputError
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-"""What editors and spreadsheets save. With more to choose from, short files would be misread."""
-_END_OF_FILE = "\x1a"
-"""Windows' `copy a+b` appends it."""
+UNDECODED = re.compile("[\udc80-\udcff]")
+"""Matches a byte that `decode` could not read. Such a byte is harmless in a comment or an unused column."""
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 
 
-def read_text(path: Path, max_bytes: int, advice: str, errors: str = "strict") -> str:
-    """A file's text, with `\\n` for line ends. `advice` says how to save one that is not text."""
+def unicode_form(data: bytes) -> str | None:
+    """Which of Unicode's encodings `data` is in, if any."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_UNICODE, no_match_encoding=None)
+    return found["encoding"]
+
+
+def decode(path: Path, data: bytes, advice: str, encoding: str | None = None) -> str:
+    """The text of a file's `data`, with `\\n` for line ends.
+
+    `encoding` is used if the data is not Unicode. `advice` says how to save a file that is not text.
+    """
+    used = unicode_form(data) or encoding or "utf-8"
+    refusal = InputError(f"{path} is not text in {used.upper()}; {advice}")
     try:
-        with path.open("rb") as file:
-            # A pipe has no size.
-            data = file.read(max_bytes + 1) if path.stat().st_size <= max_bytes else None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if data is None or len(data) > max_bytes:
-        raise InputError(f"{path} is over {max_bytes / 10**6:g} MB, which is the limit for such a file")
-    found = chardet.detect(
-        data.rstrip(_END_OF_FILE.encode()), max_bytes=max_bytes, include_encodings=_ENCODINGS
-    )
-    refusal = InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; {advice}")
-    if found["encoding"] is None:
-        raise refusal
-    try:
-        text = data.decode(found["encoding"], errors)
-    except UnicodeDecodeError:
+        text = data.decode(used, "surrogateescape")
+    except LookupError:
+        raise InputError(f"unknown encoding {used!r}; some are cp1252, cp1251 and shift_jis") from None
+    except UnicodeError:
         raise refusal from None
-    # Files that were joined end to end have a BOM in the middle.
-    return text.replace("\ufeff", "").rstrip(_END_OF_FILE).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise refusal
+    # Files that were joined end to end have a BOM in the middle, and Windows' `copy a+b` appends a Ctrl-Z.
+    return text.replace("\ufeff", "").replace("\x1a", "").replace("\r\n", "\n").replace("\r", "\n")

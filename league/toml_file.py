@@ -5,8 +5,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from ..bridge.archives import read_unpacked
 from ..bridge.errors import InputError, unknown
-from ..bridge.text import read_text
+from ..bridge.text import UNDECODED, decode
 
 SHIPPED = Path(__file__).parents[1] / "configs"
 TOML_FORMAT = 1
@@ -42,8 +43,12 @@ def find_toml(config: str, what: str, shipped: Path) -> Path:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    # A comment in some other code page does no harm.
-    text = read_text(path, MAX_BYTES, "save it as plain text in UTF-8", errors="replace")
+    text = decode(path, read_unpacked(path, MAX_BYTES), "save it as plain text in UTF-8")
+    # A comment in some other encoding does no harm.
+    code = _STRING_OR_ODD_SPACE.sub(lambda found: "" if found[0].startswith("#") else found[0], text)
+    if byte := UNDECODED.search(code):
+        line = code.count("\n", 0, byte.start()) + 1
+        raise InputError(f"{path}, line {line}: the encoding is not UTF-8; save the file as UTF-8")
     try:
         # Text pasted from a web page has no-break spaces, which TOML forbids and nobody can see.
         values = tomllib.loads(_STRING_OR_ODD_SPACE.sub(lambda found: found["kept"] or " ", text))

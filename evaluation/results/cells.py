@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+from ...bridge.text import UNDECODED
+
 UNFINISHED = -1.0
-"""In place of a score: PGN's `*`."""
+"""Stands in for the score of a game that has no result, such as PGN's `*`."""
 DRAWS = frozenset({"draw", "drawn", "tie", "tied", "tiebothbad", "d", "t", "x"})
 _BOTH_SCORES = {"1-0": 1.0, "0-1": 0.0, "*": UNFINISHED} | dict.fromkeys(
     ("1/2-1/2", "0.5-0.5", "1/2", "0.5", "="), 0.5
@@ -16,9 +18,25 @@ _OWN_RESULTS = (
     | dict.fromkeys(("loss", "lost", "lose", "l", "defeat"), 0.0)
     | {word: float(flag) for word, flag in _FLAGS.items()}
 )
+_NO_SCORE = frozenset({"", "-", "–", "na", "n/a", "nan", "null"})
 _SPELLINGS = str.maketrans(
     {",": ".", "½": "1/2", "'": None, " ": None, "\xa0": None, **dict.fromkeys("–—−‑:", "-")}
 )
+
+
+def check_decoded(cell: str) -> None:
+    """Refuses a cell with bytes that the file's encoding does not explain."""
+    if UNDECODED.search(cell):
+        raise ValueError(
+            f"cannot read {UNDECODED.sub('?', cell[:40])!r}, as the file has another encoding. Save it as "
+            "UTF-8, or name it: --encoding cp1252 (Western, Latin-1), cp1251 (Cyrillic), shift_jis or another"
+        )
+
+
+def quoted(cell: str) -> str:
+    """The cell, for an error message. If it could not be decoded, that is raised as the cause instead."""
+    check_decoded(cell)
+    return repr(cell[:40])
 
 
 def letters(cell: str) -> str:
@@ -27,20 +45,23 @@ def letters(cell: str) -> str:
 
 
 def folded(name: str) -> str:
-    """The same for all spellings of one player's name."""
+    """A form of the name that is the same however its case and accents are encoded."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def name(cell: str) -> str:
+    """A player's name, tidied."""
+    check_decoded(cell)
     if "\n" in cell.strip():
         raise ValueError("a name runs over several lines; is a closing quote missing?")
-    if not (text := unicodedata.normalize("NFC", cell.replace("\xa0", " ").replace("\0", "").strip())):
+    if not (text := unicodedata.normalize("NFC", cell.replace("\xa0", " ").strip())):
         raise ValueError("a player's name is missing")
     return text
 
 
 def plain_result(cell: str) -> float | None:
     """A's score, if the cell means the same under any header: `1-0`, `0-1` or a draw."""
+    check_decoded(cell)
     return 0.5 if letters(cell) in DRAWS else _BOTH_SCORES.get(cell.strip().translate(_SPELLINGS))
 
 
@@ -51,7 +72,7 @@ def score(cell: str) -> float:
         return float(text)
     if (found := _OWN_RESULTS.get(letters(cell), plain_result(cell))) is None:
         raise ValueError(
-            f"cannot read the result {cell[:40]!r}; it is A's score: 1, 0, 0.5, 1-0, 0-1, 1/2-1/2, "
+            f"cannot read the result {quoted(cell)}; it is A's score: 1, 0, 0.5, 1-0, 0-1, 1/2-1/2, "
             "win, loss or draw"
         )
     return found
@@ -64,7 +85,7 @@ def side(sides: Mapping[str, float], cell: str) -> float:
     # Without its sign or point, -1 or 0.1 would pass for a side's number.
     word = cell.strip() if re.fullmatch(r"[^a-z]*", cell.lower()) else letters(cell)
     if (found := sides.get(re.sub(r"(?<=.)(wins?|won)$|[.,]0+$", "", word))) is None:
-        raise ValueError(f"cannot read the winner {cell[:40]!r}; write {', '.join(sides)} or draw")
+        raise ValueError(f"cannot read the winner {quoted(cell)}; write {', '.join(sides)} or draw")
     return found
 
 
@@ -73,7 +94,7 @@ def named_winner(cell: str, a: str, b: str) -> float:
     winner, plain = folded(cell.replace("\xa0", " ").strip()), plain_result(cell)
     if winner not in (folded(a), folded(b)):
         if plain is None:
-            raise ValueError(f"the winner {cell[:40]!r} is neither {a} nor {b} nor a draw")
+            raise ValueError(f"the winner {quoted(cell)} is neither {a} nor {b} nor a draw")
         return plain
     if winner in ("draw", "tie"):
         raise ValueError(f"{cell!r} may be a result or the player of that name; write 1-0, 0-1 or 1/2-1/2")
@@ -89,7 +110,34 @@ def count(cell: str) -> int:
         return int(re.sub(r"\D", "", text))
     if re.fullmatch(r"\d(\.\d+)?[eE]\+?\d\d?", text) and float(text).is_integer():  # as numpy saves
         return int(float(text))
-    raise ValueError(f"cannot read {cell[:40]!r} as a number of games; write digits alone, and 0 for none")
+    raise ValueError(f"cannot read {quoted(cell)} as a number of games; write digits alone, and 0 for none")
+
+
+def higher_score(first: str, second: str) -> float:
+    """A's score, from the goals or points of each side. A game with neither has not been played."""
+    if {first.strip().lower(), second.strip().lower()} <= _NO_SCORE:
+        return UNFINISHED
+    results = {
+        0.5 if a == b else float(a > b)
+        for point, comma in (".,", ",.")
+        if (a := _number(first, point, comma)) is not None
+        and (b := _number(second, point, comma)) is not None
+    }
+    if len(results) == 1:
+        return results.pop()
+    both = f"the scores {quoted(first)} and {quoted(second)}"
+    if results:
+        raise ValueError(f"{both} may have decimals or thousands; write 1200 for 1,200, and 1.2 for 1.200")
+    raise ValueError(f"cannot read {both}; write two numbers, or none for a game that was not played")
+
+
+def _number(cell: str, point: str, comma: str) -> float | None:
+    """The cell's value if `point` marks decimals and `comma` marks thousands, or None if it has none."""
+    text = re.sub(r"[\s'’]", "", cell).replace("−", "-").replace("½", f"{point}5")
+    if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}([{comma}]\d{{3}})+([{point}]\d+)?", text):
+        text = text.replace(comma, "")
+    number = re.fullmatch(rf"[+-]?(\d+([{point}]\d*)?|[{point}]\d+)([eE][+-]?\d+)?", text)
+    return float(text.replace(point, ".")) if number else None
 
 
 def flag(cell: str) -> bool:
@@ -97,4 +145,4 @@ def flag(cell: str) -> bool:
     word = cell.strip().lower()
     if word in DRAWS or word in ("", "0", "1", *_FLAGS):
         return word in DRAWS or word == "1" or _FLAGS.get(word, False)
-    raise ValueError(f"cannot read {cell[:40]!r} as whether the game was drawn; write yes or no")
+    raise ValueError(f"cannot read {quoted(cell)} as whether the game was drawn; write yes or no")

@@ -1,12 +1,25 @@
 """Which column of a results table holds what: as the user says, or by the usual headers."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...bridge.errors import InputError, unknown
 from .cells import letters
 
-ROLES = ("a", "b", "result", "winner", "loser", "wins", "draws", "losses", "count", "engine")
+ROLES = (
+    "a",
+    "b",
+    "result",
+    "score_a",
+    "score_b",
+    "winner",
+    "loser",
+    "wins",
+    "draws",
+    "losses",
+    "count",
+    "engine",
+)
 OWN = {"a": "player_a", "b": "player_b", "result": "result"}
 """The header that the manual asks for."""
 Roles = dict[str, int]
@@ -21,6 +34,8 @@ _SIDES = (
         for a, b in (("white", "black"), ("left", "right"), ("home", "away"), ("first", "second"))
     ),
     *((stem, "opponent") for stem in ("player", "bot", "agent", "team", "name")),
+    ("home", "visitor"),
+    ("hometeam", "visitorteam"),
     ("a", "b"),
 )
 _USUAL = {
@@ -34,6 +49,17 @@ _USUAL = {
     "engine": ("engine",),
 }
 _PERHAPS_COUNTS = ("games", "n", "times", "weight", "wins")
+"""A column with one of these headers may or may not count the row's games, so both readings are tried."""
+_POINTS = ("score", "goals", "points", "pts")
+_SCORE_PAIRS = {
+    "home": (("fthg", "ftag"), ("hg", "ag")),
+    "opponent": (
+        *((word, other + word) for word in _POINTS for other in ("opponent", "opp")),
+        *((f"{word}for", f"{word}against") for word in _POINTS),
+        ("gf", "ga"),
+    ),
+}
+"""More headers for the two scores, for tables in which one side has this name."""
 
 
 def parse_columns(columns: Mapping[str, str] | str | None) -> dict[str, str]:
@@ -63,7 +89,7 @@ def parse_columns(columns: Mapping[str, str] | str | None) -> dict[str, str]:
 
 
 def key(header: str) -> str:
-    """What headers are compared by. Some, such as `+` and `=`, have no letters."""
+    """The form in which headers are compared: their letters, or all of a header such as `+` that has none."""
     return letters(header) or header.strip()
 
 
@@ -92,10 +118,15 @@ def arrangements(header: Sequence[str], named: Mapping[str, str]) -> list[Roles]
         return [free[name] for name in dict.fromkeys((*_USUAL[role], *more)) if name in free]
 
     found: list[Roles] = []
-    for sides in _sides(header, given, free):
-        for role in ("result", "winner"):
-            found += [sides | {role: column} for column in choices(role)]
+    by_scores: list[Roles] = []
+    for sides in _pairs(("a", "b"), _SIDES, header, given, free):
         words = side_words(header[sides["a"]], header[sides["b"]])
+        scores = _pairs(("score_a", "score_b"), _score_headers(words), header, given, free)
+        by_scores += [sides | pair for pair in scores]
+        # Beside `score_b`, a `score_a` of 1 is one goal and not a win.
+        goals = {column for pair in scores for column in pair.values()} - {*given.values()}
+        for role in ("result", "winner"):
+            found += [sides | {role: column} for column in choices(role) if column not in goals]
         found += [
             sides | {"wins": wins, "losses": losses}
             for wins in choices("wins", *_wins_of(words, 1))
@@ -107,10 +138,11 @@ def arrangements(header: Sequence[str], named: Mapping[str, str]) -> list[Roles]
         ]
         # Such a table can mark its draws only in a column of their own.
         found = [roles | {"result": column} for roles in found for column in choices("result")] or found
+    found += by_scores
 
     for role, applies in (
         ("draws", {"wins", "loser"}),
-        ("count", {"result", "winner"}),
+        ("count", {"result", "winner", "score_a"}),
         ("engine", {*ROLES}),
     ):
         found = [
@@ -130,7 +162,7 @@ def arrangements(header: Sequence[str], named: Mapping[str, str]) -> list[Roles]
 
 
 def own_arrangement(header: Sequence[str]) -> Roles | None:
-    """The manual's own header means one thing, whatever other columns there are."""
+    """The columns of player_a, player_b and result, if all are there. No other reading is then tried."""
     names = {role: key(name) for role, name in OWN.items()}
     if not all(name in header for name in names.values()):
         return None
@@ -139,15 +171,33 @@ def own_arrangement(header: Sequence[str]) -> Roles | None:
     }
 
 
-def _sides(header: Sequence[str], given: Roles, free: Mapping[str, int]) -> list[Roles]:
-    if "a" in given and "b" in given:
-        return [{"a": given["a"], "b": given["b"]}]
+def _pairs(
+    roles: tuple[str, str],
+    usual: Iterable[tuple[str, str]],
+    header: Sequence[str],
+    given: Roles,
+    free: Mapping[str, int],
+) -> list[Roles]:
+    """The columns for two roles that go together: those `given`, or else each `usual` pair in the header."""
+    first, second = roles
+    if first in given and second in given:
+        return [{role: given[role] for role in roles}]
     pairs = [
-        {"a": given.get("a", free.get(a, -1)), "b": given.get("b", free.get(b, -1))}
-        for a, b in _SIDES
+        {first: given.get(first, free.get(a, -1)), second: given.get(second, free.get(b, -1))}
+        for a, b in usual
         if a in header and b in header
     ]
     return [pair for pair in pairs if min(pair.values()) >= 0]
+
+
+def _score_headers(words: Mapping[str, float]) -> list[tuple[str, str]]:
+    """Pairs such as `home_score` and `away_score`, or `goals_1` and `goals_2`."""
+    sides = [(a, b) for a in words for b in words if words[a] > words[b]]
+    return [
+        *((a + points, b + points) for a, b in sides for points in _POINTS),
+        *((points + a, points + b) for a, b in sides for points in _POINTS),
+        *(pair for word in words for pair in _SCORE_PAIRS.get(word, ())),
+    ]
 
 
 def _wins_of(words: Mapping[str, float], score: float) -> list[str]:

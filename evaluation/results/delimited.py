@@ -8,8 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from ...bridge.errors import InputError
+from .cells import check_decoded
 from .columns import OWN, Roles, arrangements, key, own_arrangement
 
+ADVICE = "save the table as CSV UTF-8"
 _TITLE_LINES = 100
 """The header must come within this many lines."""
 _SEPARATORS = ",;\t|"
@@ -22,7 +24,7 @@ class Table:
     text: str
     separator: str
     line: int
-    """The header's."""
+    """The number of the header's line."""
     header: list[str]
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -41,7 +43,7 @@ class Table:
             ) from None
 
     def fitted(self, row: list[str]) -> list[str]:
-        """Trailing blank cells may come and go, but a surplus one means that the columns have slipped."""
+        """Pads a short row. Text beyond the last column is refused, as the row's cells may have shifted."""
         if "".join(row[len(self.header) :]).strip():
             hint = '; write 0.5 or "0,5" for a draw, and quote names that hold a comma'
             raise ValueError(
@@ -72,8 +74,16 @@ def no_table(path: Path, text: str, named: Mapping[str, str]) -> InputError:
 
     headers = [[cell for cell in table.header if cell] for table in _candidates(path, text)]
     header = min(headers, key=lambda each: (len(lacking(each, named or OWN)), -len(each)), default=[])
+    if not text.strip():
+        return InputError(f"{path} is empty")
     if len(header) < 2:
-        return InputError(f"{path} is not a results table: it is neither PGN nor columns under a header")
+        return InputError(
+            f"{path} is not a results table: it is neither PGN nor columns under a header; {ADVICE}"
+        )
+    try:
+        check_decoded(", ".join(header))
+    except ValueError as error:
+        return InputError(f"{path}: {error}")
     listed = ", ".join(cell[:40] for cell in header[:_LISTED_COLUMNS]) + ", …" * (
         len(header) > _LISTED_COLUMNS
     )
@@ -81,7 +91,8 @@ def no_table(path: Path, text: str, named: Mapping[str, str]) -> InputError:
         return InputError(f"{path} has no column {', '.join(absent)} for --columns; it has {listed}")
     advice = (
         f"{path} has the columns {listed}. Say which is which with --columns a=NAME,b=NAME,result=NAME "
-        "(or a, b and winner; winner and loser; or a, b, wins, draws and losses)"
+        "(or a, b, score_a and score_b; a, b and winner; "
+        "winner and loser; or a, b, wins, draws and losses)"
     )
     return InputError(
         advice if named else f"{advice}, as it has no header with {', '.join(lacking(header, OWN))}"
@@ -93,7 +104,8 @@ def _candidates(path: Path, text: str) -> Iterator[Table]:
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:50_000]], delimiter=separator, skipinitialspace=True), [])
             header = [cell.strip() for cell in cells]
-            while header and not header[-1]:  # so that the 5 of an unquoted 0,5 finds no column
+            # Blank headers at the end are dropped, so that the 5 of an unquoted 0,5 is a surplus cell.
+            while header and not header[-1]:
                 header.pop()
             if len(header) > 1:
                 yield Table(path, text, separator, number, header)

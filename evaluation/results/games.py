@@ -13,17 +13,17 @@ from .cells import UNFINISHED
 
 
 class Games:
-    """Those of one engine: `engine`, or the only one that the file names."""
+    """A file's games on one engine: `engine`, or the only one that the file names."""
 
     def __init__(self, path: Path, engine: str | None, limit: int) -> None:
         self.path, self.how = path, ""
         self.left_out: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0])
-        """By cause: how many, and the line of the first."""
+        """For each cause, how many games were left out, and the line of the first."""
         self._engine, self._limit, self._total = engine and engine.strip().lower(), limit, 0
         self._engines: set[str] = set()
         self._numbers: dict[str, int] = {}
         self._rows = array("i")
-        """Of A, B, twice A's score, and the number of games."""
+        """Four numbers for each row: A, B, twice A's score, and the number of games."""
 
     def add(self, line: int, a: str, b: str, score: float, count: int = 1, engine: str = "") -> None:
         self._total += count

@@ -1,8 +1,8 @@
-"""The ways to take a table's rows as games: by a score, a side, a name, a winner and a loser, or tallies."""
+"""The ways in which a table's rows can stand for games, such as by A's result or by the winner's name."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from . import cells
 from .columns import Roles, key, side_words
@@ -17,8 +17,9 @@ _Scorer = Callable[[Sequence[str], str, str], float]
 class Reading:
     roles: Roles
     outcomes: Callable[[Sequence[str], str, str], Outcomes]
-    """From a row and its two players."""
+    """Gives the outcomes, from a row and its two players."""
     how: str
+    """Describes this reading to the user."""
     decisive: bool = False
     """If it fits every row, no other reading is tried."""
 
@@ -29,7 +30,7 @@ class Reading:
 
 
 def readings(header: Sequence[str], roles: Roles, stated: Mapping[str, str]) -> Iterator[Reading]:
-    """`stated` holds the roles that are beyond doubt."""
+    """Each way to read these columns. `stated` holds the roles that the user or the standard header fixed."""
     title, count = {role: header[column] for role, column in roles.items()}, cache(cells.count)
     if "wins" in roles:
         tallies = {"wins": 1.0, "draws": 0.5, "losses": 0.0}
@@ -59,6 +60,11 @@ def _scorers(
         marks = " or ".join(repr(title[role]) for role in ("draws", "result") if role in roles)
         unless = f", unless {marks} marks a draw" * bool(marks)
         yield roles, partial(_winner_and_loser, roles), f"{title['winner']!r} beat {title['loser']!r}{unless}"
+        return
+    if "score_a" in roles:
+        first, second, higher = roles["score_a"], roles["score_b"], lru_cache(100_000)(cells.higher_score)
+        how = f"{title['a']!r} against {title['b']!r}, won by the higher of {title['score_a']!r} and "
+        yield roles, lambda row, a, b: higher(row[first], row[second]), how + repr(title["score_b"])
         return
     role = "result" if "result" in roles else "winner"
     column, met = roles[role], f"{title['a']!r} against {title['b']!r}, with {title[role]!r} as"

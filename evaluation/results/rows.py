@@ -22,10 +22,15 @@ class _BadRow(InputError):
 
 
 def read_rows(table: Table, ways: list[Roles], stated: Mapping[str, str], new: Callable[[], Games]) -> Games:
-    """`stated` holds the roles that are beyond doubt. Readings that fit every row must agree."""
+    """Tries each of the `ways` to read the columns. Those that fit every row must agree.
+
+    `stated` holds the roles that the user or the standard header fixed.
+    """
     fitting: list[tuple[Reading, Games]] = []
     failures: list[_BadRow] = []
     for reading in (each for roles in ways for each in readings(table.header, roles, stated)):
+        if "score_a" in reading.roles and fitting and "score_a" not in fitting[0][0].roles:
+            break  # A column that says who won overrules the scores, as after a shoot-out or a forfeit.
         try:
             fitting.append((reading, _read(table, reading, new())))
         except _BadRow as failure:
@@ -60,7 +65,7 @@ def _read(table: Table, reading: Reading, games: Games) -> Games:
 
     @cache
     def plain_name(cell: str) -> str:
-        """Empty if the row may be something else than a game."""
+        """The player's name, or an empty string if the cell may belong to a header or a row of totals."""
         word = key(cell)
         return "" if word in titles or word in _NOBODY or _TOTALS.fullmatch(word) else cells.name(cell)
 
@@ -70,7 +75,7 @@ def _read(table: Table, reading: Reading, games: Games) -> Games:
                 row = table.fitted(row)
             a, b = plain_name(row[first]), plain_name(row[second])
             if not (a and b):
-                if _is_header(table, row):  # tables joined end to end
+                if _is_header(table, row):  # Tables were joined end to end.
                     continue
                 if _is_totals((key(row[first]), key(row[second])), row, names_only):
                     games.leave_out("row(s) of totals", line)
@@ -95,7 +100,7 @@ def _is_header(table: Table, row: Sequence[str]) -> bool:
 
 
 def _is_totals(players: tuple[str, str], row: Sequence[str], names_only: bool) -> bool:
-    """A player may be called Total, but then it has an opponent."""
+    """Whether the row sums up others. A player may be called Total, so a row with two players is a game."""
     first, second = players
     if first in _NOBODY and second in _NOBODY:
         return any(_TOTALS.fullmatch(key(cell)) for cell in row)

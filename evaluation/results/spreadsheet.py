@@ -10,7 +10,7 @@ from ...agents.storage import write_atomically
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """UTF-8 with the mark that Excel needs. Text that would run as a formula gets a leading '.
+    """Writes UTF-8 with the BOM that Excel needs. Text that would run as a formula gets a leading '.
 
     If this fails, the file is as it was, and the OSError names it.
     """
@@ -30,4 +30,5 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
 
 
 def defused(text: str) -> str:
+    """Puts a ' wherever a spreadsheet could take what follows for a formula."""
     return re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@＝＋－＠])|^(?=[\t\r])", r"\1'", text)

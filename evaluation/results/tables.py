@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
-from ...bridge.text import read_text
+from ...bridge.archives import read_unpacked
+from ...bridge.text import decode
 from ..ratings.scores import Scores
 from .columns import OWN, key, own_arrangement, parse_columns
-from .delimited import find_table, no_table
+from .delimited import ADVICE, find_table, no_table
 from .games import Games
 from .names import one_spelling
 from .pgn import is_pgn, read_pgn
@@ -23,14 +24,16 @@ def read_results(
     engine: str | None = None,
     note: Callable[[str], None] | None = None,
     columns: Mapping[str, str] | str | None = None,
+    encoding: str | None = None,
 ) -> Scores:
-    """The games in a table or a PGN file.
+    """The games in a table or a PGN file, which may be compressed.
 
     `columns` gives headers by role, as in `{"a": "Home", "b": "Away", "result": "Points"}`. If the table has
     an `engine` column, only one engine's rows are read: `engine`, or the only one there. `note` is told how
-    the file was read, what was left out, and which names were taken as one.
+    the file was read, what was left out, and which names were taken as one. `encoding` is for a file that is
+    not Unicode, such as one in `cp1252`.
     """
-    return read_tables([path], engine, note, columns)[0]
+    return read_tables([path], engine, note, columns, encoding)[0]
 
 
 def read_tables(
@@ -38,12 +41,16 @@ def read_tables(
     engine: str | None = None,
     note: Callable[[str], None] | None = None,
     columns: Mapping[str, str] | str | None = None,
+    encoding: str | None = None,
 ) -> list[Scores]:
-    """Each file's games, with one spelling for each player. `columns` is for the files that have them."""
+    """Each file's games, with one spelling for each player.
+
+    `columns` is for the files that have them, and `encoding` for those that are not Unicode.
+    """
     named, notes, tables = parse_columns(columns), [], []
     unmatched, matched = [], False
     for path in (Path(each).expanduser() for each in paths):
-        text = read_text(path, MAX_BYTES, "save the table as CSV UTF-8")
+        text = decode(path, read_unpacked(path, MAX_BYTES), ADVICE, encoding)
         new = partial(Games, path, engine, MAX_GAMES)
         if named and (found := find_table(path, text, named)):
             games, matched = read_rows(*found, named, new), True
@@ -62,10 +69,11 @@ def read_tables(
 
 
 def _read_unaided(path: Path, text: str, named: Mapping[str, str], new: Callable[[], Games]) -> Games:
+    """Reads a file by its own header or tags, without the columns that the user named."""
     found = find_table(path, text, {})
     if found and own_arrangement([key(cell) for cell in found[0].header]):
         return read_rows(*found, OWN, new)
-    if is_pgn(text):
+    if is_pgn(text, has_header=bool(found)):
         read_pgn(text, games := new())
         return games
     if not found:

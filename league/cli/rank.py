@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 GAMES = 200
 SIGMA_GAMES = 100_000
 MATRIX_PLAYERS = 12
-"""As many as fit in a terminal."""
+"""The printed payoff matrix has this many players, so that it fits in a terminal."""
 
 
 def rank(
@@ -60,6 +60,10 @@ def rank(
         str | None,
         typer.Option(metavar="a=NAME,b=NAME,result=NAME", help="The columns of a results table, if unusual."),
     ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The encoding of tables that are not Unicode, such as cp1252."),
+    ] = None,
     maps: MapsOption = None,
     engine: EngineOption = None,
     seed: SeedOption = 0,
@@ -87,7 +91,7 @@ def rank(
     if games is None:
         games = SIGMA_GAMES if sigma else GAMES
     with ExitStack() as saving, results_only():
-        ranking = Ranking(targets, move_timeout=move_timeout, columns=columns, **rules)
+        ranking = Ranking(targets, move_timeout=move_timeout, columns=columns, encoding=encoding, **rules)
         finished, fault, told = False, None, 0
 
         def tell() -> None:
@@ -172,11 +176,15 @@ def _print(ranking: "Ranking", finished: bool, round_robin: bool) -> None:
     ]
     say("")
     Grid(["#", "score against", *(str(column + 1) for column in shown)], cells, left=(1,)).print()
+    if met := [games[row, column] for row in shown for column in shown if games[row, column]]:
+        counts = " to ".join(f"{count:,}" for count in sorted({min(met), max(met)}))
+        say(f"Each score is the mean of {counts} game{'s' * bool(max(met) > 1)}.")
     if len(board) > MATRIX_PLAYERS:
         say(f"These are the best {MATRIX_PLAYERS}; --json gives the matrix of {len(payoffs.names)}.")
     mixture = sorted(zip(nash.tolist(), payoffs.names, strict=True), key=lambda each: -each[0])
     say("")
-    say("Nash mixture: " + ", ".join(f"{name} {weight:.1%}" for weight, name in mixture if weight >= 0.0005))
+    say("Nash mixture: " + ", ".join(f"{name} {weight:.0%}" for weight, name in mixture if weight > 0.005))
+    say("It allows for the uncertainty of each score: the fewer the games, the more evenly it is spread.")
 
 
 def _print_records(ranking: "Ranking", names: list[str]) -> None:

@@ -1,16 +1,18 @@
 """Gathering the players and games that a ranking's targets stand for."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import Any, get_args
 
 from ...agents.checkpoint import SUFFIX
 from ...agents.player import Player
-from ...agents.storage import DamagedFileError
+from ...agents.storage import DamagedFileError, read_bytes
 from ...bridge.engine import EngineName
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
@@ -22,9 +24,12 @@ from ...evaluation.results.names import one_spelling
 from ...evaluation.results.tables import read_tables
 from ..folder import SeasonFolder, is_season
 from ..players import CHAMPIONS, checkpoints_in, file_player, load_player, season_scores, season_scripts
+from ..script_file import SCRIPT_SUFFIX
 
 Target = str | os.PathLike[str] | Player
 Columns = Mapping[str, str] | str | None
+_SAFETENSORS = re.compile(rb"(?s).{4}\0{4}\{")
+"""A safetensors file begins with the length of its JSON header, in eight bytes."""
 
 
 class Entrants:
@@ -36,14 +41,15 @@ class Entrants:
         overrides: Mapping[str, Any],
         move_timeout: float | None = None,
         columns: Columns = None,
+        encoding: str | None = None,
     ) -> None:
         self.players: dict[str, Player] = {}
-        """Those who can play, by name."""
+        """The entrants that can play new games, by name."""
         self.notes: list[str] = []
         self.fingerprints: list[dict[str, str]] = []
-        """Those with which the seasons' games were played."""
+        """The versions of engine and commander with which the seasons' games were played."""
         self.rules: dict[str, Any] = {}
-        """Likewise; empty if no season's games count."""
+        """The rules of the seasons' games; empty if none of those games count."""
         named = list({_identity(target): target for target in targets}.values())
         if not named:
             raise InputError("there is nothing to rank")
@@ -55,17 +61,16 @@ class Entrants:
         files = {
             each: path
             for each, path in paths.items()
-            if each not in folders
-            and path.exists()
-            and path.suffix.lower() != SUFFIX
-            and each not in CHAMPIONS
+            if each not in folders and each not in CHAMPIONS and path.exists() and _is_table(path)
         }
-        if columns and not files:
-            raise InputError("--columns is for results tables, and no target is one")
-        read = read_tables(files.values(), overrides.get("engine"), self.notes.append, columns)
+        if (columns or encoding) and not files:
+            option = "--columns" if columns else "--encoding"
+            raise InputError(f"{option} is for results tables, and no target is one")
+        read = read_tables(files.values(), overrides.get("engine"), self.notes.append, columns, encoding)
         tables = dict(zip(files, read, strict=True))
         if len(tables) == len(named) and overrides.get("engine", "sim") not in get_args(EngineName):
-            overrides = {**overrides, "engine": "sim"}  # the tables' own engine, and there is nobody to play
+            # --engine chose rows from another game's tables. Nobody plays, so any valid engine will do.
+            overrides = {**overrides, "engine": "sim"}
         self.config = self._choose_config(seasons, read, overrides)
 
         parts, aliases = [], dict[str, str]()
@@ -120,7 +125,7 @@ class Entrants:
         return EnvConfig.parse({**base, "engine": engine, **overrides})
 
     def _enter(self, player: Player, fallback: str) -> str:
-        """Returns its name here: that of an earlier entrant with the same content, or one that is free."""
+        """Adds a player, unless one with the same content is there. Returns its name in the ranking."""
         for other in self.players.values():
             if player.key and other.key == player.key:
                 if other.name != player.name:
@@ -133,7 +138,7 @@ class Entrants:
         return name
 
     def _enter_folder(self, folder: Path, prefix: str) -> dict[str, str]:
-        """Returns each checkpoint's name here, by its name there."""
+        """Adds a folder's checkpoints. Maps each one's name in the folder to its name in the ranking."""
         files = checkpoints_in(folder)
         if not files and not is_season(folder):
             raise InputError(f"{folder} is not a season, and holds no {SUFFIX} files")
@@ -188,7 +193,22 @@ class Entrants:
         return scores.renamed({name: names.get(name, name) for name in scores.names})
 
 
+def _is_table(path: Path) -> bool:
+    """Whether a file is to be read as results, and not loaded as a player."""
+    if path.suffix.lower() == ".py":
+        classes = re.findall(rb"^class +([A-Za-z]\w*)", read_bytes(path), re.MULTILINE)
+        name = classes[0].decode() if len(classes) == 1 else "NAME"
+        raise InputError(f"{path} is Python source; name the Policy in it, as in py:{path}:{name}")
+    if path.suffix.lower() in (SUFFIX, SCRIPT_SUFFIX):
+        return False
+    # A checkpoint may have any name. A pipe is not looked into, because it can be read only once.
+    with suppress(OSError), path.open("rb") if path.is_file() else BytesIO() as file:
+        return not _SAFETENSORS.match(file.read(9))
+    return True
+
+
 def _identity(target: Target) -> object:
+    """A value that is equal for targets that name the same thing."""
     if isinstance(target, Player):
         return id(target)
     return Path(target).resolve() if target != "" and Path(target).exists() else target

@@ -29,15 +29,15 @@ from .standings import records, standings_json, write_standings
 __all__ = ["Ranking"]
 
 MAX_ROUND_ROBIN = 10_000_000
-"""Games in all."""
+"""The most games that a round robin may have."""
 _ROUND_ROBIN_BATCH = 256
-"""Pairs that are played before they are kept."""
+"""A round robin saves its games after this many pairs."""
 
 
 class Ranking:
     """`Ranking(["runs/a", "bot:rush"]).play(200).leaderboard()`. Further keywords are keys of EnvConfig.
 
-    `move_timeout` is as in `load_player`, and `columns` as in `read_results`.
+    `move_timeout` is as in `load_player`, and `columns` and `encoding` as in `read_results`.
     """
 
     def __init__(
@@ -46,24 +46,25 @@ class Ranking:
         *,
         move_timeout: float | None = None,
         columns: Columns = None,
+        encoding: str | None = None,
         **config: Any,
     ) -> None:
         self._entrants = Entrants(
-            [targets] if isinstance(targets, str) else targets, config, move_timeout, columns
+            [targets] if isinstance(targets, str) else targets, config, move_timeout, columns, encoding
         )
         self.players, self.config = self._entrants.players, self._entrants.config
         self.notes = self._entrants.notes
         """What the reader of the ratings should know."""
         self.scores = self._entrants.scores
         self.played = 0
-        """By this object, failed games included."""
+        """How many games this object played, failed ones included."""
         self.errors: list[str] = []
         """The cause of each failed game."""
         self.conduct: dict[str, Conduct] = defaultdict(Conduct)
-        """By name, in the games that this object played."""
+        """Each player's forfeits and move times, in the games that this object played."""
         self._clocked = [name for name, each in self.players.items() if isinstance(each.policy, Forfeiting)]
         self.timed = move_timeout is not None or bool(self._clocked)
-        """The results give the time for a move."""
+        """Whether the results include move times."""
         self._keys = {name: player.key or name for name, player in self.players.items()}
         self._meetings: Counter[tuple[str, str]] = Counter()
         self._cache: Path | None = None
@@ -93,7 +94,7 @@ class Ranking:
                 self.notes.append(f"Games from earlier rankings were not read: {error}")
             goal = self.played + games
             while self.played + 2 <= goal and not (sigma and self.largest_sigma() < sigma):
-                # A small σ for everyone hangs little on the results, and a fuller batch plays faster.
+                # With `sigma`, the best pairs depend little on the results, so larger, faster batches do.
                 size = max(round_size(self.scores, len(self.players)), len(self.players) if sigma else 0)
                 count = min(size, (goal - self.played) // 2)
                 pairs = choose_pairs(self.scores, count, list(self.players), 0 if sigma else FOCUS)
@@ -151,7 +152,7 @@ class Ranking:
         return rate(self.scores)
 
     def largest_sigma(self) -> float:
-        """Among the players that can play."""
+        """The largest σ among the players that can play."""
         return max(each.sigma for each in self.leaderboard() if each.name in self.players)
 
     def to_json(self) -> dict[str, Any]:

@@ -23,7 +23,7 @@ _CLOCK_CSV = (
 
 
 def records(scores: Scores, conduct: Mapping[str, Conduct]) -> dict[str, dict[str, int]]:
-    """`scores` has a forfeit as a loss, and a double one as a draw. Here they are counted apart."""
+    """Each player's wins, draws and losses, without the forfeits that `scores` counts among them."""
     tally, players = scores.tally(), len(scores.names)
     decided, drawn = tally.count * ~tally.drawn, tally.count * tally.drawn
     wins, losses = (np.bincount(side, decided, players) for side in (tally.winner, tally.loser))

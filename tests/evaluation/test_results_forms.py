@@ -70,6 +70,13 @@ def read(saved):
         (table("p1,p2,winner,score", "ash,3-1", "draw,2-2", "ash,0-4"), "name; not used: score"),
         (table("left,right,winner,weight", "left,1.0", "tie,1.0", "right,1.0"), "side that won"),
         (table("a,b,wins_a,wins_b,ties", "1,0,0", "0,0,1", "0,1,0"), "losses in 'wins_b'"),
+        (table("home,away,home_score,away_score", "10,9", "2,2", "0,1"), "the higher of 'home_score'"),
+        (table("a,b,score_b,score_a", "0,1", "0,0", "3,1"), "higher of 'score_a' and 'score_b'"),
+        (table("team1,team2,Goals 1,Goals 2", "-1,-2", '"2,5",2½', '950,"1,200.5"'), "'Goals 1'"),
+        (table("HomeTeam,AwayTeam,FTHG,FTAG", "1,0", "0,0", "0,1"), "'FTHG'"),
+        (table("player,opponent,score,opponent_score", "1,0", "0,0", "1,2"), "higher of 'score'"),
+        (table("p1,p2,score1,score2,winner", "1,1,ash", "2,2,draw", "0,1,ash"), "not used: score1, score2"),
+        (table("p1,p2,score1,score2,winner", "2,1,ash", "2,2,", "0,1,ash"), "not used: winner"),
         (table("a,b,W,D,L", "1,0,0", "0,1,0", "0,0,1"), "from the side of 'a'"),
         ("| white | black | result |\n|---|---|--:|\n|ash|elm|1|\n|elm|oak|=|\n|oak|ash|0|", "'white'"),
         (pgn("ash", "elm", "1-0") + pgn("elm", "oak", "1/2-1/2", "") + pgn("oak", "ash", "0-1"), "PGN"),
@@ -90,6 +97,12 @@ def test_a_winner_and_a_loser_make_a_win_unless_a_draw_is_marked(read):
 def test_tallies_are_counted_from_the_first_players_side(read):
     games = read("player_a;player_b;losses;wins;draws\nash;elm;1.200;2,0;1.000e+00")
     assert [games.count(("ash", "elm", score)) for score in (1, 0.5, 0)] == [2, 1, 1200]
+
+
+def test_score_columns_can_be_named_and_a_fixture_without_scores_is_left_out(read):
+    text = table("Red,Blue,For,Against", "3,1", "0,0", "1,2") + "\nash,oak,,\noak,elm,NA,NA"
+    assert read(text, columns="a=Red,b=Blue,score_a=For,score_b=Against") == GAMES
+    assert read.notes[-1].endswith("left out 2 unfinished games, from line 5.")
 
 
 def test_players_may_be_named_like_sides_where_only_one_reading_fits(read):
@@ -132,6 +145,9 @@ def test_an_ambiguous_table_is_refused_with_the_option_that_settles_it(read, tex
         ("a,b,wins,losses\nash,elm,4", "line 2: cannot read '' as a number"),
         ("a,b,wins,losses\nash,elm,999999999999,1", "which is the limit"),
         ("Cup\nRed,Blue,Points\nash,elm,1", "columns Red, Blue, Points. .* --columns a=NAME"),
+        ("a,b,score_a,score_b\nash,elm,1,", "line 2: cannot read the scores '1' and ''"),
+        ("a,b,score_a,score_b\nash,elm,inf,1", "line 2: cannot read the scores"),
+        ("a;b;score_a;score_b\nash;elm;1,200;950", "line 2: .* decimals or thousands"),
         ("just a few words", "neither PGN nor columns"),
         (pgn("ash", "elm", "1-0") + pgn("ash", "elm", "1-0", "1. a3 0-1"), "line 9: .* moves end in 0-1"),
         (pgn("ash", "elm", "2-0"), "line 1: cannot read the result '2-0'"),

@@ -27,10 +27,7 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     "content",
     [
-        *(
-            PLAIN.encode(name)
-            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-        ),
+        *(PLAIN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
         *(PLAIN.replace("\n", ending) for ending in ("\r\n", "\r", "\n\n", "\n,,\n", ",,\n")),
         *(PLAIN.replace(",", separator).replace(".", ",") for separator in (";", "\t", " | ")),
         PLAIN.replace("0.5", '"0,5"'),
@@ -43,6 +40,39 @@ def read(tmp_path):
 )
 def test_tables_are_read_as_people_save_them(read, content):
     assert read(content) == GAMES
+
+
+FOREIGN = [("Zoë", "cp1252"), ("Ян", "cp1251"), ("Василиса", "cp1251"), ("山田", "shift_jis"), ("王", "gbk")]
+
+
+@pytest.mark.parametrize(("name", "encoding"), FOREIGN)
+@pytest.mark.parametrize("before", [0, 30_000])
+def test_a_name_in_a_code_page_is_refused_until_the_encoding_is_named(read, name, encoding, before):
+    content = ("player_a,player_b,result\n" + "Bo,Cy,1\n" * before + f"{name},Bo,1\n").encode(encoding)
+    with pytest.raises(InputError, match=f"line {before + 2}: .*UTF-8.*--encoding"):
+        read(content)
+    assert read(content, encoding=encoding)[-1] == (name, "Bo", 1)
+
+
+@pytest.mark.parametrize("text", ["player_a,player_b,result\nBo,Cy,½-½", "Équipe,Invité,Résultat\nBo,Cy,1"])
+def test_a_result_or_header_in_a_code_page_is_refused_for_its_encoding(read, text):
+    with pytest.raises(InputError, match="--encoding"):
+        read(text.encode("cp1252"))
+
+
+def test_a_code_page_does_no_harm_in_a_title_or_an_unused_column(read):
+    assert read("Кубок\nplayer_a,player_b,result,где\nBo,Cy,1,Тверь".encode("cp1251")) == [("Bo", "Cy", 1)]
+
+
+@pytest.mark.parametrize("form", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_named_encoding_does_not_apply_to_a_file_in_unicode(read, form):
+    assert read(PLAIN.encode(form), encoding="cp1251") == GAMES
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "zip"])
+def test_an_unknown_encoding_is_refused(read, encoding):
+    with pytest.raises(InputError, match="unknown encoding"):
+        read(PLAIN.encode("cp1252"), encoding=encoding)
 
 
 def test_names_that_differ_in_case_are_one_player_and_the_reader_is_told(read):
@@ -80,6 +110,7 @@ def test_an_unquoted_decimal_comma_is_not_read_as_a_loss(read):
         ("player_a,player_b,result\n", "has no games"),
         ("player_a,player_b,result,Result\n", "twice"),
         (b"PK\x03\x04...", "save the table as CSV"),
+        ("", "is empty"),
         (bytes(range(256)), "not text"),
     ],
 )

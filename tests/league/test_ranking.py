@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from seasons_on_paper import SKILLS, checkpoint, write_season
@@ -120,3 +121,16 @@ def test_folders_files_and_tables_make_one_field(tmp_path):
     assert (ranking.leaderboard().games, ranking.leaderboard()["human"].games) == (21, 1)
     assert ranking.notes[0] == "copy.safetensors is the same player as x."
     assert "results.txt name no engine" in ranking.notes[1]
+
+
+def test_a_script_and_a_checkpoint_of_any_name_are_players_as_in_a_match(tmp_path):
+    script = Path(__file__).parents[1] / "samples/exploit-1/script.toml"
+    checkpoint(0).save(tmp_path / "best.ckpt")
+    assert list(Ranking([script, "best.ckpt"]).players) == ["script", "best"]
+
+
+@pytest.mark.parametrize(("source", "name"), [("class Bot:\n    pass", "Bot"), ("bot = 1", "NAME")])
+def test_a_python_file_is_refused_with_what_to_type(tmp_path, source, name):
+    (tmp_path / "bot.py").write_text(source)
+    with pytest.raises(InputError, match=f"py:bot.py:{name}$"):
+        Ranking(["bot.py"])
