@@ -17,7 +17,7 @@ from ...envs.arena import Arena, play
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
 from ...envs.spec import NOOP
-from ..outputs import check_output_file
+from ..outputs import Output, check_output_file
 from .executor import SIM_SLOTS, check_players, default_workers
 from .terms import Terms
 
@@ -44,7 +44,7 @@ def export_games(
         raise InputError(f"{player.name} is played by the engine, and has no actions to export")
     if not opponents:
         raise InputError("an export needs at least one opponent")
-    check_output_file(target, "an export")
+    check_output_file(target, "an export", Output.EXPORT)
     rivals = [opponents[index // 2 % len(opponents)] for index in range(games)]
     pairings = [terms.pairing(index, player, rival, config) for index, rival in enumerate(rivals)]
     fixtures = [each.fixture() for each in pairings]

@@ -31,7 +31,7 @@ class Series:
     band: tuple[Floats, Floats] | None = None
     """Its lower and upper edges."""
     labels: Sequence[str] = ()
-    """For a marker on each point."""
+    """With labels, each point gets a marker that shows its label."""
     colour: int | None = None
     """By default, its place in the chart."""
 
@@ -112,7 +112,7 @@ def line_chart(
 
 
 def area_chart(title: str, series: Sequence[Series]) -> Markup:
-    """Shares, stacked. Every series has the same `x`. Of one moment, they are bars."""
+    """Stacked shares. Every series has the same `x`. A single point in time is drawn as bars."""
     x = series[0].x
     if len(x) == 1:
         return bar_chart(title, {each.name: each.y[0] for each in series})
@@ -153,7 +153,7 @@ def _ticks(low: float, high: float, count: int) -> list[float]:
 
 
 def _labels(ticks: Sequence[float]) -> list[str]:
-    """A tick is round, so these digits say it exactly and add no noise."""
+    """Ticks are round numbers, so ten digits show them exactly and hide floating-point error."""
     return [short(value, 10) for value in ticks]
 
 

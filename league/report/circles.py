@@ -9,7 +9,7 @@ from ...evaluation.matches.intervals import Estimate, estimate
 from ...evaluation.ratings.payoffs import Matchup, Payoffs
 from .charts import SHARE, Series, line_chart
 from .figures import counted
-from .findings import Findings
+from .findings import Findings, Lead
 from .markup import Markup, section
 from .standings import HEAT_PLAYERS, heat_grid
 
@@ -18,7 +18,7 @@ FEWEST = 3
 
 
 def pooled(matchups: Iterable[Matchup]) -> Estimate | None:
-    """The interval is that of as many games with no draw, so draws only make it safer."""
+    """The score over all these games. Its interval assumes no draws, which makes it a little too wide."""
     totals = np.array([(each.score * each.games, each.games) for each in matchups]).reshape(-1, 2)
     points, games = totals.sum(axis=0)
     return estimate(np.clip(points - np.arange(games), 0, 1), np.ones(int(games))) if games else None
@@ -26,9 +26,9 @@ def pooled(matchups: Iterable[Matchup]) -> Estimate | None:
 
 def lineage(found: Findings) -> list[str]:
     """The first main agent's rated snapshots, from its starting point on."""
-    learners = found.recipe.get("learners", {})
-    main = next((name for name, each in learners.items() if each.get("role", "main") == "main"), "")
-    own = [name for name, each in found.origins.items() if each.learner == main and name in found.ratings]
+    own = [
+        name for name, each in found.origins.items() if each.learner == found.main and name in found.ratings
+    ]
     trained = [name for name in own if found.origins[name].kind == "trained"]
     return [name for name in own if name not in trained][-1:] + trained
 
@@ -48,15 +48,31 @@ def sentence(found: Findings) -> str:
         f"{counted(near.games, 'game')}, and {far.score:.2f} against the first, in {far.games:,}."
     )
     ahead_of_middle, ahead_of_first = near.interval[0] > 0.5, far.interval[0] > 0.5
-    # With one order of strength, whoever beats the middle third does at least as well against the first.
+    # If strength had one order, whoever beats the middle third would do at least as well against the first.
     if ahead_of_middle and (far.interval[1] < 0.5 or (climb and far.interval[1] < climb.interval[0])):
         return f"It goes round in circles, and forgets how to beat its early self: {scores}"
-    if near.interval[1] < 0.5 or far.interval[1] < 0.5:
+    # A third's mean can hide what its newest snapshot did, so compare that with the best before it.
+    *earlier, newest = (found.ratings[name] for name in names)
+    peak = max(earlier, key=lambda each: each.mu)
+    fall = Lead(peak, newest, len(earlier))
+    gap = (
+        f"its last snapshot, {newest.name}, is at μ {newest.mu:.1f}, and the best before it, {peak.name}, "
+        f"at {peak.mu:.1f}"
+    )
+    if Lead(newest, peak).clear:
+        return f"It is still making progress: {gap}."
+    if fall.size > 0 and (near.interval[1] < 0.5 or far.interval[1] < 0.5):
         return f"It has gone backwards: {scores}"
+    if fall.clear:
+        return f"It has gone backwards at the end: {gap}."
+    if ahead_of_middle and ahead_of_first and fall.size > fall.sigma:
+        return f"It made progress, and may have slipped since: {gap}, which is within the noise."
     if ahead_of_middle and ahead_of_first:
         return f"It is still making progress: {scores}"
-    if ahead_of_first:
+    if ahead_of_first and climb and climb.interval[0] > 0.5:
         return f"It made progress early on, and none is measurable since: {scores}"
+    if ahead_of_first:
+        return f"It has made progress, but too slowly to tell when: {scores}"
     return f"No steady progress is measurable: {scores}"
 
 

@@ -1,13 +1,13 @@
 """Seasons side by side: their curves over each other, with a band over the seeds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
+from typing import get_args
 
 import numpy as np
 
-from ...evaluation.matches.intervals import gap_of_means
 from ...evaluation.ratings.leaderboard import ANCHOR, ENGINE_TITLES
 from ...evaluation.ratings.skill import Floats
 from .charts import ANY, MOST_POINTS, SHARE, SMALL, TALL, Bounds, Series, line_chart
@@ -16,11 +16,16 @@ from .findings import Findings
 from .groups import Group
 from .markup import Markup, section, table, tag, terms, write_document
 from .page import link
-from .training import CURVES, SCORE, curves, progress
+from .race import Race
+from .training import CURVES, SCORE, curves
+from .trajectory import Trajectory, Unit, trajectory
 
 MOST_OPPONENTS = 12
 _NOT_RULES = ("env.shaping.", "env.randomisation", "env.entities")
 """The keys of `env` that evaluation games ignore."""
+
+Trajectories = Mapping[str, Sequence[Trajectory]]
+"""Each recipe's, one for each seed that has one."""
 
 
 def write_comparison(groups: Sequence[Group], path: Path) -> None:
@@ -45,92 +50,70 @@ def _sections(groups: Sequence[Group], path: Path) -> Iterator[Markup]:
     seasons = [each for group in groups for each in group.seasons]
     engine = ENGINE_TITLES[seasons[0].season.engine]
     yield tag("p", f"Played on {engine} · {counted(len(groups), 'recipe')}", class_="muted")
-    if unfinished := sum(not each.finished for each in seasons):
-        yield tag(
-            "p", f"Not finished: {counted(unfinished, 'season')}. All below may change.", class_="notice"
-        )
     differing = _differences(groups)
-    if rules := [key for key in differing if key.startswith("env.") and not key.startswith(_NOT_RULES)]:
-        text = f"These were rated under different rules ({listed(rules)}), so their ratings may not compare."
+    lines = {unit: _trajectories(groups, unit) for unit in get_args(Unit)}
+    races = {unit: Race(each, unit) for unit, each in lines.items() if each}
+    for text in _notices(groups, differing):
         yield tag("p", text, class_="notice")
-    if any(each.board.games and not each.board.anchor for each in seasons):
-        text = f"Some of these never met {ANCHOR}, so their ratings have no common scale. Use rank on them."
-        yield tag("p", text, class_="notice")
-    yield tag("section", terms(_verdict(groups), "verdict"), aria_label="Summary")
+    yield tag("section", terms(_verdict(groups, races), "verdict"), aria_label="Summary")
     explanation = (
         "A line is the mean over a recipe's seeds, and its band runs from the lowest seed to the highest. It "
         f"stops where the shortest seed does. Each season rates its own players, with {ANCHOR} at μ = 25."
     )
-    by_steps = _overlay(
-        "μ of the main agent, by steps",
-        groups,
-        [[_rating(each) for each in group.seasons] for group in groups],
-        height=TALL,
+    overlays = (
+        _overlay(
+            title,
+            groups,
+            [
+                [Series("", each.used, each.mu) for each in lines[unit].get(group.name, [])]
+                for group in groups
+            ],
+            height=TALL,
+            unit=unit,
+        )
+        for unit, title in (
+            ("steps", "μ of the main agent, by the season's steps"),
+            ("minutes", "The same, by time"),
+        )
     )
-    by_time = _overlay(
-        "The same, by time",
-        groups,
-        [[_rating(each, timed=True) for each in group.seasons] for group in groups],
-        height=TALL,
-        unit="minutes",
-    )
-    yield section("Rating over training", explanation, tag("div", by_steps, by_time, class_="charts pair"))
-    yield _table(groups, differing, path)
+    yield section("Rating over training", explanation, tag("div", *overlays, class_="charts pair"))
+    yield _table(groups, lines["steps"], races, differing, path)
     charts = tag("div", list(_curves(groups)) or "Curves need two rounds.", class_="charts")
     yield section("Learning curves", "From the main agent's training games, which ratings never use.", charts)
 
 
-def _main(found: Findings) -> str:
-    learners = found.recipe.get("learners", {})
-    mains = (name for name, learner in learners.items() if learner.get("role", "main") == "main")
-    return next(mains, next(iter(found.rounds), "main"))
+def _trajectories(groups: Sequence[Group], unit: Unit) -> Trajectories:
+    lines = {group.name: [trajectory(each, unit) for each in group.seasons] for group in groups}
+    return {name: [line for line in own if line] for name, own in lines.items() if any(own)}
 
 
-def _rating(found: Findings, timed: bool = False) -> Series | None:
-    learner = _main(found)
-    minutes = {each.steps: each.seconds / 60 for each in found.rounds.get(learner, [])}
-    points = [
-        (minutes.get(steps, 0) if timed else steps, rating.mu)
-        for steps, rating in progress(found, learner)
-        if not timed or not steps or steps in minutes
-    ]
-    return Series("", *np.array(points, float).T) if points else None
+def _notices(groups: Sequence[Group], differing: Mapping[str, list[str]]) -> Iterator[str]:
+    seasons = {
+        group.name + f" (seed {each.recipe['seed']})" * (len(group.seasons) > 1): each
+        for group in groups
+        for each in group.seasons
+    }
+    if unfinished := sum(not each.finished for each in seasons.values()):
+        yield f"Not finished: {counted(unfinished, 'season')}. All below may change."
+    rules = [key for key in differing if key.startswith(("env.", "evaluation.maps"))]
+    if rules := [key for key in rules if not key.startswith(_NOT_RULES)]:
+        yield f"These were rated under different rules ({listed(rules)}), so their ratings may not compare."
+    if lost := [f"{player} of {name}" for name, each in seasons.items() for player in each.unreadable]:
+        yield f"Left out, as the file is missing or cannot be read: {listed(lost, 8)}."
+    if unrated := [name for name, each in seasons.items() if not trajectory(each, "steps")]:
+        yield f"Left out, for want of a trained snapshot that is rated and readable: {listed(unrated, 8)}."
 
 
-def _finals(group: Group) -> list[float]:
-    """Each seed's last snapshot's μ. Its best one's would flatter a recipe that takes many snapshots."""
-    return [float(line.y[-1]) for line in map(_rating, group.seasons) if line]
-
-
-def _verdict(groups: Sequence[Group]) -> dict[str, str]:
-    finals = {group.name: values for group in groups if (values := _finals(group))}
-    if not finals:
-        return {"Last snapshots": "No trained snapshot is rated yet."}
-    best, *others = sorted(finals, key=lambda name: -fmean(finals[name]))
-    seeds = counted(len(finals[best]), "seed")
-    ends = "ends highest, at" if others else "ends at"
-    answers = {"Last snapshots": f"{best} {ends} μ {fmean(finals[best]):.1f} over {seeds}."}
-    ahead, level, unknown = (list[str]() for _ in range(3))
-    for name in others:
-        size, margin = gap_of_means(finals[best], finals[name])
-        if margin is None:
-            unknown.append(f"{name} (by {size:.1f})")
-        else:
-            (ahead if size > margin else level).append(f"{name} (by {size:.1f} ± {margin:.1f})")
-    sentences = (
-        (ahead, "Beyond the noise between seeds, it leads {}."),
-        (
-            level,
-            "Its lead is within that noise over {}."
-            if ahead
-            else "Its lead is within the noise between seeds over {}.",
-        ),
-        (unknown, "It leads {}, but it takes two differing seeds of each to tell a recipe from luck."),
-    )
-    if others:
-        answers["How sure"] = " ".join(text.format(listed(names, 5)) for names, text in sentences if names)
-    gains = [gain for group in groups for each in group.seasons if (gain := each.gain(_main(each)))]
-    if gains:
+def _verdict(groups: Sequence[Group], races: Mapping[str, Race]) -> dict[str, str]:
+    seasons = [each for group in groups for each in group.seasons]
+    if any(each.board.games and not each.board.anchor for each in seasons):
+        text = f"Some of these never met {ANCHOR}, so their ratings have no common scale. Use rank on them."
+        answers = {"No comparison": text}
+    else:
+        answers = {f"At {race.point}": race.summary() for race in races.values() if race.rated}
+    if not answers:
+        answers = {"No comparison": "There is no number of steps at which all of these have a rating yet."}
+    if gains := [gain for each in seasons if (gain := each.gain(each.main))]:
         answers["What training added"] = (
             f"In {sum(gain.clear for gain in gains)} of {counted(len(gains), 'season')}, the best snapshot "
             "is above its starting point by more than the noise."
@@ -145,11 +128,16 @@ def _differences(groups: Sequence[Group]) -> dict[str, list[str]]:
     return {key: each for key, each in values.items() if len(set(each)) > 1}
 
 
-def _table(groups: Sequence[Group], differing: dict[str, list[str]], page: Path) -> Markup:
-    rows = []
+def _table(
+    groups: Sequence[Group],
+    lines: Trajectories,
+    races: Mapping[str, Race],
+    differing: Mapping[str, list[str]],
+    page: Path,
+) -> Markup:
+    rows, shown = [], [race for race in races.values() if race.rated]
     for place, group in enumerate(groups):
-        finals, lines = _finals(group), [line for line in map(_rating, group.seasons) if line]
-        gains = [line.y[-1] - line.y[0] for line in lines if line.x[0] == 0]
+        own = lines.get(group.name, [])
         # With many recipes, each shows only what sets it apart from most.
         apart = [
             tag("div", f"{key} = {values[place]}")
@@ -159,19 +147,25 @@ def _table(groups: Sequence[Group], differing: dict[str, list[str]], page: Path)
         rows.append(
             (
                 group.name,
-                f"{fmean(finals):.1f}" + f" ({min(finals):.1f} to {max(finals):.1f})" * (len(finals) > 1)
-                if finals
-                else "",
-                f"{fmean(gains):+.1f}" if gains else "",
-                short(fmean(line.x[-1] for line in lines)) if lines else "",
+                *(_spread(race.mu(group.name)) for race in shown),
+                _spread([each.mu[-1] for each in own]),
+                short(fmean(each.used[-1] for each in own)) if own else "",
                 tag("span", (_season_link(each, page) for each in group.seasons), class_="seeds"),
                 tag("div", apart),
             )
         )
-    header = ("Recipe", "Last μ (range)", "Over its start", "Steps", "Seeds", "Differs in")
-    return section(
-        "Recipes", "Means over the seeds. A seed leads to its own report.", table(header, rows, "recipes")
+    header = ("Recipe", *(f"μ at {race.point}" for race in shown), "Last μ", "Steps", "Seeds", "Differs in")
+    explanation = (
+        "Means over the seeds, with their range. Recipes are compared at the most steps and minutes that "
+        "every season reached. A seed links to its own report."
     )
+    return section("Recipes", explanation, table(header, rows, "recipes"))
+
+
+def _spread(values: Sequence[float]) -> str:
+    if len(values) > 1:
+        return f"{fmean(values):.1f} ({min(values):.1f} to {max(values):.1f})"
+    return "".join(f"{value:.1f}" for value in values)
 
 
 def _season_link(found: Findings, page: Path) -> Markup:
@@ -198,7 +192,7 @@ def _overlay(
 
 
 def _curves(groups: Sequence[Group]) -> Iterator[Markup]:
-    logged = [[curves(each.rounds.get(_main(each), [])) for each in group.seasons] for group in groups]
+    logged = [[curves(each.rounds.get(each.main, [])) for each in group.seasons] for group in groups]
     # A score against oneself or one's own snapshots means something else in every season.
     scores = sorted(
         {name for own in logged for each in own for name in each if name.startswith(SCORE) and ":" in name}

@@ -10,12 +10,12 @@ from scipy.special import ndtr, ndtri
 from ...evaluation.game_log import GameLog
 from ...evaluation.ratings.leaderboard import Rating, rate
 from ...evaluation.ratings.payoffs import Matchup, worst_opponents
-from ..folder import Round, SeasonFolder
+from ..folder import Round, SeasonFolder, is_season
 from ..players import season_scores
 from .origins import origins, starting_point
 
 RISK = 0.025
-"""Of calling a player the stronger when it is not."""
+"""The accepted chance of calling a player the stronger when it is not."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Lead:
 
     @property
     def chance(self) -> float:
-        """That `player` is the stronger."""
+        """The probability that `player` is the stronger."""
         return float(ndtr(self.size / self.sigma))
 
     @property
@@ -55,7 +55,7 @@ class Findings:
 
     def __init__(self, season: SeasonFolder) -> None:
         self.season, self.recipe = season, season.recipe
-        # Games come first: a running season saves a snapshot before it rates it.
+        # Read the games before the snapshots, so that every rated snapshot has already been saved.
         self.scores = season_scores(season)
         self.board = rate(self.scores)
         self.ratings = {player.name: player for player in self.board}
@@ -67,7 +67,7 @@ class Findings:
 
     @cached_property
     def rounds(self) -> dict[str, list[Round]]:
-        """By learner, the best snapshot's first."""
+        """Each learner's rounds. The learner with the best snapshot comes first."""
         leader = self.origins[self.snapshots[0].name].learner if self.snapshots else ""
         rounds: dict[str, list[Round]] = defaultdict(list)
         for entry in sorted(self.season.rounds(), key=lambda each: each.learner != leader):
@@ -77,6 +77,38 @@ class Findings:
     @property
     def last_round(self) -> int:
         return max((entries[-1].round for entries in self.rounds.values()), default=0)
+
+    @cached_property
+    def main(self) -> str:
+        """The name of the first main agent."""
+        learners = self.recipe.get("learners", {})
+        mains = (name for name, learner in learners.items() if learner.get("role", "main") == "main")
+        return next(mains, next(iter(self.rounds), "main"))
+
+    @cached_property
+    def first(self) -> "Findings | None":
+        """The season that was played before this one, if the recipe has a `first_share`."""
+        return Findings(SeasonFolder(self.season.first_path)) if is_season(self.season.first_path) else None
+
+    @property
+    def steps(self) -> int:
+        return self.steps_by(self.last_round)
+
+    @property
+    def minutes(self) -> float:
+        return max((entries[-1].seconds for entries in self.rounds.values()), default=0) / 60
+
+    def steps_by(self, round: int) -> int:
+        """The steps of all learners together, at the end of that round."""
+        return sum(
+            next((each.steps for each in reversed(entries) if each.round <= round), 0)
+            for entries in self.rounds.values()
+        )
+
+    @property
+    def unreadable(self) -> list[str]:
+        """The players whose files are missing or damaged."""
+        return [name for name, origin in self.origins.items() if not origin.readable]
 
     @property
     def finished(self) -> bool:

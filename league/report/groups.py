@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 from ...bridge.errors import InputError
+from ...evaluation.outputs import is_study
+from ...evaluation.ratings.leaderboard import ANCHOR
 from ..folder import SeasonFolder, is_season
 from .figures import listed
 from .findings import Findings
@@ -28,13 +31,25 @@ class Group:
 
 
 def seasons_in(folder: Path) -> list[Path]:
-    """The folder itself, or those up to two levels down, as in an ablation. Its exploiters are left out."""
+    """The folder itself, or the seasons up to two levels down, as in an ablation.
+
+    Exploiters, and the first season that lies inside another, are left out.
+    """
     if is_season(folder):
         return [folder]
+    if folder.is_file():
+        raise InputError(f"report takes a season's folder, and {folder} is a file. {_instead(folder)}")
     if not folder.is_dir():
         raise InputError(f"{folder} is not a season: there is no such folder")
+    if is_study(folder):
+        raise InputError(
+            f"{folder} is the work of `exploit`, whose page is {SeasonFolder(folder).report_path}. "
+            "To write that page again, repeat the exploit command."
+        )
     below = (path.parent for depth in ("*/", "*/*/") for path in folder.glob(f"{depth}season.json"))
-    found = sorted(path for path in below if not _EXPLOITER_FOLDER.fullmatch(path.name))
+    found = sorted(
+        path for path in below if not _EXPLOITER_FOLDER.fullmatch(path.name) and not is_season(path.parent)
+    )
     if not found:
         raise InputError(f"{folder} is not a season, and holds none: there is no season.json")
     return found
@@ -50,7 +65,7 @@ def grouped(paths: Sequence[Path]) -> list[Group]:
             *sorted(_settings(found).items()),
         )
         if any(each.recipe["seed"] == found.recipe["seed"] for each in groups.get(key, [])):
-            key = path  # the same seed again is no sample of luck
+            key = path  # a repeated seed says nothing new about luck, so it gets a line of its own
         groups.setdefault(key, []).append(found)
     if len({each.season.engine for members in groups.values() for each in members}) > 1:
         raise InputError("results from different engines are never compared; give seasons of one engine")
@@ -60,6 +75,23 @@ def grouped(paths: Sequence[Path]) -> list[Group]:
         if len(set(names)) == len(names):
             break
     return [Group(name, members) for name, members in zip(names, groups.values(), strict=True)]
+
+
+def _instead(file: Path) -> str:
+    """What the user who asked for a report on this file probably wanted."""
+    name = quote(str(file))
+    if is_season(file.parent) and file.suffix.lower() in (".json", ".html", ".sqlite"):
+        return f"For its season, type: openra-league report {quote(str(file.parent))}"
+    match file.suffix.lower():
+        case ".html" | ".htm":
+            return "Open it in a browser, or name the page to write with --out."
+        case ".toml":
+            return "Name the folder that `season` or `ablate` was given as --out."
+        case ".safetensors":
+            return f"To measure this player, type: openra-league match {name} {ANCHOR}"
+        case ".py":
+            return f"To measure a bot in it, type: openra-league match py:{file.stem}:CLASS {ANCHOR}"
+    return f"To rate the results in it, type: openra-league rank {name}"
 
 
 def _name(paths: Sequence[Path], depth: int) -> str:

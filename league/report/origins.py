@@ -33,7 +33,7 @@ class Origin:
 
 
 def origins(season: SeasonFolder, rated: Iterable[str]) -> dict[str, Origin]:
-    """Of the `rated` players and of every checkpoint, each learner's oldest first."""
+    """The origin of each `rated` player and of every checkpoint. A learner's oldest snapshot comes first."""
     snapshots, imports = season.players(), season.imports()
     found = {}
     for name, path in imports.items():
@@ -59,7 +59,7 @@ def starting_point(season: SeasonFolder, learner: str, players: Mapping[str, Ori
     inits = _inits(season)
 
     def basis(name: str) -> object:
-        """Learners that agree in this began with the same import, or the same clone."""
+        """Two learners with the same basis began from the same import or the same clone."""
         settings = season.recipe.get("learners", {}).get(name, {})
         return inits.get(name) or [settings.get(key) for key in ("spec", "network", "reward", "shaping")]
 
@@ -80,7 +80,7 @@ def _snapshot(
     found: Mapping[str, Origin],
 ) -> Origin:
     init, first = _inits(season).get(learner), not number.strip("0")
-    if info is None:  # its number tells: a main agent saves its first weights, and then its clone
+    if info is None:  # go by its number: a main agent first saves its random weights, and then its clone
         cloned = not init and bool(season.recipe.get("cloning", {}).get("steps"))
         main = season.recipe.get("learners", {}).get(learner, {}).get("role", "main") == "main"
         trained = not (main and (first or (cloned and number.lstrip("0") == "1")))
@@ -106,7 +106,7 @@ def _inits(season: SeasonFolder) -> Mapping[str, str]:
 
 
 def _info(path: Path) -> Mapping[str, Any] | None:
-    """The network is not built, so a user's own needs none of their code."""
+    """Read a checkpoint's `info` without building its network, which might need a user's code."""
     try:
         info: Mapping[str, Any] = unpack(path, read_bytes(path), "checkpoint", CHECKPOINT_FORMAT)[0]["info"]
     except InputError:

@@ -26,7 +26,7 @@ def write_season_page(found: Findings, path: Path, finished: bool) -> None:
 
 
 def link(target: Path, page: Path) -> str:
-    """From one file to another, so that it holds when the folders are moved together."""
+    """A relative link from `page` to `target`, which still works when both are moved together."""
     try:
         relative = Path(os.path.relpath(target.resolve(), page.resolve().parent))
     except ValueError:  # on another drive
@@ -62,15 +62,20 @@ def _sections(found: Findings, path: Path, finished: bool) -> Iterator[Markup]:
 
 
 def _facts(found: Findings) -> Markup:
-    last = [entries[-1] for entries in found.rounds.values()]
     facts = (
         f"Played on {ENGINE_TITLES[found.season.engine]}",
-        f"{short(sum(each.steps for each in last))} steps",
+        f"{short(found.steps)} steps",
         counted(found.last_round, "round"),
-        f"{max((each.seconds for each in last), default=0) / 60:,.1f} minutes",
+        f"{found.minutes:,.1f} minutes",
         counted(found.board.games, "rated game"),
     )
-    return tag("p", " · ".join(facts), class_="muted")
+    first = found.first
+    before = (
+        [f"after a first season of {short(first.steps)} steps and {first.minutes:,.1f} minutes"]
+        if first
+        else []
+    )
+    return tag("p", " · ".join((*facts, *before)), class_="muted")
 
 
 def _replays(found: Findings, page: Path, finished: bool) -> Markup:
@@ -96,7 +101,7 @@ def _replays(found: Findings, page: Path, finished: bool) -> Markup:
                     ENGINE_TITLES[facts["engine"]],
                 )
             )
-        except (InputError, LookupError, ValueError, TypeError):  # a damaged page costs only its link
+        except (InputError, LookupError, ValueError, TypeError):  # a damaged page is left out of the list
             continue
     if rows:
         explanation = f"The pages in the season's {REPLAYS} folder."

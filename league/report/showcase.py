@@ -60,7 +60,7 @@ def _record(found: Findings, best: str, executor: Executor) -> None:
             if found.origins[name].kind == "script":
                 return season_scripts(season).get(name) or load_player(name)
             return checkpoint_player(season.checkpoint(name), name)
-        except InputError:  # a damaged file costs its replays, not the report
+        except InputError:  # a damaged player gets no replays, but the report is still written
             return None
 
     with GameLog(season.log_path) as log:

@@ -21,9 +21,9 @@ _MEANINGS = {
     "μ and σ": "The estimated skill, and its uncertainty. A lead of 4 in μ is worth a score of about 0.75.",
     "μ−3σ": "A skill that the player almost surely has. It sorts the table, so few games mean a lower place.",
     "Nash": (
-        "The player's share of the Nash mixture: the blend of players that nobody here beats on average. "
-        "100% means that nobody beats this one. Players that share it are level, or beat each other in "
-        "a circle."
+        "The player's expected share of the Nash mixture: the blend of players that nobody here beats on "
+        "average. Near 100%, nobody beats this one. Players that share it are level, beat each other in a "
+        "circle, or have too few games to tell."
     ),
     "Worst opponent": (
         "Whom it scored least against, with any ties: its score, in so many games. A win is 1, a draw or "

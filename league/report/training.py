@@ -87,7 +87,7 @@ def ratings(found: Findings) -> Markup:
 
 
 def _gains(found: Findings, learners: Sequence[str]) -> list[Markup]:
-    """A table, if there is more than the one learner that the opening speaks of."""
+    """A table of each learner's gain. A single learner needs none, as the summary gives its gain."""
     rows = []
     for learner in learners:
         role = found.recipe.get("learners", {}).get(learner, {}).get("role", "main").replace("_", " ")

@@ -23,7 +23,7 @@ def verdict(found: Findings) -> dict[str, str]:
 
 
 def recommendation(found: Findings) -> tuple[str, str] | None:
-    """What to call the season's best snapshot, and its name. It is *learned* only if training made it so."""
+    """A title for the best snapshot, and its name. The title says "learned" only after a clear gain."""
     if not found.snapshots:
         return None
     name, gain = found.snapshots[0].name, found.gain()
@@ -42,6 +42,8 @@ def _best(found: Findings) -> str:
         return "No evaluation game has been played yet." if not found.board.games else ""
     best = found.sound[0]
     text = f"The best player is {_named(found, best.name)}."
+    if (top := found.board.players[0]) is not best:
+        text += f" {top.name} is rated higher, but its file cannot be read."
     if found.snapshots and (own := found.snapshots[0]) is not best:
         place = found.board.players.index(own) + 1
         text += (
@@ -69,6 +71,8 @@ def _sureness(found: Findings) -> str:
 
 def _gain(found: Findings) -> str:
     if not found.trained:
+        if any(found.origins[name].kind == "trained" for name in found.unreadable):
+            return "The gain is unknown, as no trained snapshot is both rated and readable."
         return "No trained snapshot has been rated, so there is no gain to show." if found.board.games else ""
     if (gain := found.gain()) is None:
         return (
@@ -104,10 +108,10 @@ def _threats(found: Findings) -> str:
             f"It scores least against {listed([_record(each) for each in hardest], 2)}."
         )
     text = f"{name} has a losing record against {listed([_record(each) for each in behind])}."
-    sure = [each.name for each in behind if _upper_bound(each) < 0.5]
-    if len(sure) < len(behind):
-        text += f" But for {listed(sure)}, that could be luck." if sure else " That could still be luck."
-    return text
+    unsure = [each.name for each in behind if _upper_bound(each) >= 0.5]
+    if len(unsure) == len(behind):
+        return f"{text} That could still be luck."
+    return text + f" Against {listed(unsure)}, that could be luck." * bool(unsure)
 
 
 def _record(matchup: Matchup) -> str:
@@ -120,9 +124,7 @@ def _upper_bound(matchup: Matchup) -> float:
 
 
 def _unreadable(found: Findings) -> str:
-    names = [name for name, origin in found.origins.items() if not origin.readable]
-    if not names:
+    if not (names := found.unreadable):
         return ""
-    return (
-        f"Passed over, as the file is missing or cannot be read: {listed(names, 8)}. Its games still count."
-    )
+    text = f"Passed over, as the file is missing or cannot be read: {listed(names, 8)}."
+    return f"{text} {'Their' if len(names) > 1 else 'Its'} games still count."

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ...bridge.errors import InputError
+from ...evaluation.outputs import Output, check_replaceable
 from ..folder import SeasonFolder, is_season
 from .comparison import write_comparison
 from .findings import Findings
@@ -17,7 +18,7 @@ def write_report(
     """Write a season's report, or a comparison of several seasons, and return its path.
 
     A folder is a season, which may still be running, or holds seasons, as an ablation's does. Without `out`,
-    the one folder gets a `report.html`.
+    the one folder gets a `report.html`. Only an earlier page of the same kind is ever replaced.
     """
     folders = [Path(each).expanduser() for each in (folder, *others)]
     seasons = list(dict.fromkeys(path.resolve() for each in folders for path in seasons_in(each)))
@@ -35,12 +36,15 @@ def write_report(
 
 
 def _check(path: Path, own_report: Path | None) -> None:
-    """Nothing of a season's is overwritten, but its own report by its own report."""
+    """`own_report` is where the season keeps its report. It is None for a comparison."""
     real = path.parent.resolve() / path.name
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise InputError(f"--out needs a file whose name ends in .html, not {path}")
     if blocking := [each for each in real.parents if each.is_file()]:
         raise InputError(f"cannot write {path}: {blocking[0]} is a file")
+    if real == own_report:
+        return
     report = is_season(real.parent) and real == SeasonFolder(real.parent).report_path
-    if (report and real != own_report) or (real.parent.name == REPLAYS and is_season(real.parent.parent)):
+    if report or (real.parent.name == REPLAYS and is_season(real.parent.parent)):
         raise InputError(f"{path} belongs to a season; choose another --out")
+    check_replaceable(path, "report", Output.SEASON_REPORT if own_report else Output.COMPARISON)

@@ -23,6 +23,9 @@ NAMES = [f"main-{number:03}" for number in range(6)]
         ((20, 16, 12, 8, 4, 0), "It has gone backwards"),
         ((0, 0, 12, 12, 12, 12), "It made progress early on"),
         ((0, 0, 0, 0, 0, 0), "No steady progress"),
+        ((-20, -16, -12, -8, 12, -5), "It has gone backwards at the end: its last snapshot, main-005"),
+        ((0, 0, 12, 12, 4, 24), "It is still making progress: its last snapshot, main-005"),
+        ((0, 0, 0, 0, 20, 15), "It made progress, and may have slipped since"),
     ],
 )
 def test_the_thirds_of_a_season_are_compared(tmp_path, skills, opening):

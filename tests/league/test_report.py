@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sample_seasons import BOTS, climb, write_ablation
+from sample_seasons import BOTS
 from seasons import TINY, play_tiny
 from seasons_on_paper import SKILLS, write_season
 
@@ -18,8 +18,6 @@ from openra_league.evaluation.ratings.skill import MARGIN, NOISE
 from openra_league.evaluation.replays import read_page
 from openra_league.league.folder import SeasonFolder
 from openra_league.league.report import Findings, finish_season, recommendation, verdict, write_report
-from openra_league.league.report.charts import Series
-from openra_league.league.report.comparison import over_seeds
 from openra_league.league.report.findings import Lead
 from openra_league.league.report.showcase import telling_games
 from openra_league.league.studies.entrants import season_config
@@ -131,7 +129,7 @@ def test_a_start_that_was_not_cloned_is_imported_or_untrained_whatever_the_teach
 
 def test_a_season_closes_with_the_verdict_and_replays_the_very_games_that_were_rated(command):
     changes = [part for key, value in TINY.items() for part in ("--set", f"{key}={value}".replace("'", '"'))]
-    run = command("season", "default", "--out", "tiny", "--workers", 1, *changes)
+    run = command("season", "default:v0", "--out", "tiny", "--workers", 1, *changes)
     assert "Training added nothing measurable" in run.out and "Best learned player" not in run.out
     assert run.out.splitlines()[-2].startswith("Best snapshot (") and "): tiny@main-00" in run.out
     with GameLog(Path("tiny/games.sqlite")) as log:
@@ -164,39 +162,17 @@ def test_a_lost_snapshot_costs_only_its_own_part(tmp_path, damage):
     )
 
 
-def test_the_band_runs_from_the_lowest_seed_to_the_highest_while_all_last():
-    lines = [Series("", np.array(x), np.array(y)) for x, y in (([0, 10], [0, 10]), ([0, 4, 20], [2, 0, 16]))]
-    mean = over_seeds("both", lines)
-    assert [each.tolist() for each in (mean.x, mean.y, *mean.band)] == [
-        [0, 4, 10],
-        [1, 2, 8],
-        [0, 0, 6],
-        [2, 4, 10],
-    ]
+def test_a_report_does_not_deny_the_rating_of_a_snapshot_that_it_cannot_read(tmp_path):
+    season = cloned(tmp_path, 0, 25)
+    season.players()["main-002"].unlink()
+    answers = verdict(Findings(season))
+    assert "main-002 is rated higher, but its file cannot be read" in answers["Best player"]
+    assert answers[GAIN] == "The gain is unknown, as no trained snapshot is both rated and readable."
 
 
-def test_an_ablations_folder_is_compared_by_variant(command):
-    write_ablation(Path("runs"))
-    text = text_of(command("report", "runs").out.strip())
-    assert "9 seasons compared" in text and "deep ends highest" in text and "Beyond the noise" in text
-    text = text_of(command("report", "runs/base", "runs/same", "--out", "two.html").out.strip())
-    assert "6 seasons compared" in text and "within the noise between seeds" in text
-
-
-def test_seasons_that_differ_only_in_their_seed_share_a_line(command):
-    for name, seed, config in (
-        ("x/a", 0, {}),
-        ("x/b", 1, {}),
-        ("x/c", 0, {"fog": False}),
-        ("y/c", 0, {"cash": 1}),
-    ):
-        write_season(Path(name), climb("main", 3, 5) | BOTS, seed, 1, **config)
-    text = text_of(command("report", "x/a", "x/b", "x/c", "y/c", "x/a", "--out", "all.html").out.strip())
-    assert all(f">{name}</li>" in text for name in ("x/a and x/b", "x/c", "y/c")) and "4 seasons" in text
-    assert "different rules (env." in text and "to tell a recipe from luck" in text
-    write_season(Path("alone"), climb("main", 3, 5), 0, 1)
-    unanchored = text_of(command("report", "x/a", "alone", "--out", "two.html").out.strip())
-    assert "no common scale" in unanchored and "no common scale" not in text
+def test_only_the_close_losing_records_are_put_down_to_luck(tmp_path):
+    found = Findings(write_season(tmp_path, {"main-000": 0, "bot:turtle": 20, "bot:rush": 2}, pairs=5))
+    assert verdict(found)["What still beats it"].endswith(". Against bot:rush, that could be luck.")
 
 
 @pytest.mark.parametrize(
@@ -209,10 +185,15 @@ def test_seasons_that_differ_only_in_their_seed_share_a_line(command):
         ("a b --out a/report.html", "belongs to a season"),
         ("a --out b/replays/best-1.html", "belongs to a season"),
         ("a --out a/season.json/x.html", "is a file"),
+        ("a --out a/players/x.html", "belongs to the season"),
+        ("cup.csv", "openra-league rank cup.csv"),
+        ("a/games.sqlite", "openra-league report a"),
+        ("a/players/main-000.safetensors", "openra-league match a/players/main-000.safetensors"),
     ],
 )
 def test_a_bad_request_is_refused_and_writes_nothing(command, workplace, arguments, message):
     for name, engine in (("a", "sim"), ("b", "sim"), ("real", "openra")):
         write_season(Path(name), dict(list(SKILLS.items())[:2]), pairs=1, engine=engine)
+    Path("cup.csv").write_text("a,b,result\nx,y,1\n")
     run = command("report", *arguments.split())
     assert run.status == 2 and message in run.err and not list(workplace.rglob("*.html"))
