@@ -36,7 +36,7 @@ def ablate(
     """Train variants of a recipe over several seeds, and compare their strength and their exploitability."""
     from ...evaluation.ratings.leaderboard import ENGINE_TITLES
     from ..report.figures import counted
-    from ..studies.ablation import load_matrix, run_ablation
+    from ..studies.ablation import budget_of, load_matrix, run_ablation
     from ..studies.exploit.run import Effort
 
     matrix = load_matrix(config)
@@ -51,14 +51,22 @@ def ablate(
         named = {each.variant: each for each in run_ablation(out, matrix, workers, note)}
     engine = matrix.recipe_of(next(iter(named)), 0).env.engine
     variants = [_compared(each, named.get(matrix.baseline_of(name) or "")) for name, each in named.items()]
+    for each in variants:
+        each["budget"] = str(budget_of(matrix.recipe_of(each["variant"], 0)))
     if as_json:
         print_json({"engine": engine, "seeds": matrix.seeds, "panel": matrix.panel, "variants": variants})
         return
     rows = [
-        (each["variant"], _cell(each["score"], each["interval"]), each["against"] or "", each["verdict"])
+        (
+            each["variant"],
+            each["budget"],
+            _cell(each["score"], each["interval"]),
+            each["against"] or "",
+            each["verdict"],
+        )
         for each in variants
     ]
-    Grid(("variant", "score (95% interval)", "against", "verdict"), rows, left=(0, 2, 3)).print()
+    Grid(("variant", "budget", "score (95% interval)", "against", "verdict"), rows, left=(0, 3, 4)).print()
     say(
         f"{matrix.games} games against each of the panel on {ENGINE_TITLES[engine]}; "
         f"intervals are over {counted(len(matrix.seeds), 'seed')}."

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, stdev
@@ -20,12 +20,15 @@ from ...evaluation.matches.executor import LocalExecutor, check_players
 from ...evaluation.matches.intervals import gap_of_means, t_margin
 from ...evaluation.matches.match import Match
 from ...evaluation.matches.rules import differing, rules_of
-from ..folder import SeasonFolder, is_season
+from ...evaluation.outputs import check_output_folder
+from ..folder import SeasonFolder
 from ..players import load_player
-from ..recipe import Recipe
-from ..recipe_file import load_recipe, override
+from ..recipe import BUDGET, Recipe
+from ..recipe_file import differences, load_recipe, override
 from ..season.run import run_season
 from ..toml_file import SHIPPED, find_toml, read_toml
+from ..version import code_version
+from .budgets import Budget, begun_with, refuse_unequal, season_excess
 from .exploit.run import Effort, run_exploit
 
 SCORES_FORMAT = 1
@@ -61,12 +64,12 @@ class Matrix(Settings):
         return self
 
     def baseline_of(self, variant: str) -> str | None:
-        """The variant that this one is compared with, unless that is itself."""
+        """The variant that this one is compared with, or None if it is its own baseline."""
         baseline = self.against.get(variant, next(iter(self.variants)))
         return None if baseline == variant else baseline
 
     def part(self, variants: Sequence[str] = (), seeds: Sequence[int] = ()) -> Self:
-        """With only these variants, each keeping its baseline, and these seeds. Either may be left out."""
+        """The matrix with only these variants and seeds. An empty list keeps all. Baselines do not change."""
         for name in set(variants) - set(self.variants):
             raise unknown("variant", name, self.variants)
         kept = {name: own for name, own in self.variants.items() if name in variants or not variants}
@@ -103,18 +106,18 @@ class Strength:
     """For each seed, what the best exploiter scored against it; empty if none was sought."""
 
     def compared_with(self, other: "Strength") -> str:
-        """By Welch's test over seeds, at 5%."""
+        """The verdict of Welch's test over the seeds, at the 5% level."""
         return _verdict(self.scores, other.scores, "stronger", "weaker")
 
     def exploitability_beside(self, other: "Strength") -> str:
-        """By the same test. Empty unless both were exploited."""
+        """The same test's verdict on the exploiters' scores. It is empty unless both were exploited."""
         if not self.exploiter or not other.exploiter:
             return ""
         return _verdict(self.exploiter, other.exploiter, "more exploitable", "less exploitable")
 
 
 def difference(scores: Sequence[float], others: Sequence[float]) -> tuple[float, float, float]:
-    """Of the means, and the ends of its 95% interval by Welch. With no spread, it could be anything."""
+    """The difference of the means, and Welch's 95% interval, which is −1 to 1 if the scores do not vary."""
     gap, half = gap_of_means(scores, others)
     if half is None:
         return gap, -1.0, 1.0
@@ -127,7 +130,7 @@ def _verdict(scores: Sequence[float], others: Sequence[float], higher: str, lowe
 
 
 def over_seeds(scores: Sequence[float]) -> tuple[float, float, float]:
-    """The mean and the ends of its 95% interval, by Student's t. From one seed, it could be anything."""
+    """The mean and the ends of its 95% interval, by Student's t. One seed gives the interval 0 to 1."""
     mean = fmean(scores)
     if len(scores) == 1:
         return mean, 0.0, 1.0
@@ -159,53 +162,95 @@ def run_ablation(
     check_players(panel, EnvConfig(engine=engines.pop(), entities=True))
     for name in matrix.exploited:  # so that a mistake in [exploit] is named before anything is trained
         Effort.parse(matrix.effort_for(recipes[name, matrix.seeds[0]])).recipe("from-random", panel[0])
-    # The first release trained one exploiter for each season. Its scores are not those of `exploit`.
-    if as_begun := not matrix.exploit and any(
-        map(is_season, Path(out).expanduser().glob("*/seed-*-exploiter"))
-    ):
-        note(f"{out} goes on with one trained exploiter a season; an [exploit] table would change that.")
+    folders = {(name, seed): Path(out).expanduser() / name / f"seed-{seed}" for name, seed in recipes}
+    for folder in folders.values():
+        check_output_folder(folder, "--out")
+    arms = _as_begun({folders[arm]: recipe for arm, recipe in recipes.items()})
+    problems = [line for folder, recipe in arms.items() for line in _budget_problems(folder, recipe)]
+    for (name, _), folder in folders.items():
+        if name in matrix.exploited and begun_with(folder) == budget_of(arms[folder]):
+            problems += _exploit_problems(matrix, folder)
+    refuse_unequal(problems)
     scores: dict[str, list[float]] = {name: [] for name in matrix.variants}
     exploits: dict[str, list[float]] = {name: [] for name in matrix.variants}
-    for number, ((name, seed), recipe) in enumerate(recipes.items(), 1):
-        folder = Path(out).expanduser() / name / f"seed-{seed}"
+    for number, ((name, seed), folder) in enumerate(folders.items(), 1):
+        recipe, budget = arms[folder], budget_of(arms[folder])
+        if (earlier := begun_with(folder)) and earlier != budget:
+            note(f"{folder} began with a budget of {earlier}, and goes on to {budget}.")
         run_season(folder, recipe, workers=workers)
-        agent = load_player(folder) if matrix.judged == "best" else _last(folder, recipe)
+        agent = _judged(matrix, folder)
         scores[name].append(_score(folder, recipe, agent, panel, matrix.games, workers))
-        if name in matrix.exploited and not as_begun:
-            study = folder.with_name(f"{folder.name}-exploit") / agent.name.rpartition("@")[2]
+        if name in matrix.exploited:
+            refuse_unequal(_exploit_problems(matrix, folder))  # more training may have changed the player
+            study = _study_folder(folder, agent)
             exploits[name].append(run_exploit(agent.name, study, workers, **matrix.effort_for(recipe)).score)
-        elif name in matrix.exploited:
-            lair = folder.with_name(f"{folder.name}-exploiter")
-            hunt, games = _exploiting(matrix, seed, agent), matrix.games * len(panel)
-            run_season(lair, hunt, workers=workers)
-            exploits[name].append(_score(lair, recipe, _last(lair, hunt), [agent], games, workers))
         exploited = "".join(f", and its exploiter {score:.3f}" for score in exploits[name][-1:])
         note(f"{number} of {len(recipes)}: {name}, seed {seed}, scores {scores[name][-1]:.3f}{exploited}")
     return [Strength(name, tuple(scores[name]), tuple(exploits[name])) for name in matrix.variants]
 
 
-def _last(folder: Path, recipe: Recipe) -> Player:
-    """The first main agent, as the season left it."""
-    snapshots = [
-        name for name in SeasonFolder(folder).players() if name.rpartition("-")[0] == recipe.first_main
-    ]
+def budget_of(recipe: Recipe) -> Budget:
+    return Budget.given(recipe.minutes, recipe.steps)
+
+
+def _stored(folder: Path) -> Recipe:
+    return Recipe.parse(SeasonFolder(folder).recipe)
+
+
+def _as_begun(arms: Mapping[Path, Recipe]) -> dict[Path, Recipe]:
+    """The recipe for each season's folder, given those that the matrix stands for today.
+
+    The shipped recipes may have changed since another release began a variant. All its seeds then take the
+    recipe that it stored, and it is compared only with variants that the same release began.
+    """
+    now, releases, recipes = code_version(), dict[Path, dict[str, Path]](), {}
+    for variant in {folder.parent for folder in arms}:
+        begun = [each for each in sorted(variant.glob("seed-*[0-9]")) if begun_with(each)]
+        releases[variant] = {SeasonFolder(each).record["code_version"]: each for each in begun}
+    one_release = set.intersection(*map(set, releases.values()))
+    for folder, today in arms.items():
+        older = next((each for release, each in releases[folder.parent].items() if release != now), None)
+        recipe = override(_stored(older), today.stated) if older and one_release else today
+        model = folder if begun_with(folder) else older
+        if model and (changes := differences(override(_stored(model), {"seed": recipe.seed}), recipe)):
+            raise InputError(
+                "\n  ".join((f"{model} was started with another recipe:", *changes))
+                + "\nGive the matrix those values again, or use another --out."
+            )
+        recipes[folder] = override(recipe, today.model_dump(include=set(BUDGET), exclude_none=True))
+    return recipes
+
+
+def _budget_problems(folder: Path, recipe: Recipe) -> Iterator[str]:
+    budget, earlier = budget_of(recipe), begun_with(folder)
+    if used := season_excess(folder, budget):
+        yield f"{folder}: {used} are used, of a budget of {earlier}, and its budget is now {budget}"
+    elif recipe.first_share and earlier not in (None, budget):
+        yield f"{folder}: its first season had a share of {earlier}, and cannot be given one of {budget}"
+
+
+def _exploit_problems(matrix: Matrix, folder: Path) -> list[str]:
+    agent = _judged(matrix, folder)
+    return Effort.parse(matrix.effort_for(_stored(folder))).excesses(agent, _study_folder(folder, agent))
+
+
+def _study_folder(folder: Path, agent: Player) -> Path:
+    return folder.with_name(f"{folder.name}-exploit") / agent.name.rpartition("@")[2]
+
+
+def _judged(matrix: Matrix, folder: Path) -> Player:
+    """The season's best player, or the last snapshot of its first main agent."""
+    if matrix.judged == "best":
+        return load_player(folder)
+    main = _stored(folder).first_main
+    snapshots = [name for name in SeasonFolder(folder).players() if name.rpartition("-")[0] == main]
     return load_player(f"{folder}@{snapshots[-1]}")
-
-
-def _exploiting(matrix: Matrix, seed: int, target: Player) -> Recipe:
-    """The base recipe, with `target` as the only opponent."""
-    folder, _, member = target.name.rpartition("@")
-    league = dict.fromkeys(("scripted_share", "self_play_share", "forgotten_share"), 0)
-    never = dict.fromkeys(("snapshot_steps", "snapshot_min_steps"), 2**62)
-    opponents = [f"{Path(folder).resolve()}@{member}"]
-    changes = {"seed": seed, "league": league | never | {"opponents": opponents}}
-    return override(load_recipe(matrix.recipe, matrix.base), changes)
 
 
 def _score(
     folder: Path, recipe: Recipe, player: Player, opponents: Sequence[Player], games: int, workers: int | None
 ) -> float:
-    """On the default maps of a match, which no season trains on. It is kept in the season's folder."""
+    """The mean score on a match's default maps, which no season trains on. The season's folder keeps it."""
     entities = any(each.needs_entities for each in (player, *opponents))
     config = recipe.evaluation_env().model_copy(update={"maps": (), "entities": entities})
     path, keys = folder / "ablation.json", [each.key for each in (player, *opponents)]

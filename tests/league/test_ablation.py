@@ -1,13 +1,18 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from scipy import stats
 from seasons import TINY
 
-from openra_league.league import SeasonFolder, load_matrix, load_player, run_season
+from openra_league.league import SeasonFolder, load_matrix, load_player
 from openra_league.league.studies import ablation
 from openra_league.league.studies.ablation import Matrix, Strength, difference, over_seeds, run_ablation
+from openra_league.league.studies.exploit import verdict
 
+SAMPLES = Path(__file__).parents[1] / "samples"
+QUICK = (SAMPLES / "ablation-1" / "matrix.toml").read_text()
 BASE = "".join(f"{key} = {json.dumps(value)}\n" for key, value in TINY.items())
 MATRIX = f"""seeds = [3, 4]
 games = 2
@@ -58,16 +63,60 @@ def test_a_matrix_is_run_in_parts_which_a_later_call_puts_together(command, work
     assert typo.status == 2 and "did you mean 'cold'" in typo.err
 
 
-def test_a_folder_with_trained_exploiters_goes_on_with_them(workplace):
-    matrix = Matrix(
-        base=TINY | {"steps": 100}, variants={"plain": {}}, seeds=(0, 1), games=2, exploited=("plain",)
+def test_an_ablation_that_an_earlier_release_stored_is_read_without_playing_again(command, monkeypatch):
+    shutil.copytree(SAMPLES / "ablation-1", "runs")
+    monkeypatch.setattr(ablation, "Match", None)
+    monkeypatch.setattr(verdict, "Match", None)
+    (plain,) = command("ablate", "runs/matrix.toml", "--out", "runs", "--workers", 1, "--json").json[
+        "variants"
+    ]
+    assert (plain["scores"], plain["exploiter"], plain["budget"]) == ([0.5, 0.5], [0.5, 0.5], "100 steps")
+    shutil.copy(SAMPLES / "ablation-1" / "plain" / "seed-0" / "report.html", "old.html")
+    assert command("report", "runs/plain/seed-0", "--out", "old.html").status == 0
+
+
+def test_a_new_seed_takes_the_recipe_that_an_earlier_release_stored_and_a_new_variant_is_refused(command):
+    shutil.copytree(SAMPLES / "ablation-1", "runs")
+    Path("matrix.toml").write_text(QUICK.replace("quick:v1", "zero:v1").replace('exploited = ["plain"]', ""))
+    ablate = ("ablate", "matrix.toml", "--out", "runs", "--workers", 1, "--seed", 0, "--seed", 2)
+    assert command(*ablate).status == command(*ablate).status == 0
+    assert SeasonFolder("runs/plain/seed-2").recipe == SeasonFolder("runs/plain/seed-0").recipe | {"seed": 2}
+    Path("matrix.toml").write_text(
+        Path("matrix.toml").read_text().replace("plain = {}", "plain = {}, new = {}")
     )
-    run_season("runs/plain/seed-0", matrix.recipe_of("plain", 0), workers=1)
-    begun = ablation._exploiting(matrix, 0, load_player("runs/plain/seed-0"))
-    run_season("runs/plain/seed-0-exploiter", begun, workers=1)
-    assert len(run_ablation("runs", matrix, workers=1)[0].exploiter) == 2
-    assert len(SeasonFolder("runs/plain/seed-1-exploiter").imports()) == 1
-    assert not list(workplace.glob("runs/*/*-exploit"))
+    run = command(*ablate)
+    assert run.status == 2 and "was started with another recipe" in run.err and not Path("runs/new").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("steps = 100", "steps = 40", "of a budget of 100 steps, and its budget is now 40 steps"),
+        ("steps = 100", "minutes = 1e-5", "of a budget of 100 steps, and its budget is now 1e-05 minutes"),
+        ("steps = 600", "steps = 10", "are used, and its budget is now 10 steps"),
+        ("training_maps = 2", "training_maps = 3", "training_maps: was 2, is now 3"),
+    ],
+    ids=["steps", "minutes", "exploiter's steps", "maps"],
+)
+def test_an_ablation_that_cannot_be_made_equal_is_refused_before_any_work(
+    command, workplace, old, new, cause
+):
+    (workplace / "matrix.toml").write_text(QUICK)
+    ablate = ("ablate", "matrix.toml", "--out", "runs", "--workers", 1)
+    assert command(*ablate, "--seed", 1).status == 0
+    (workplace / "matrix.toml").write_text(QUICK.replace(old, new))
+    run = command(*ablate)
+    assert (run.status, run.out) == (2, "") and cause in run.err
+    assert not (workplace / "runs/plain/seed-0").exists()
+
+
+def test_more_steps_bring_every_season_to_the_new_budget_and_the_table_gives_it(command, workplace):
+    (workplace / "matrix.toml").write_text(QUICK.replace('exploited = ["plain"]', ""))
+    ablate = ("ablate", "matrix.toml", "--out", "runs", "--workers", 1)
+    command(*ablate, "--seed", 1)
+    run = command(*ablate, "--steps", 300)
+    assert "seed-1 began with a budget of 100 steps" in run.err and "300 steps" in run.out
+    assert all(300 <= load_player(f"runs/plain/seed-{seed}@last").steps < 400 for seed in (0, 1))
 
 
 def test_exploitability_is_tested_as_scores_are(command, workplace, monkeypatch):
