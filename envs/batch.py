@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..bridge.arrays import Array, raw
+from ..bridge.bounds import slot_index, whole_number
 from ..bridge.calls import Call
 from ..bridge.engine import Divisible, Engine, Game, Seat
 from ..bridge.errors import InputError
@@ -18,6 +20,7 @@ from ..bridge.threads import Threads
 from .bookkeeping import BOOK, count_actions, read_frames
 from .commander.geography import GEOGRAPHY, survey_map
 from .config import EnvConfig
+from .copying import Packed, pack, unpack
 from .entities import ENTITY_FEATURES, ENTITY_RECORD, MAX_ENTITIES
 from .goals import Goal
 from .measures import measures
@@ -25,14 +28,16 @@ from .policy import RANDOM_NUMBERS
 from .results import GameResult, Outcome
 from .rewards.reward import Reward, Standing
 from .rewards.shaping import COMPONENTS, POTENTIALS, shaping_reward
-from .solo import Solo, Stretch
+from .solo import Solo, Stretch, is_compiled
 from .spec import DEFAULT_SPEC, SeatArrays, Spec, find_spec
 
 Goals = tuple[Goal | None, Goal | None]
+MAX_SLOTS = 2**20
+MAX_SEED = 2**63 - 1
 
 
 class _Seats:
-    """One Spec's share of an env."""
+    """The arrays and the commander of the seats that play one Spec."""
 
     def __init__(self, spec: Spec, arrays: SeatArrays) -> None:
         self.spec, self.arrays, self.commander = spec, arrays, spec.commander(arrays)
@@ -45,16 +50,17 @@ class BatchEnv:
 
     A finished game's last observation stays in place, and its slot is skipped, until `start` is called for
     it. The arrays below are overwritten in place. A `reward` takes the place of `config.shaping`'s weights.
+    On the simulator, a copy or a pickle plays on exactly as the original does.
     """
 
     observation: Array
-    """[slot, seat, feature]. It is 0 for a seat of another Spec than `spec`, which is in `arrays`."""
+    """[slot, seat, feature]. It is 0 for a seat that plays another Spec, whose features are in `arrays`."""
     action_mask: Array
     """[slot, seat, action], for the seats that play `spec`."""
     entities: Array
     """[slot, seat, actor, entity feature]. It has no actors unless `config.entities`."""
     random: Array
-    """[slot, seat, 4], for Policies."""
+    """[slot, seat, 4]: the uniform random numbers that Policies sample with."""
     potentials: Array
     """[slot, seat, the built-in potentials], unweighted."""
     reward: Array
@@ -77,8 +83,10 @@ class BatchEnv:
         spec: Spec | str = DEFAULT_SPEC,
         reward: Reward | None = None,
     ) -> None:
-        if slots < 1 or workers < 1:
-            raise InputError(f"an env needs at least one slot and one worker, not {slots} and {workers}")
+        slots = whole_number("the number of slots", slots, 1, MAX_SLOTS)
+        workers = whole_number("the number of workers", workers, 1, MAX_SLOTS)
+        if engine is not None and len(engine.frames) != slots:
+            raise InputError(f"the env has {slots} slots, but its engine has {len(engine.frames)}")
         self.config, self.slots, self.spec = config, slots, find_spec(spec)
         self.engine = config.open_engine(slots, workers) if engine is None else engine
         self.entities = np.zeros((slots, 2, MAX_ENTITIES * config.entities, len(ENTITY_FEATURES)), np.float32)
@@ -103,7 +111,7 @@ class BatchEnv:
         self._threads = Threads(workers if self._divisible else 1)
         self._solos: dict[tuple[int, _Seats, _Seats], Solo] = {}
         self._last_tick = config.max_ticks - config.decision_ticks
-        """At which another step may begin."""
+        """The latest tick at which a whole step still fits within the time limit."""
         frames = self.engine.frames
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
         self._bookkeeping = (
@@ -130,10 +138,10 @@ class BatchEnv:
         return self._seats_of(find_spec(spec)).arrays
 
     def spec_at(self, slot: int, seat: int) -> Spec:
-        return self._seated[slot][seat].spec
+        return self._seated[slot_index(slot, self.slots)][whole_number("a seat", seat, 0, 1)].spec
 
     def potential(self) -> Array:
-        """[slot, seat]: Φ now, which is 0 without shaping."""
+        """[slot, seat]: the current shaping potential Φ, which is 0 without shaping."""
         if self._reward is None:
             return np.zeros_like(self.reward)
         if self._potential is None:
@@ -156,14 +164,18 @@ class BatchEnv:
 
         A seat plays the env's own Spec unless `specs` gives another.
         """
+        slot, seed = slot_index(slot, self.slots), whole_number("a game's seed", game.seed, 0, MAX_SEED)
         game_map = self.engine.load_map(game.map)
         first, second = (self._seats_of(find_spec(spec or self.spec)) for spec in specs)
-        raw(self._geographies[slot])[:] = raw(survey_map(game_map))
         delayed = self._delayed(game.seats[0], first.spec), self._delayed(game.seats[1], second.spec)
+        # If the engine refuses the game when it is half set up, the slot must be left empty.
+        self.running[slot] = self.terminated[slot] = self.truncated[slot] = False
+        self._games.pop(slot, None)
         self.engine.start(slot, game if delayed == game.seats else replace(game, seats=delayed))
+        raw(self._geographies[slot])[:] = raw(survey_map(game_map))
         books = self._books[slot]
         raw(books)[:] = 0
-        books["seed"] = (2 * game.seed, 2 * game.seed + 1)
+        books["seed"] = (2 * seed, 2 * seed + 1)
         books["latency"] = [seat.latency for seat in delayed]
         books["stock_bot"] = [seat.stock_bot is not None for seat in game.seats]
         for seats in self._seated[slot]:
@@ -177,7 +189,7 @@ class BatchEnv:
             seats.commander.start(slot, seat, game_map)
         self._games[slot], self._seated[slot], self._potential = game, (first, second), None
         self._errors.pop(slot, None)
-        self.running[slot], self.terminated[slot], self.truncated[slot] = True, False, False
+        self.running[slot] = True
         self._observe(slot, slot + 1, {first, second})
 
     def step(self, actions: ArrayLike) -> list[int]:
@@ -204,11 +216,12 @@ class BatchEnv:
         return sorted([*finished.tolist(), *failures])
 
     def play_solo(self, slot: int, turns: Sequence[Call], steps: range) -> Stretch:
-        """Play the first of `steps`, or as many more as suit, in one running game, just as `step` would.
+        """Play one running game through `steps`, just as `step` would. It may stop early, after any step.
 
         Each seat's turn is a Call that takes its row and the step's number, and returns an action. This is
         for the simulator, with compiled Specs and the config's own shaping. Threads may each play a slot.
         """
+        slot = slot_index(slot, self.slots)
         if (key := (slot, *self._seated[slot])) not in self._solos:
             self._solos[key] = self._solo(slot)
         actions, seconds, potentials = self._solos[key].play(turns, steps, self._last_tick)
@@ -226,6 +239,7 @@ class BatchEnv:
 
     def result(self, slot: int) -> GameResult:
         """The result of the game that has ended in a slot."""
+        slot = slot_index(slot, self.slots)
         if self.running[slot] or slot not in self._games:
             raise InputError(f"no game has ended in slot {slot}")
         books, frames, lost = self._books[slot], self.engine.frames[slot], self._lost[slot]
@@ -258,7 +272,31 @@ class BatchEnv:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def __getstate__(self) -> tuple[str, Packed, int]:
+        if not isinstance(self.engine, Divisible):
+            raise InputError(
+                "OpenRA's games run in processes of their own, so this env cannot be copied or pickled; "
+                "make a new one, or use engine='sim'"
+            )
+        # A Solo holds the addresses of this env's arrays, so the copy must make its own.
+        state: dict[str, object] = {**vars(self), "_solos": {}, "_threads": None}
+        return self.engine.build, pack(state, self), self._threads.workers
+
+    def __setstate__(self, state: tuple[str, Packed, int]) -> None:
+        build, packed, workers = state
+        vars(self).update(unpack(packed), _threads=Threads(workers))
+        shipped = [seats.spec for seats in self._by_spec.values() if is_compiled(seats.spec)]
+        if build != self.engine.build or any(
+            each.identity != find_spec(each.name).identity for each in shipped
+        ):
+            raise InputError("this env was pickled by another version, whose games cannot be continued")
+
+    def __copy__(self) -> Self:
+        """Two envs cannot share their games, so every copy is deep."""
+        return deepcopy(self)
+
     def _delayed(self, seat: Seat, spec: Spec) -> Seat:
+        """The seat with the latency that applies to it: the config's, else its own, else its Spec's."""
         latency = (seat.latency or spec.latency) if self.config.latency is None else self.config.latency
         return seat if seat.stock_bot or latency == seat.latency else replace(seat, latency=latency)
 
@@ -291,13 +329,13 @@ class BatchEnv:
         return Solo(slot, stepping, self._actions, engine.frames, self.potentials)
 
     def _advance(self) -> dict[int, str]:
-        """Orders in, ticks played and observations out. Returns the failed slots, with their causes."""
+        """Give the orders, play the ticks and observe. Returns the failed slots, with their causes."""
         active, present = self.running, self._by_spec.values()
         self._hold()
         if self._divisible:
-            # A thread takes its games through all three parts, so that threads meet only once a step.
+            # Each thread does all three for its games, so threads wait for each other only once a step.
             advance = partial(self._advance_slots, self._divisible, present=present)
-            # Slots fill from the front, and an empty tail would leave one thread with most of the games.
+            # Empty slots at the end are left out, or one thread would get most of the running games.
             self._threads.run(advance, int(np.flatnonzero(active).max(initial=0)) + 1)
             return {}
         self._give_orders(0, self.slots, present)
@@ -314,6 +352,7 @@ class BatchEnv:
         self._observe(first, last, present)
 
     def _hold(self) -> None:
+        """Tell each commander which seats it plays now: those of its Spec whose game is running."""
         for seats in self._by_spec.values():
             np.logical_and(seats.seated, self.running[:, None], out=seats.arrays.held)
 
@@ -336,9 +375,8 @@ class BatchEnv:
             raise InputError(
                 f"actions must be integers of shape ({self.slots}, 2), not {chosen.dtype} {chosen.shape}"
             )
-        if (
-            outside := chosen.astype(np.uint64) >= self._action_counts
-        ).any():  # as unsigned, so are negatives
+        # A negative action becomes a huge one when it is unsigned, so one comparison finds both.
+        if (outside := chosen.astype(np.uint64) >= self._action_counts).any():
             wrong, count = chosen[outside][0], self._action_counts[outside][0]
             raise InputError(f"action {wrong} is outside the action space, which runs from 0 to {count - 1}")
         return chosen

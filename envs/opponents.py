@@ -1,4 +1,4 @@
-"""Whom an env plays itself: a Policy, a Player, or a player's name."""
+"""The opponents that an env moves for: each is a Policy, a Player, or a player's name."""
 
 import os
 import pkgutil
@@ -8,7 +8,7 @@ from ..bridge.errors import InputError
 from .policy import Policy
 
 _LOAD_PLAYER = "openra_league.league.players:load_player"
-"""Names stand for checkpoints and seasons, of which the env knows nothing. So it is found when needed."""
+"""It is imported only when a name is given, because `envs` must not depend on `league`."""
 
 
 @runtime_checkable
@@ -26,7 +26,7 @@ Opponent = Policy | Seated | str | os.PathLike[str]
 
 
 def seat_opponent(opponent: Opponent) -> tuple[Policy | None, str | None]:
-    """Its Policy, or else the name of the stock bot that it is."""
+    """Returns the opponent's Policy and the name of its stock bot, one of which is None."""
     if isinstance(opponent, str | os.PathLike):
         opponent = pkgutil.resolve_name(_LOAD_PLAYER)(opponent)
     if isinstance(opponent, Policy):
@@ -37,7 +37,7 @@ def seat_opponent(opponent: Opponent) -> tuple[Policy | None, str | None]:
 
 
 def opponent_name(opponent: Opponent) -> str | None:
-    """What errors call it, if it has a name."""
+    """The name by which errors refer to the opponent, if it has one."""
     if isinstance(opponent, str | os.PathLike):
         return os.fspath(opponent)
     return None if isinstance(opponent, Policy) else getattr(opponent, "name", None)

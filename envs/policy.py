@@ -6,9 +6,11 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..bridge.errors import InputError
 from .spec import DEFAULT_SPEC, Spec, find_spec
 
 RANDOM_NUMBERS = 4
+_FLOAT, _BOOL = np.dtype(np.float32), np.dtype(np.bool_)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,15 @@ class Observations:
     entities: NDArray[np.float32] | None = None
     """[rows, MAX_ENTITIES, ENTITY_FEATURES], if the env is configured with `entities`."""
     spec: Spec | str = DEFAULT_SPEC
+
+    def __post_init__(self) -> None:
+        """The bots and networks pass these arrays to kernels, which check neither types nor bounds."""
+        features, mask = self.observation, self.action_mask
+        if not len(features) == len(mask) == len(self.random) == len(self.memory):
+            rows = [len(part) for part in (features, mask, self.random, self.memory)]
+            raise InputError(f"observation, action_mask, random and memory must have equal rows, not {rows}")
+        if features.dtype != _FLOAT or mask.dtype != _BOOL:
+            vars(self).update(observation=np.asarray(features, _FLOAT), action_mask=np.asarray(mask, _BOOL))
 
     def __len__(self) -> int:
         return len(self.observation)

@@ -1,15 +1,28 @@
-"""Drawing a game as an image, without any of the original game's art."""
+"""Drawing a game as an image or as text, without any of the original game's art."""
+
+import sys
+import time
+from typing import Any, Literal, get_args
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..bridge.arrays import Array
+from ..bridge.engine import TICKS_PER_SECOND, Rules
 from ..bridge.frame import BLOCK
-from ..bridge.maps import MAX_SIDE, GameMap
+from ..bridge.maps import MAX_SIDE, GameMap, Terrain
 from ..bridge.units import BUILDING, MODELLED, ROLE, ROWS, Kind, Role
 
+RenderMode = Literal["rgb_array", "ansi", "human"]
 PIXELS = 4
-"""Per cell."""
+"""The side of a cell in an image."""
+CHARACTER_WIDTH, CHARACTER_HEIGHT = 2, 4
+"""The cells that one character of text covers."""
+SYMBOLS = np.array(list("~#.$abAB"))
+"""Water, rock, land, ore, each seat's units, and each seat's buildings. The later hide the earlier."""
+_WATER, _ROCK, _LAND, _ORE, _UNIT, _BUILDING = 0, 1, 2, 3, 4, 6
+_CLEAR_SCREEN = "\x1b[H\x1b[J"
 TERRAIN_COLOURS = np.array(
     [(38, 42, 38), (32, 62, 96), (74, 92, 62), (112, 106, 88), (88, 88, 64), (132, 122, 86)], np.uint8
 )
@@ -25,11 +38,32 @@ for _kind in np.flatnonzero(BUILDING & MODELLED):
     SIZES[_kind] = len(_rows[0]), max(sum("x" in row for row in _rows), 1)
 
 
+def render_metadata(decision_ticks: int = Rules.decision_ticks) -> dict[str, Any]:
+    """There is one picture for each step, so a video at this rate lasts as long as the game."""
+    return {"render_modes": list(get_args(RenderMode)), "render_fps": TICKS_PER_SECOND / decision_ticks}
+
+
+def render(mode: RenderMode, game_map: GameMap, frames: Array) -> NDArray[np.uint8] | str | None:
+    """What an env's `render` returns. In the mode `human`, it draws in the terminal."""
+    if mode == "rgb_array":
+        return draw(game_map, frames)
+    text = draw_text(game_map, frames)
+    if mode == "ansi":
+        return text
+    print(_CLEAR_SCREEN * sys.stdout.isatty() + text, flush=True)
+    return None
+
+
+def pause(fps: float) -> None:
+    """Leave a picture on the terminal for its time. Output to a file or a pipe does not wait."""
+    if sys.stdout.isatty():
+        time.sleep(1 / fps)
+
+
 def draw(game_map: GameMap, frames: Array) -> NDArray[np.uint8]:
     """Both seats' actors on the map, as RGB. Every map gets the same size, so that videos can span games."""
     cells = TERRAIN_COLOURS[game_map.terrain]
-    spent = ((frames["explored"] > 0) & (frames["ore"] == 0)).any(axis=0).repeat(BLOCK, 0).repeat(BLOCK, 1)
-    ore = (game_map.ore > 0) & ~spent[: game_map.height, : game_map.width]
+    ore = _ore_left(game_map, frames)
     cells[ore] = ORE_COLOUR
     cells[ore & game_map.gems] = GEM_COLOUR
     left, top = (MAX_SIDE - game_map.width) // 2, (MAX_SIDE - game_map.height) // 2
@@ -43,3 +77,34 @@ def draw(game_map: GameMap, frames: Array) -> NDArray[np.uint8]:
         for x0, y0, x1, y1 in boxes.round().clip(0).astype(int).tolist():
             image[y0:y1, x0:x1] = colour
     return image
+
+
+def draw_text(game_map: GameMap, frames: Array) -> str:
+    """The map in characters, above a line with the game's time and a legend."""
+    cells = np.where(game_map.terrain == Terrain.WATER, _WATER, _ROCK)
+    cells[game_map.terrain >= Terrain.CLEAR] = _LAND
+    picture = cells[::CHARACTER_HEIGHT, ::CHARACTER_WIDTH]
+    rows, columns = np.nonzero(_ore_left(game_map, frames))
+    picture[rows // CHARACTER_HEIGHT, columns // CHARACTER_WIDTH] = _ORE
+    for seat, frame in enumerate(frames):
+        actors = frame["own"][: frame["own_count"]]
+        rows = actors["y"].clip(0, game_map.height - 1).astype(int) // CHARACTER_HEIGHT
+        columns = actors["x"].clip(0, game_map.width - 1).astype(int) // CHARACTER_WIDTH
+        np.maximum.at(picture, (rows, columns), np.where(BUILDING[actors["kind"]], _BUILDING, _UNIT) + seat)
+    minutes, seconds = divmod(int(frames["tick"][0]) // TICKS_PER_SECOND, 60)
+    legend = f"{minutes}:{seconds:02}  A, a: seat 0's buildings, units  B, b: seat 1's  $: ore"
+    return "\n".join([*map("".join, SYMBOLS[picture]), legend])
+
+
+def _ore_left(game_map: GameMap, frames: Array) -> NDArray[np.bool_]:
+    """The cells that began with ore, without the blocks that a seat has seen to be mined out.
+
+    A block counts as explored once its middle cell is, while its ore may lie in cells that were never seen.
+    So a seat knows that a block is empty only when it has explored the blocks around it too.
+    """
+    blocks = np.s_[:, : -(-game_map.height // BLOCK), : -(-game_map.width // BLOCK)]
+    explored = np.pad(frames["explored"][blocks], ((0, 0), (1, 1), (1, 1)), "edge")
+    known = sliding_window_view(explored, (3, 3), (1, 2)).all(axis=(3, 4))
+    spent = (known & (frames["ore"][blocks] == 0)).any(axis=0).repeat(BLOCK, 0).repeat(BLOCK, 1)
+    left: NDArray[np.bool_] = (game_map.ore > 0) & ~spent[: game_map.height, : game_map.width]
+    return left

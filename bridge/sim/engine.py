@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import raw
+from ..bounds import slot_index
 from ..engine import Game, Placement, Rules, check_handicap
 from ..errors import InputError
 from ..frame import FRAME
@@ -47,7 +48,7 @@ class SavedGame:
 
 
 class SimEngine:
-    """Plays one game in each of `slots`. It is Divisible: the threads are its caller's."""
+    """Plays one game in each of `slots`. It starts no threads, but its caller's threads may share it."""
 
     def __init__(self, rules: Rules, slots: int) -> None:
         if rules.crates:
@@ -67,6 +68,7 @@ class SimEngine:
         return _ground(map_name(name)).map
 
     def start(self, slot: int, game: Game) -> None:
+        slot = slot_index(slot, len(self.worlds))
         for seat in game.seats:
             check_handicap(seat.handicap)
             if seat.stock_bot is not None:
@@ -83,6 +85,7 @@ class SimEngine:
         step_games(slot, slot + 1, self._all, self.worlds, self.frames, self.orders, 0)
 
     def step(self, active: NDArray[np.bool_]) -> dict[int, str]:
+        active = np.ascontiguousarray(active, np.bool_)
         if active.shape != self._all.shape:
             raise InputError(
                 f"`active` must have one entry for each of {len(self._all)} slots, not {active.shape}"
@@ -94,11 +97,13 @@ class SimEngine:
         step_games(first, last, active, self.worlds, self.frames, self.orders, self.rules.decision_ticks)
 
     def save(self, slot: int) -> SavedGame:
+        slot = slot_index(slot, len(self.worlds))
         world, frames = raw(self.worlds[slot : slot + 1]), raw(self.frames[slot])
         return SavedGame(self.build, self.rules, world.tobytes(), frames.tobytes())
 
     def restore(self, slot: int, saved: SavedGame) -> None:
         """Take up a saved game, in place of whatever the slot held."""
+        slot = slot_index(slot, len(self.worlds))
         if (saved.build, saved.rules) != (self.build, self.rules):
             raise InputError("that game was saved by another build of the simulator, or under other rules")
         raw(self.worlds[slot : slot + 1])[:] = np.frombuffer(saved.world, np.uint8)
@@ -111,7 +116,7 @@ class SimEngine:
     def _place(self, slot: int, actor: Placement, name: str) -> None:
         if actor.seat not in (0, 1) or actor.kind not in range(KINDS) or not MODELLED[actor.kind]:
             raise InputError(f"a placement needs seat 0 or 1 and a kind from the roster, unlike {actor}")
-        if not place_actor(self.worlds, slot, actor.seat, int(actor.kind), int(actor.x), int(actor.y)):
+        if not place_actor(self.worlds, slot, int(actor.seat), int(actor.kind), int(actor.x), int(actor.y)):
             raise InputError(
                 f"there is no room for a {NAMES[actor.kind]} at ({actor.x}, {actor.y}) on {name}"
             )

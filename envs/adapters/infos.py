@@ -8,7 +8,7 @@ from .single_game import SingleGame
 
 
 def first_info(game: SingleGame, seat: int) -> dict[str, Any]:
-    """These keys differ from a final step's, which SuperSuit's automatic reset would otherwise overwrite."""
+    """It shares no key with a final step's `info`, since SuperSuit writes this one over that on a reset."""
     return {"map": game.fixture.game.map, "seed": game.fixture.game.seed, "seat": seat}
 
 

@@ -12,14 +12,17 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecNormalize
 
 from ...bridge.errors import InputError
+from ..entities import ENTITY_FEATURES, MAX_ENTITIES
 from ..policy import Observations, sample
 from ..spec import DEFAULT_SPEC, Spec, find_spec
+from .presentation import flatten
 
+_ENTITIES = MAX_ENTITIES * len(ENTITY_FEATURES)
 _Normalize = VecNormalize | str | os.PathLike[str] | Literal[False] | None
 
 
 class SB3Policy:
-    """PPO, A2C, DQN or MaskablePPO, held to the mask. It samples with the game's numbers, so games repeat.
+    """Plays a PPO, A2C, DQN or MaskablePPO model within the mask. The game's seed decides its samples.
 
     `normalize` is the VecNormalize that it was trained under, or the file in which that was saved. A model
     that still has its env needs none. False says that the model saw raw observations.
@@ -36,14 +39,15 @@ class SB3Policy:
         self.spec, self._network = spec, model.policy
         self._greedy = greedy or hasattr(self._network, "q_net")
         self._fields = _fields(model, find_spec(spec))
-        """The member of Observations for each key. The key is None if the model sees the features alone."""
-        self.needs_entities = "entities" in self._fields
+        """The field of Observations behind each key of the model's input. A flat input has the key None."""
+        self._flat_entities = model.observation_space.shape == (len(find_spec(spec).features) + _ENTITIES,)
+        self.needs_entities = "entities" in self._fields or self._flat_entities
         self._normalizer = _normalizer(model, normalize, self._fields)
         self._network.set_training_mode(False)
 
     def act(self, batch: Observations) -> NDArray[np.int64]:
         parts: Any = {key: getattr(batch, field) for key, field in self._fields.items()}
-        seen = parts.get(None, parts)
+        seen = flatten(batch.observation, batch.entities) if self._flat_entities else parts.get(None, parts)
         inputs, _ = self._network.obs_to_tensor(
             self._normalizer.normalize_obs(seen) if self._normalizer else seen
         )
@@ -52,8 +56,11 @@ class SB3Policy:
                 logits = self._network.q_net(inputs)
             else:
                 logits = self._network.get_distribution(inputs).distribution.logits
-        chances = logits.cpu().masked_fill(~torch.tensor(batch.action_mask), -torch.inf).softmax(1).numpy()
-        return np.asarray(chances.argmax(axis=1)) if self._greedy else sample(chances, batch.random[:, 0])
+        legal = torch.tensor(batch.action_mask)
+        probabilities = logits.cpu().masked_fill(~legal, -torch.inf).softmax(1).numpy()
+        if self._greedy:
+            return np.asarray(probabilities.argmax(axis=1))
+        return sample(probabilities, batch.random[:, 0])
 
 
 def _fields(model: Any, spec: Spec) -> dict[str | None, str]:
@@ -65,7 +72,10 @@ def _fields(model: Any, spec: Spec) -> dict[str | None, str]:
     parts: dict[Any, Any] = dict(space.spaces) if isinstance(space, spaces.Dict) else {None: space}
     fields = {key: key if key in ("action_mask", "entities") else "observation" for key in parts}
     shapes = [parts[key].shape for key, field in fields.items() if field == "observation"]
-    if shapes != [(len(spec.features),)] or getattr(model.action_space, "n", 0) != len(spec.actions):
+    widths = [len(spec.features), *[len(spec.features) + _ENTITIES] * (None in parts)]
+    if shapes not in [[(width,)] for width in widths] or getattr(model.action_space, "n", 0) != len(
+        spec.actions
+    ):
         raise InputError(
             f"the model sees {shapes} and acts in {model.action_space}, but the Spec {spec.name} has "
             f"{len(spec.features)} features and {len(spec.actions)} actions; give SB3Policy the model's "

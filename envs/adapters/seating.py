@@ -1,6 +1,6 @@
 """The settings of the PettingZoo env that say who sits in each seat, and how."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, Self
 
@@ -16,16 +16,17 @@ from ..goals import Goal, parse_goal
 from ..opponents import seat_opponent
 from ..policy import Policy
 from ..spec import DEFAULT_SPEC, Spec
+from .presentation import Presentation
 
 Agent = Literal["player_0", "player_1"]
 AGENTS: tuple[Agent, Agent] = ("player_0", "player_1")
 
 
-class ParallelConfig(EnvConfig):
-    """EnvConfig, and what may be fixed for each agent."""
+class ParallelConfig(Presentation):
+    """The settings of the forms that play one game at a time."""
 
     spec: str | InstanceOf[Spec] = Field(DEFAULT_SPEC, exclude=True)
-    """That of the agents whose actions the caller gives."""
+    """The Spec of the agents whose actions the caller gives."""
     factions: Mapping[Agent, Literal["allies", "soviet"]] = {}
     handicaps: Mapping[Agent, int] = {}
     goals: Mapping[Agent, Goal] = {}
@@ -34,11 +35,8 @@ class ParallelConfig(EnvConfig):
     """The env plays these agents, and those in `stock_bots`, itself."""
     shuffle_seats: bool = False
     """Draw for each game which agent gets which spawn."""
-    render_mode: Literal["rgb_array"] | None = None
-    numeric_info: bool = False
-    """Only floats in `info`, under the same keys at every step."""
-    observation_key: str = "observation"
-    """That of the features, in the observation."""
+    max_cycles: int | None = Field(None, ge=1)
+    """The time limit in steps, under PettingZoo's name for it. It takes the place of `max_ticks`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -56,12 +54,12 @@ class ParallelConfig(EnvConfig):
             "stock_bots": {**bots, **{agent: bot for agent, (_, bot) in seated.items() if bot is not None}},
         }
 
-    @field_validator("observation_key")
-    @classmethod
-    def _key_is_free(cls, key: str) -> str:
-        if key in ("", "action_mask", "entities"):
-            raise ValueError(f"{key!r} cannot be the key of the features")
-        return key
+    @model_validator(mode="after")
+    def _one_time_limit(self) -> Self:
+        if self.max_cycles is not None and "max_ticks" in self.model_fields_set:
+            raise ValueError("give max_cycles or max_ticks, not both")
+        self.batch_config(())
+        return self
 
     @field_validator("goals", mode="before")
     @classmethod
@@ -87,13 +85,14 @@ class ParallelConfig(EnvConfig):
 
     @property
     def agents(self) -> list[Agent]:
-        """Those whose actions the caller gives."""
+        """The agents whose actions the caller gives."""
         return [agent for agent in AGENTS if agent not in self.stock_bots and agent not in self.policies]
 
-    def batch_config(self) -> EnvConfig:
-        """For the BatchEnv, which lists the entities also if only an opponent looks at them."""
-        needed = any(getattr(policy, "needs_entities", False) for policy in self.policies.values())
-        return self.model_copy(update={"entities": self.entities or needed})
+    def batch_config(self, opponents: Iterable[Policy | None]) -> EnvConfig:
+        config = super().batch_config(opponents)
+        if self.max_cycles is None:
+            return config
+        return EnvConfig.parse(dict(config) | {"max_ticks": self.max_cycles * self.decision_ticks})
 
     def draw_fixture(
         self, rng: np.random.Generator, names: Mapping[Agent, str | None]

@@ -15,7 +15,7 @@ from .seating import ParallelConfig
 class SingleGame:
     """A copy holds the game's actions, and plays them again when it is first used.
 
-    That serves any commander, whatever it keeps, and copies that are only reset never open an engine for it.
+    So a copy is small, and works even with a commander that cannot be pickled.
     """
 
     def __init__(self, config: ParallelConfig) -> None:
@@ -25,7 +25,7 @@ class SingleGame:
         self._actions: list[list[int]] = []
         """[step, seat]."""
         self._copied: tuple[Array, Array] | None = None
-        """Until a copy has caught up: the Policies' memory, and the features at which it must arrive."""
+        """The original's Policy memory and features, kept until this copy has replayed the game."""
 
     @property
     def fixture(self) -> Fixture:
@@ -38,7 +38,7 @@ class SingleGame:
         return self._caught_up().env
 
     def features(self, *seats: int) -> Array:
-        """End to end, each by its seat's own Spec."""
+        """Those seats' features in one array, each as its own Spec defines them."""
         return _features(self.env, *seats)
 
     def start(self, fixture: Fixture) -> None:
@@ -74,7 +74,8 @@ class SingleGame:
 
     def _open(self) -> Arena:
         if self._arena is None:
-            self._arena = Arena(BatchEnv(self._config.batch_config(), slots=1, spec=self._config.spec))
+            config = self._config.batch_config(self._config.policies.values())
+            self._arena = Arena(BatchEnv(config, slots=1, spec=self._config.spec))
         return self._arena
 
     def _caught_up(self) -> Arena:

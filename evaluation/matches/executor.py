@@ -149,6 +149,10 @@ class LocalExecutor:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def __reduce__(self) -> tuple[type[Self], tuple[EnvConfig, int, int]]:
+        """A copy starts afresh, since the idle workers hold the addresses of this executor's arrays."""
+        return type(self), (self.config, self._workers, self._slots)
+
     def _open(self) -> BatchEnv:
         if self._env is None:
             self._env = BatchEnv(self.config, self._slots, self._workers)

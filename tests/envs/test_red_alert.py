@@ -6,6 +6,7 @@ import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
+from pettingzoo.utils.wrappers import TerminateIllegalWrapper
 from staging import ENGINES
 
 from openra_league.agents.bots import BOTS
@@ -94,6 +95,57 @@ def test_unseeded_copies_play_different_games(red_alert):
     assert len({pickle.loads(pickle.dumps(env)).reset()[1]["player_0"]["seed"] for _ in range(3)}) == 3
 
 
+def test_unseeded_copies_of_the_gymnasium_form_play_different_games():
+    env = red_alert_v1.gym_env(opponent="bot:raider")
+    env.reset(seed=0)
+    assert len({pickle.loads(pickle.dumps(env)).reset()[1]["seed"] for _ in range(3)}) == 3
+
+
+def test_a_flat_env_gives_the_features_alone_and_the_mask_in_info():
+    envs = [red_alert_v1.gym_env(opponent="bot:raider", flat=flat) for flat in (False, True)]
+    steps, masks = [env.reset(seed=0) for env in envs], set()
+    for _ in range(10):
+        (parts, *_), (flat, *_, info) = steps
+        assert flat in envs[1].observation_space and np.array_equal(flat, parts["observation"])
+        assert (
+            info["action_mask"].tolist() == parts["action_mask"].tolist() == envs[1].action_masks().tolist()
+        )
+        masks.add(info["action_mask"].tobytes())
+        steps = [env.step(1) for env in envs]
+    assert len(masks) > 1
+
+
+def test_the_aec_form_plays_the_parallel_forms_game():
+    settings = {"max_ticks": 2000, "shaping": {"gross_production": 1}}
+    turns, env, rng = (
+        red_alert_v1.env(**settings),
+        red_alert_v1.parallel_env(**settings),
+        np.random.default_rng(0),
+    )
+    turns.reset(seed=3)
+    seen, total = env.reset(seed=3)[0], 0
+    while env.agents:
+        actions = random_actions(env, seen, rng)
+        seen, rewards, _, _, infos = env.step(actions)
+        for agent, action in actions.items():
+            assert turns.agent_selection == agent
+            turns.step(action)
+        assert (turns.rewards, turns.infos, turns.last()[1]) == (rewards, infos, rewards["player_0"])
+        total += rewards["player_0"]
+    assert total > 0
+
+
+def test_pettingzoos_wrapper_ends_the_game_on_a_masked_action():
+    env = TerminateIllegalWrapper(red_alert_v1.env(), -1)
+    env.reset(seed=0)
+    env.step(ACTIONS - 1)
+    rewards = {}
+    for agent in env.agent_iter():
+        rewards[agent] = env.last()[1]
+        env.step(None)
+    assert rewards == {"player_0": -1, "player_1": 0}
+
+
 def test_a_masked_action_is_flagged(red_alert):
     env = red_alert.parallel_env()
     env.reset(seed=0)
@@ -113,6 +165,8 @@ def test_an_action_outside_the_space_is_an_error(red_alert, action):
     ("settings", "message"),
     [
         ({"max_tick": 5}, "did you mean 'max_ticks'"),
+        ({"max_ticks": 80, "max_cycles": 2}, "not both"),
+        ({"max_cycles": 10**6}, "less than or equal to 10000000"),
         ({"engine": "simm"}, "did you mean 'sim'"),
         ({"shaping": {"trde": 1}}, "did you mean 'trade'"),
         ({"handicaps": {"player_0": 7}}, "multiple of 5"),
@@ -153,5 +207,8 @@ def test_each_module_plays_its_own_spec_by_every_route(red_alert):
     name = red_alert.__name__.rpartition(".")[2]
     for env in (red_alert.env(), pettingzoo.make("parallel", red_alert.ID)):
         assert env.metadata["name"] == name
+    actions = {"red_alert_v0": 34, "red_alert_v1": ACTIONS}[name]
     for env in (red_alert.gym_env(opponent=BOTS["idle"]), gymnasium.make(red_alert.ID, opponent=BOTS["air"])):
-        assert env.action_space.n == {"red_alert_v0": 34, "red_alert_v1": ACTIONS}[name]
+        assert env.action_space.n == actions
+    assert red_alert.vector_env(games=2, opponents="self").action_space.nvec.tolist() == [actions] * 4
+    assert red_alert.batch_env(slots=3).action_mask.shape == (3, 2, actions)

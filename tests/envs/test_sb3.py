@@ -1,3 +1,6 @@
+import runpy
+import sys
+
 import numpy as np
 import pytest
 import supersuit
@@ -9,7 +12,7 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from openra_league.bridge.errors import InputError
-from openra_league.envs import red_alert_v0
+from openra_league.envs import red_alert_v0, red_alert_v1
 from openra_league.envs.policy import Observations
 from openra_league.envs.sb3 import MaskableVecEnv, SB3Policy
 
@@ -48,6 +51,57 @@ def test_each_game_gets_a_seed_of_its_own_however_many_processes_play(settings):
 
     assert len(set(alone := seeds(0))) == 4
     assert seeds(2) == alone
+
+
+@pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
+def test_the_adapter_restarts_a_vector_envs_games_in_their_last_step(mode, flat):
+    def tick(seen):
+        return (seen if flat else seen["observation"])[..., 0] * 16384
+
+    envs = MaskableVecEnv(red_alert_v1.vector_env(1, "self", max_ticks=200, flat=flat, autoreset_mode=mode))
+    envs.reset()
+    first_masks = envs.action_masks()
+    for _ in range(2):
+        for _ in range(4):
+            assert not envs.step(np.zeros(2, int))[2].any()
+        assert not np.array_equal(envs.action_masks(), first_masks)
+        seen, _, done, infos = envs.step(np.zeros(2, int))
+        assert (done.tolist(), tick(seen).tolist()) == ([True, True], [0, 0])
+        assert np.array_equal(envs.action_masks(), first_masks)
+        for info in infos:
+            assert (tick(info["terminal_observation"]), info["TimeLimit.truncated"]) == (200, True)
+
+
+def test_the_adapter_finds_a_flat_envs_masks_in_other_processes():
+    env = supersuit.pettingzoo_env_to_vec_env_v1(red_alert_v1.parallel_env(flat=True))
+    envs = MaskableVecEnv(supersuit.concat_vec_envs_v1(env, 2, num_cpus=2))
+    envs.reset()
+    masks = envs.action_masks()
+    envs.close()
+    assert masks.tolist() == [env.reset()[1][0]["action_mask"].tolist()] * 4
+
+
+@pytest.mark.parametrize("adapter", [MaskableVecEnv, SB3Policy])
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+def test_the_adapters_are_imported_without_supersuit(adapter, monkeypatch):
+    for name in [name for name in sys.modules if name.startswith("supersuit")]:
+        monkeypatch.setitem(sys.modules, name, None)
+    assert adapter.__name__ in runpy.run_module(adapter.__module__)
+
+
+@pytest.mark.parametrize("entities", [False, True])
+def test_a_model_of_a_flat_env_chooses_as_a_policy_what_it_chooses_in_the_env(entities):
+    env = red_alert_v1.gym_env(opponent="bot:raider", flat=True, entities=entities, max_ticks=1200)
+    model, own = MaskablePPO("MlpPolicy", env, seed=0, device="cpu"), []
+    twin = red_alert_v1.gym_env(opponent="bot:raider", entities=True, max_ticks=1200)
+    policy, (seen, _), (parts, _) = SB3Policy(model, True, spec="v1"), env.reset(seed=0), twin.reset(seed=0)
+    for _ in range(30):
+        own.append(int(model.predict(seen, action_masks=env.action_masks(), deterministic=True)[0]))
+        features, mask, actors = (parts[key][None] for key in ("observation", "action_mask", "entities"))
+        assert policy.act(Observations(features, mask, np.zeros((1, 4)), np.zeros((1, 0)), actors)) == own[-1]
+        seen, parts = env.step(own[-1])[0], twin.step(own[-1])[0]
+    assert policy.needs_entities == entities and len(set(own)) > 1
 
 
 def game(**settings):
