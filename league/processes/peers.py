@@ -17,23 +17,33 @@ from ...bridge.arrays import Array
 from .group import PeerLost
 
 _TIMEOUT = timedelta(days=1)
-"""The coordinator ends a wait long before, as it can tell a slow process from one that hangs."""
+"""In effect torch never times out. The coordinator does, as it can tell a slow process from a hung one."""
 
 
 def open_store(address: str) -> TCPStore:
-    """Where processes on several machines find each other. torch by itself would listen on every address."""
+    """Start the store at which processes on several machines find each other.
+
+    torch would listen on every address of the machine, so it is handed a socket on `address` alone.
+    """
     listener = socket.create_server(
         (address, 0), family=socket.AF_INET6 if ":" in address else socket.AF_INET
     )
     port = listener.getsockname()[1]
-    return TCPStore(address, port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach())
+    return TCPStore(
+        address,
+        port,
+        is_master=True,
+        wait_for_workers=False,
+        master_listen_fd=listener.detach(),
+        use_libuv=torch.__version__ >= "2.8",  # In older releases, the libuv server cannot take a socket.
+    )
 
 
 class DistributedPeers:
     def __init__(
         self, rank: int, count: int, address: str, meeting: str | tuple[str, int], gpu: int | None
     ) -> None:
-        """Waits for the others, at the file or the store `meeting`. This process listens on `address`."""
+        """Wait for the other processes at `meeting`, a file or a store. This one listens on `address`."""
         self.rank, self.count = rank, count
         self.device = torch.device("cpu") if gpu is None else torch.device("cuda", gpu)
         self.exchanges = 0
@@ -50,7 +60,10 @@ class DistributedPeers:
         return tensor.numpy()
 
     def sum_gradients(self, parameters: Iterable[Tensor]) -> None:
-        """In one all-reduce. A `grad` stays None only if every process's is, since optimisers skip those."""
+        """Sum the gradients over all processes, in one all-reduce.
+
+        Optimisers skip a parameter whose `grad` is None, so it stays None only if it is so in every process.
+        """
         parameters = list(parameters)
         grads = [torch.zeros_like(each) if each.grad is None else each.grad.to_dense() for each in parameters]
         present = grads[0].new_tensor([each.grad is not None for each in parameters])
@@ -74,7 +87,11 @@ class DistributedPeers:
 
 
 def _listen_only_on(address: str) -> None:
-    """gloo would take whatever the host's name resolves to. On a cluster, the user may name a faster link."""
+    """Make gloo and NCCL use the network interface that has `address`.
+
+    By default gloo listens on whatever the host's name resolves to. On a cluster, an interface that the user
+    has named in the environment is kept.
+    """
     for interface, entries in psutil.net_if_addrs().items():
         if any(entry.address == address for entry in entries):
             for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
