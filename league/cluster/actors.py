@@ -21,9 +21,9 @@ class _Share:
     envs: range
     worker: RemoteWorker
     numbers: list[int]
-    """How many games each env had begun, when we last heard."""
+    """How many games each env had begun when its worker last reported."""
     opening: Any = None
-    """The call that set it up, until that is known to have worked."""
+    """The call that opened this share on its worker. It is None once that call has succeeded."""
 
 
 class RayActors:
@@ -41,7 +41,7 @@ class RayActors:
 
     def collect(self, request: RolloutRequest) -> Callable[[], Rollout]:
         ship_code(each.policy for each in (*request.references, *request.lineup.players.values()))
-        self._pool.workers(self._setup.config)  # hands over any code that was named since
+        self._pool.workers(self._setup.config)  # sends the workers any users' parts that they lack
         shipped, sent = ray.put(request), policy_checksum(request)
         calls = [share.worker.remote.collect.remote(share.key, shipped) for share in self._shares]
 

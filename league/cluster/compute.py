@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ...agents.algorithms.trainer import Trainer
     from ...agents.networks.network import Network
 
-_KNOCK_SECONDS = 10
+_CONNECT_SECONDS = 10
 
 
 class RayCompute:
@@ -46,7 +46,7 @@ class RayCompute:
             self._stack = stack.pop_all()
 
     def check(self, recipe: Recipe) -> None:
-        """Any will do."""
+        """Every recipe can run on a cluster."""
 
     def executor(self, config: EnvConfig) -> AbstractContextManager[RayExecutor]:
         return nullcontext(RayExecutor(self._pool, config))
@@ -57,7 +57,7 @@ class RayCompute:
     def trainer(self, network: "Network", own: Recipe) -> "Trainer":
         from .learner import RayTrainer  # imports torch
 
-        # It reserves no CPU, as the games have them all. Learners share the GPUs evenly.
+        # A learner's process reserves no CPU, as the games have them all. Learners share the GPUs evenly.
         gpus = ray.cluster_resources().get("GPU", 0) * (own.device != "cpu")
         per_gpu = -(-len(own.learners) // gpus) if gpus else 0
         pool = WorkerPool(1, self._note, num_cpus=0, num_gpus=per_gpu and int(100 / per_gpu) / 100)
@@ -83,11 +83,11 @@ def _connect(address: str) -> None:
     )
     try:
         if address != "auto":
-            # Ray itself would go on trying for minutes, or take `local` to mean a new cluster.
+            # Try the address first. Ray would retry a wrong one for minutes, and start a cluster for `local`.
             parts = urlsplit(address if "://" in address else f"//{address}")
             if not parts.hostname or not parts.port:
                 raise ValueError("it needs a host and a port")
-            socket.create_connection((parts.hostname, parts.port), _KNOCK_SECONDS).close()
+            socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError, RayError) as error:
         raise InputError(f"cannot use the Ray cluster at {address} ({error}); {advice}") from error

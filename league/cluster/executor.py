@@ -21,7 +21,7 @@ class _Load:
     games: dict[int, Pairing] = field(default_factory=dict)
     unsent: list[int] = field(default_factory=list)
     players: dict[int, Player] = field(default_factory=dict)
-    """By id, which stays unique while they are held here."""
+    """The players already sent, by `id()`. Holding them here keeps their ids from being reused."""
     call: Any = None
 
     def send(self, worker: RemoteWorker) -> None:
@@ -40,7 +40,7 @@ class _Load:
 class RayExecutor:
     def __init__(self, pool: WorkerPool, config: EnvConfig) -> None:
         self._pool, self.config = pool, config
-        # A few more than a worker has slots, so that it never waits for us.
+        # A worker is given a few more games than it has slots, so that it never waits for the next.
         self._room = SIM_SLOTS + SIM_SLOTS // 4 if config.engine == "sim" else 1
 
     def fingerprint(self) -> Mapping[str, str]:

@@ -1,4 +1,4 @@
-"""Finding out what a node lacks. Of a worker that cannot be imported, Ray reports only a text."""
+"""Finding out which package a node lacks. Ray reports a worker's failed import only as text."""
 
 from contextlib import suppress
 from importlib import import_module
@@ -15,7 +15,8 @@ _SECONDS = 30
 def check_installed(module: str) -> None:
     """Raises InputError if a node with CPUs misses a package that importing `module` needs."""
 
-    def missing() -> str | None:  # being local, it travels whole, and runs without this package
+    # A local function is pickled by value, so it runs even on a node that lacks this package.
+    def missing() -> str | None:
         try:
             import_module(module)
         except ModuleNotFoundError as error:
@@ -26,7 +27,7 @@ def check_installed(module: str) -> None:
     for node in ray.nodes():
         if node["Alive"] and node["Resources"].get("CPU"):
             place = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
-            with suppress(RayError):  # it may have been lost meanwhile
+            with suppress(RayError):  # the node may have been lost meanwhile
                 call = probe.options(num_cpus=0, scheduling_strategy=place).remote()
                 if name := ray.get(call, timeout=_SECONDS):
                     raise InputError(

@@ -30,7 +30,7 @@ class _Host:
 
 
 class RayLauncher:
-    """They reserve no CPU: the workers have them all, and are idle while the learners train."""
+    """Learner processes reserve no CPU: the workers hold them all, and are idle while the learners train."""
 
     def __init__(self, count: int) -> None:
         if count > (cpus := int(ray.cluster_resources()["CPU"])):
@@ -42,7 +42,10 @@ class RayLauncher:
         return [0] * int(ray.cluster_resources().get("GPU", 0))
 
     def start(self, gpu: bool) -> None:
-        """Nodes get their share by their CPUs or GPUs, and neighbouring ranks, which exchange the most."""
+        """Spread the processes over the nodes in proportion to their CPUs or GPUs.
+
+        Neighbouring ranks exchange the most data, so they are put on the same node.
+        """
         # Ray places an actor that reserves nothing at random, unless its affinity is hard.
         places = [
             NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)

@@ -125,9 +125,9 @@ class Worker:
         self._actors[key][0].restore(states, lineup)
 
     def collect(self, key: str, request: RolloutRequest) -> tuple[Rollout, list[int], str]:
-        """Also returns how many games each env has begun, and a checksum of the weights that played."""
+        """Return a rollout, how many games each env has begun, and a checksum of the weights that played."""
         actor, known = self._actors[key]
-        # A Policy is asked once a step for all its games, but only if they share one object.
+        # Keep the frozen players already held: games are batched only if they share one Policy object.
         lineup = request.lineup
         players = {
             name: each if name in lineup.live else known.get(name, each)
@@ -154,7 +154,7 @@ class Worker:
         progress: float,
         rng: np.random.Generator,
     ) -> tuple[dict[str, float], tuple[Arrays, Arrays]]:
-        """One update, always of the same learner. `learned` is its weights and its optimiser's state."""
+        """Make one update of this worker's only learner. `learned` is its weights and optimiser state."""
         from ...agents.networks.devices import torch_threads  # these import torch
         from ...agents.networks.network import Network
 

@@ -71,7 +71,7 @@ class WorkerPool:
         raise EngineError(f"the cluster's workers died {ATTEMPTS} times over as they started")
 
     def fingerprint(self, config: EnvConfig) -> Mapping[str, str]:
-        """Ours, which every worker must share."""
+        """This machine's fingerprint of `config`, which every worker's must equal."""
         if config not in self._fingerprints:
             self._fingerprints[config] = fingerprint_of(config)
         return self._fingerprints[config]

@@ -15,7 +15,7 @@ def main(folder: str, parent: int, calls: Connection, pulses: Connection) -> Non
     progress: Callable[[], int] = int
 
     def watch() -> None:
-        # A closed pipe is not enough, as the parent's forks hold it open.
+        # End when the parent does. Its forks may hold the pipe open, so the parent's id is checked too.
         with suppress(EOFError, OSError):
             while os.getppid() == parent:
                 if pulses.poll(_LOOK_SECONDS):
@@ -24,7 +24,8 @@ def main(folder: str, parent: int, calls: Connection, pulses: Connection) -> Non
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
-    for pipe in (calls, pulses):  # else what this process starts would hide its death
+    # The parent learns of this process's death when the pipes close, so no subprocess may inherit them.
+    for pipe in (calls, pulses):
         os.set_inheritable(pipe.fileno(), False)
     (watcher := Thread(target=watch, daemon=True)).start()
     from .process import LearnerProcess  # imports torch, which takes seconds

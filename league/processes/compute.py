@@ -1,4 +1,4 @@
-"""A Compute whose learners train in learner processes. Evaluation and cloning stay with another."""
+"""A Compute whose learners train in learner processes. Another Compute evaluates and clones."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager

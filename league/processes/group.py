@@ -15,14 +15,14 @@ from ..version import source_version
 SILENT_SECONDS = 60
 """A process that gives no sign of life for this long is stopped, frozen or cut off."""
 STUCK_SECONDS = 600
-"""For processes that are alive, but take no step of a game or an update. Compiling the kernels must fit."""
+"""How long live processes may take no step of a game or an update. It allows for compiling the kernels."""
 _PULSE_SECONDS = 1
 _CLOSE_SECONDS = 3
 _RESUME = "The same command resumes the season from its last saved round."
 
 
 class PeerLost(EngineError):
-    """A process could not go on because of another, which has the better story to tell."""
+    """A process lost contact with another. If that one failed, its own error is reported instead."""
 
 
 class Launcher(Protocol):
@@ -34,26 +34,26 @@ class Launcher(Protocol):
         """For each process that can have a GPU of its own, the index under which it sees that one."""
 
     def start(self, gpu: bool) -> str | None:
-        """Returns a file at which they can meet, if they share a disk."""
+        """Start the processes. If they share a disk, return the path for their rendezvous file."""
 
     def pack(self, message: object, modules: Iterable[str]) -> Any:
-        """Pickle it, so that the processes can read it although it refers to the user's `modules`."""
+        """Pickle `message`, so that the processes can read it even if it refers to the user's `modules`."""
 
     def call(self, rank: int, packed: Any) -> Future[bytes]:
-        """`LearnerProcess.answer`. The Future fails if the process is gone."""
+        """Call `LearnerProcess.answer` in one process. The Future fails if the process is gone."""
 
     def pulse(self, rank: int) -> Future[int]:
-        """`LearnerProcess.progress`, also during a call."""
+        """Call `LearnerProcess.progress` in one process, which answers even during another call."""
 
     def close(self) -> None:
-        """Kill them."""
+        """Kill the processes."""
 
 
 class Group:
     """After any error the processes are killed, since some may be waiting in an all-reduce."""
 
     def __init__(self, launcher: Launcher, gpus: Sequence[int]) -> None:
-        """With no `gpus`, they work on the CPU."""
+        """With no `gpus`, the processes work on the CPU."""
         self.count, self._launcher, self._open = launcher.count, launcher, True
         self.names = [f"learner process {rank + 1} of {self.count}" for rank in range(self.count)]
         self._provided: set[str] = set()
@@ -68,7 +68,7 @@ class Group:
         )
 
     def check(self, config: EnvConfig) -> None:
-        """Raises InputError unless all would play `config` as we do."""
+        """Raises InputError unless every process would play `config` as the coordinator does."""
         ours = fingerprint_of(config)
         for name, theirs in zip(self.names, self.call("fingerprint", config), strict=True):
             refuse_if_different(name, theirs, ours)
@@ -80,7 +80,7 @@ class Group:
     def call_each(
         self, method: str, arguments: Mapping[int, tuple[object, ...]], policies: Iterable[object] = ()
     ) -> list[Any]:
-        """Likewise for the ranks in `arguments`, each with its own."""
+        """Call a method of the processes whose ranks are in `arguments`, each with its own arguments."""
         if new := {name: part for name, part in users_parts().items() if name not in self._provided}:
             self._ask("provide", self._everyone(new), [plugins.split(name)[0] for name in new])
             self._provided |= new.keys()
@@ -143,17 +143,21 @@ class Group:
 
 
 class _Watch:
-    """It counts its own waits and not the clock, so that Ctrl-Z or a laptop's sleep is no hang."""
+    """Notices processes that hang.
+
+    It tells the time by counting the coordinator's waits, so that Ctrl-Z or a laptop's sleep does not look
+    like a hang.
+    """
 
     def __init__(self, launcher: Launcher, names: Sequence[str]) -> None:
         self._launcher, self._names = launcher, names
         self._pulses: dict[int, tuple[Future[int], int]] = {}
-        """The last one asked of each process, and when."""
+        """The latest request for each process's progress, and when it was made."""
         self._progress: dict[int, int] = {}
         self._now = self._moved = 0
 
     def look(self, ranks: Sequence[int]) -> None:
-        """After each wait for the processes `ranks`. Raises EngineError if they are not worth another."""
+        """Call this after each wait for the processes `ranks`. Raises EngineError if they hang."""
         self._now += _PULSE_SECONDS
         for rank in ranks:
             if rank in self._pulses:

@@ -34,7 +34,7 @@ class SpreadTrainer(Trainer):
 
 
 class SpreadActors:
-    """TrainingActors in which each process plays one run of the envs, and learns from its own steps."""
+    """TrainingActors in which each process plays its share of the envs, and learns from its own steps."""
 
     def __init__(
         self, trainer: SpreadTrainer, setup: ActorConfig, workers: int, note: Callable[[str], None]
@@ -42,7 +42,7 @@ class SpreadActors:
         self._group, self._key, self._network, self._note = trainer.group, trainer.key, trainer.network, note
         self._shares = share_out(range(trainer.settings.envs), self._group.count)
         self._lineup: Lineup | None = None
-        """The one that the processes hold. It is the same all through a round, and so travels once."""
+        """The lineup that the processes hold. It is the same all through a round, so it is sent once."""
         self._steps: list[int] = []
         self._group.check(setup.config)
         each = max(workers // self._group.count, 1)
@@ -72,7 +72,8 @@ class SpreadActors:
         parts = self._group.call("learn", self._key, progress, rng)
         self._network.load_weights(self._group.call_each("weights", {0: (self._key,)})[0])
         sums: dict[str, Array] = {}
-        for metrics, steps in zip(parts, self._steps, strict=True):  # a few are of a process's own steps
+        # Some metrics cover only a process's own steps, so each is averaged with the steps as weights.
+        for metrics, steps in zip(parts, self._steps, strict=True):
             for name, value in metrics.items():
                 sums[name] = sums.get(name, 0) + np.array((value * steps, steps))
         return {name: float(total / steps) for name, (total, steps) in sums.items()}
@@ -89,4 +90,4 @@ class SpreadActors:
         self._group.call_each("restore_games", arguments, [each.policy for each in lineup.players.values()])
 
     def close(self) -> None:
-        """The games end with the processes, which may no longer answer."""
+        """Do nothing: the games end when the processes do, and those may no longer answer."""

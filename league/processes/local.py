@@ -18,11 +18,11 @@ from ...bridge.errors import InputError
 from ...envs.plugin_files import package_of
 
 _PROCESS_BYTES = 200_000_000
-"""What one takes for itself before any game, on the low side."""
+"""A low estimate of the memory that a learner process needs before it plays any game."""
 
 
 class _Channel:
-    """A thread does the writing too, since a stopped process lets its pipe fill up."""
+    """A pipe to a process. A thread writes and reads it, as either blocks if the process is stopped."""
 
     def __init__(self) -> None:
         self._ours, self.theirs = Pipe()
@@ -62,8 +62,9 @@ class LocalLauncher:
         for _ in range(self.count):
             self._channels.append(channels := (_Channel(), _Channel()))
             ends = [channel.theirs.fileno() for channel in channels]
-            # Unlike multiprocessing, this does not run the user's script again. In a process group of its
-            # own it misses Ctrl-C, and the kernel ends it if it is a stopped orphan.
+            # Unlike multiprocessing, this does not run the user's script again. The child has a process
+            # group of its own, so Ctrl-C does not reach it, and the operating system ends it if its parent
+            # dies while it is stopped.
             process = subprocess.Popen(
                 [sys.executable, "-Pum", f"{__package__}.child", folder, *map(str, (os.getpid(), *ends))],
                 stdin=subprocess.DEVNULL,
@@ -79,7 +80,7 @@ class LocalLauncher:
         return str(Path(folder) / "store")
 
     def pack(self, message: object, modules: Iterable[str]) -> tuple[list[str], bytes]:
-        """What the processes cannot import by its name, such as a script's classes, travels whole."""
+        """Code that the processes cannot import, such as a script's classes, is pickled by value."""
         for name in set(modules) & sys.modules.keys() - {"__main__"}:
             top, by_path = name.partition(".")[0], package_of(name)
             if by_path or not any(finder.find_spec(top, None) for finder in sys.meta_path):

@@ -39,7 +39,10 @@ class _Games:
     pending: Callable[[], RolloutSummary] | None = None
 
     def meet(self, lineup: Lineup) -> Lineup:
-        """A Policy is asked once a step for all its games, but only if they share one object."""
+        """Take up a new lineup, but keep the Player objects already held for its frozen players.
+
+        Games are batched into one call of a Policy only if they share the same object.
+        """
         known = {name: each for name, each in self.lineup.players.items() if name not in lineup.live}
         players = {name: known.get(name, each) for name, each in lineup.players.items()}
         self.lineup = replace(lineup, players=players)
@@ -47,7 +50,10 @@ class _Games:
 
 
 class LearnerProcess:
-    """Its calls come one at a time, and name a learner by its `key`. Only `progress` may come meanwhile."""
+    """The methods that the coordinator calls, one at a time. A `key` says which learner is meant.
+
+    Only `progress` may be called while another call is running.
+    """
 
     def __init__(self, address: str) -> None:
         self._address, self._threads = address, 1
@@ -56,7 +62,7 @@ class LearnerProcess:
         self._games: dict[int, _Games] = {}
 
     def answer(self, message: bytes) -> bytes:
-        """From a method's name and arguments to its result or its error, all pickled."""
+        """Call the method that the pickled `message` names, and return its pickled result or error."""
         try:
             with torch_threads(self._threads):
                 method, arguments = pickle.loads(message)
@@ -67,12 +73,12 @@ class LearnerProcess:
             return pickle.dumps(EngineError(f"\n{traceback.format_exc().rstrip()}"))
 
     def progress(self) -> int:
-        """Rises with each step of the games, and with each exchange among the processes."""
+        """A count that rises with each step of the games, and with each exchange among the processes."""
         exchanges = self._peers.exchanges if self._peers else 0
         return exchanges + sum(games.local.steps for games in list(self._games.values()))
 
     def introduce(self) -> tuple[str, str]:
-        """Its place, for messages, and the version of the code here."""
+        """This process's id and machine, for messages, and the version of the code that it runs."""
         return f"{os.getpid()} on {socket.gethostname()} ({self._address})", source_version()
 
     def open_store(self) -> tuple[str, int]:
@@ -126,7 +132,8 @@ class LearnerProcess:
     def learn(self, key: int, progress: float, rng: np.random.Generator) -> dict[str, float]:
         assert self._peers is not None
         metrics = self._games[key].actors.learn(progress, rng)
-        # Running statistics follow each one's own steps, and unlike CPUs round the optimiser's step apart.
+        # The processes' networks can drift apart: each has running statistics of its own steps, and different
+        # CPUs round the optimiser's step differently. So all copy the first process's weights and buffers.
         self._peers.follow_first(self._trainers[key].network.module.state_dict().values())
         return metrics
 
