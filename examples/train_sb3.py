@@ -1,5 +1,6 @@
 """Self-play with sb3-contrib's MaskablePPO, through SuperSuit.
 
+pip install sb3-contrib && pip install --no-deps supersuit
 python train_sb3.py --steps 100000 --cpus 2
 openra-league match py:train_sb3:trained bot:random
 """
