@@ -14,6 +14,7 @@ from .errors import InputError
 STREAMS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 """How to open each kind of compressed stream, by suffix."""
 ZIP = ".zip"
+_OTHER_ARCHIVES = (".tar", ".tgz", ".7z", ".rar", ".zst")
 _ENCRYPTED = 1
 """The bit in a zip member's flags."""
 _LISTED = 5
@@ -22,6 +23,8 @@ _LISTED = 5
 def read_unpacked(path: Path, max_bytes: int) -> bytes:
     """The file's content. Unpacking stops as soon as it passes `max_bytes`."""
     suffix = path.suffix.lower()
+    if suffix in _OTHER_ARCHIVES or path.stem.lower().endswith(".tar"):
+        raise InputError(f"{path} is a kind of archive that is not read; unpack it first")
     try:
         if path.stat().st_size > max_bytes:
             raise _too_large(str(path), max_bytes)

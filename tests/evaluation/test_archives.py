@@ -96,3 +96,9 @@ def test_folders_and_the_hidden_files_of_macos_do_not_count_in_a_zip(saved):
 def test_a_zip_without_one_readable_table_is_refused_with_the_cause(saved, archive, cause):
     with pytest.raises(InputError, match=cause):
         read_results(saved("zip", archive))
+
+
+@pytest.mark.parametrize("suffix", ["tar.gz", "7z", "zst"])
+def test_another_kind_of_archive_is_to_be_unpacked_first(saved, suffix):
+    with pytest.raises(InputError, match="unpack it first"):
+        read_results(saved(suffix, gzip.compress(bytes(512))))
