@@ -68,11 +68,11 @@ BOTS: dict[str, Policy] = {
     "idle": Idle(),
     "random": Random(),
     **{name: Scripted(strategy) for name, strategy in (STRATEGIES | SPARRING).items()},
-    **{name: ScriptedV1(numbers) for name, numbers in (presets.STRATEGIES | presets.SPARRING).items()},
+    **{name: ScriptedV1(numbers) for name, numbers in presets.ALL.items()},
 }
 BOTS_VERSION = 1
 """Raise it whenever a bot or a script could play differently. The recorded games notice if it was not."""
 
 
 def bot_version(name: str) -> int:
-    return BOTS_VERSION + presets.REVISIONS * (name in presets.STRATEGIES)
+    return BOTS_VERSION + presets.REVISIONS.get(name, 0)

@@ -13,40 +13,40 @@ Device = Literal["auto", "cpu", "cuda"]
 class PPOSettings(Settings):
     """Every algorithm reads those of these that it has a use for."""
 
-    envs: int = Field(128, ge=1, le=65_536)
+    envs: int = Field(96, ge=1, le=65_536)
     horizon: int = Field(128, ge=1, le=65_536)
     group: int = Field(8, ge=2, le=65_536)
     epochs: int = Field(2, ge=1, le=100)
     minibatch: int = Field(1024, ge=1)
-    learning_rate: float = Field(5e-4, gt=0, le=1)
-    final_learning_rate: float = Field(0.1, ge=0, le=1)
+    learning_rate: float = Field(8e-4, gt=0, le=1)
+    final_learning_rate: float = Field(0.2, ge=0, le=1)
     """This and the other `final_` settings are shares of the first value, reached linearly at the end."""
     encoder_learning_rate: float = Field(1.0, ge=0, le=1)
     """A share of the learning rate. 0 freezes the encoder."""
-    gamma: float = Field(0.993, gt=0, le=1)
-    gae_lambda: float = Field(0.97, ge=0, le=1)
-    critic: Literal["own", "both-sides"] = "own"
+    gamma: float = Field(0.997, gt=0, le=1)
+    gae_lambda: float = Field(0.9, ge=0, le=1)
+    """The second critic allows so low a λ. At 0.8, though, self-play learns to sit still."""
+    critic: Literal["own", "both-sides"] = "both-sides"
     """Whose values GAE rests on: the network's own, or a second one's that also sees the other seat."""
     critic_lambda: float = Field(0.95, ge=0, le=1)
     """The λ of the returns from which that second one learns."""
     clip: float = Field(0.2, gt=0, le=1)
-    value_weight: float = Field(2.0, ge=0)
-    entropy_weight: float = Field(0.002, ge=0)
-    final_entropy_weight: float = Field(0.0, ge=0, le=1)
+    value_weight: float = Field(0.5, ge=0)
+    entropy_weight: float = Field(0.03, ge=0)
+    final_entropy_weight: float = Field(0.3, ge=0, le=1)
     final_shaping: float = Field(1.0, ge=0, le=1)
-    kl_to_teacher: float = Field(0.012, ge=0)
-    """Keeps moves that are needed once a game, such as the attack, in play until they are credited."""
+    kl_to_teacher: float = Field(0.0, ge=0)
     kl_to_initial: float = Field(0.0, ge=0)
     kl_to_average: float = Field(0.0, ge=0)
     final_kl: float = Field(0.2, ge=0, le=1)
-    average: float = Field(0.0, ge=0, lt=1)
+    average: float = Field(0.97, ge=0, lt=1)
     """The share of the moving average of the weights that each update keeps. 0 makes it the weights."""
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
     timeouts: Literal["bootstrap", "draw"] = "draw"
     timeout_cost: float = Field(0.0, ge=0, le=1)
     """Taken from the reward of a game's last step at the time limit. At 1 that is as bad as a loss."""
-    skip_forced: bool = False
+    skip_forced: bool = True
     """Steps with one legal action get no network pass in the update. Their rewards and time still count."""
     overlap: bool = True
     """Play the next rollout during each update, with the weights from before it."""
@@ -63,9 +63,8 @@ class PPOSettings(Settings):
 
 
 class CloningSettings(Settings):
-    teacher: str = "bot:turtle"
-    """Of the bots, only it goes up the whole technology tree, which a learner seldom finds by itself."""
-    steps: int = Field(130_000, ge=0, le=20_000_000)
+    teacher: str = ""
+    steps: int = Field(0, ge=0, le=20_000_000)
     """0 means no warm start."""
     engine: EngineName = "sim"
     envs: int = Field(128, ge=1, le=65_536)

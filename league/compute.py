@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ..agents.rollouts.actors import Actors, LocalActors
 from ..agents.rollouts.rollout import ActorConfig
@@ -74,12 +73,3 @@ def make_trainer(network: "Network", own: Recipe, peers: "Peers | None" = None) 
 
     options = own.model_dump()["options"]
     return Trainer(network, own.ppo, own.algorithm, own.optimiser, options, peers or ALONE)
-
-
-if not TYPE_CHECKING:  # else mypy would accept any name from this module
-
-    def __getattr__(name: str) -> Any:
-        """The first release exported `open_compute` here. It is imported on first use."""
-        if name != "open_compute":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return import_module(".backends", __package__).open_compute

@@ -10,6 +10,7 @@ from ..agents.checkpoint import SUFFIX, Checkpoint
 from ..agents.storage import DamagedFileError, read_bytes, unseal
 from ..bridge.engine import EngineName
 from ..bridge.errors import InputError, unknown
+from .migrations import stored_recipe
 
 __all__ = ["SEASON_FORMAT", "Round", "SeasonFolder", "is_season"]
 
@@ -46,7 +47,7 @@ class SeasonFolder:
         self.players_path = self.path / "players"
         """The snapshots that this season trained."""
         self.imports_path = self.path / "imports"
-        """Its copies of checkpoints from elsewhere."""
+        """Its copies of checkpoints from elsewhere, and of its `py:` players' source."""
         self.metrics_path = self.path / "metrics.jsonl"
         self.state_paths = (self.path / "state.safetensors", self.path / "state.backup.safetensors")
         self.tensorboard_path = self.path / "tensorboard"
@@ -62,7 +63,7 @@ class SeasonFolder:
         record: dict[str, Any] = unseal(
             self.record_path, read_bytes(self.record_path), "season", SEASON_FORMAT
         )
-        return record
+        return record | {"recipe": stored_recipe(record["recipe"])}
 
     @property
     def recipe(self) -> dict[str, Any]:

@@ -22,14 +22,14 @@ from ..evaluation.ratings.leaderboard import rate
 from ..evaluation.ratings.scores import Scores
 from .folder import SeasonFolder, is_season
 from .script_file import SCRIPT_SUFFIX, read_script
-from .toml_file import SHIPPED
+from .shipped import shipped
+from .sources import kept_name
 
 __all__ = ["best_player", "checkpoint_player", "load_player", "season_scores"]
 
-CHAMPION = SHIPPED / f"champion{SUFFIX}"
-CHAMPIONS = {"champion": CHAMPION, "champion:v1": SHIPPED / "v1" / CHAMPION.name}
+CHAMPIONS = shipped(f"*{SUFFIX}")
 _FORMS = (
-    f"bot:NAME, openra:NAME, {', '.join(CHAMPIONS)}, FILE{SUFFIX}, FILE{SCRIPT_SUFFIX}, "
+    f"bot:NAME, openra:NAME, champion, FILE{SUFFIX}, FILE{SCRIPT_SUFFIX}, "
     "DIR, DIR@NAME, DIR@last or py:module:name"
 )
 _LAST = "last"
@@ -62,8 +62,8 @@ def load_player(
             if move_timeout is None:
                 return _python_player(plugins.PREFIX + rest)
             return _isolated_player(plugins.PREFIX + rest, move_timeout, note)
-        case "champion", _ if (shipped := text.strip().lower()) in CHAMPIONS:
-            return checkpoint_player(Checkpoint.load(CHAMPIONS[shipped]), shipped, greedy)
+        case "champion", _ if (champion := text.strip().lower()) in CHAMPIONS:
+            return checkpoint_player(Checkpoint.load(CHAMPIONS[champion]), champion, greedy)
     path = Path(text).expanduser()
     if path.is_file() and path.suffix.lower() == SCRIPT_SUFFIX:
         return read_script(path).player(path.stem)
@@ -84,14 +84,42 @@ def load_player(
     raise InputError(f"there is no player, file or folder {folder or text!r}; a player is {_FORMS}")
 
 
+def season_of(name: str) -> Path | None:
+    """The season whose player this is, for a name such as `DIR`, `DIR@NAME` or `DIR/players/FILE`."""
+    path = Path(name).expanduser()
+    if path.is_file():
+        season = path.resolve().parent.parent
+        return (
+            season
+            if path.resolve().parent == SeasonFolder(season).players_path and is_season(season)
+            else None
+        )
+    folders = (Path(each).expanduser() for each in (name, name.rpartition("@")[0]) if each)
+    return next(filter(is_season, folders), None)
+
+
+def season_player(season: SeasonFolder, name: str) -> Player:
+    """A player by the name that it has in a season, which needs no file outside the season's folder."""
+    if ":" not in name:
+        return checkpoint_player(season.checkpoint(name), name)
+    try:
+        return season_scripts(season).get(name) or load_player(name)
+    except InputError as error:
+        # An original that is there comes first, so that a user can mend a bot that stopped the season.
+        gone = plugins.is_plugin(name) and not isinstance(error, plugins.BrokenCodeError)
+        if not gone or not (copy := kept_name(season, name)):
+            raise
+        return replace(load_player(copy), name=name)
+
+
 def checkpoint_player(checkpoint: Checkpoint, name: str, greedy: bool = False) -> Player:
     return replace(Player.network(name, checkpoint, greedy), rules=_training_rules(checkpoint))
 
 
 def file_player(path: Path, name: str, greedy: bool = False) -> Player:
     """Where a snapshot does not record all its rules, the recipe of the season that holds it does."""
-    player, season = checkpoint_player(Checkpoint.load(path), name, greedy), path.resolve().parent.parent
-    if is_season(season) and path.resolve().parent == SeasonFolder(season).players_path:
+    player = checkpoint_player(Checkpoint.load(path), name, greedy)
+    if season := season_of(str(path)):
         with suppress(InputError):  # a damaged record does not stop a sound snapshot from playing
             return replace(player, rules={**SeasonFolder(season).recipe["env"], **player.rules})
     return player

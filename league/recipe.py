@@ -2,9 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from ..agents.networks.architecture import Architecture
 from ..agents.rollouts.rollout import SELF
@@ -18,7 +27,8 @@ from ..envs.config import EnvConfig
 from ..envs.goals import parse_goal
 from ..envs.rewards.shaping import Shaping
 from ..envs.settings import Settings
-from ..envs.spec import DEFAULT_SPEC, find_spec
+from ..envs.spec import find_spec
+from .shipped import NEWEST
 
 __all__ = ["Recipe"]
 
@@ -42,9 +52,13 @@ SEAMS = {
 }
 """The built-in choices. Each key may also name a user's own, as `spec` and `network` may."""
 Seam = Literal["algorithm", "optimiser", "reward", "matchmaker"]
-# A game lasts some 700 steps, so the win alone is a faint signal. Play got worse when this was annealed away.
-_SHAPING = Shaping(gross_production=0.1, army_value_alive=0.1, trade=0.25, keep_at_end=True)
-_OPPONENTS = ("idle", "random", "rush", "tanks", "turtle", "boom", "harass", "balanced")
+_SHAPING = Shaping(lead=1, keep_at_end=True)
+"""A game lasts some 700 steps, so the win alone is a faint signal.
+
+The lead adds up to zero over the two seats. A reward for production would pay both to keep their game going.
+"""
+_OPPONENTS = ("blitz", "armour", "bunker", "tycoon", "pest", "steady", "air", "siege", "raider")
+"""`bot:master` and the champions are left out, so that there are strong players whom a learner never met."""
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -105,12 +119,22 @@ class LearnerSettings(Settings):
     reward: str = ""
     matchmaker: str = ""
     network: Annotated[dict[str, Any], BeforeValidator(_network_table)] = Field(default_factory=dict)
+    cloning: dict[str, Any] = Field(default_factory=dict)
     ppo: dict[str, Any] = Field(default_factory=dict)
     shaping: dict[str, Any] = Field(default_factory=dict)
     options: dict[str, Any] = Field(default_factory=dict)
 
+    @field_validator("cloning")
+    @classmethod
+    def _one_teacher(cls, cloning: dict[str, Any]) -> dict[str, Any]:
+        if "teacher" in cloning:
+            raise ValueError(
+                "a season has one teacher; for none, set cloning.steps and ppo.kl_to_teacher to 0"
+            )
+        return cloning
 
-_OWN = frozenset({"spec", *SEAMS, "network", "ppo", "shaping", "options"})
+
+_OWN = frozenset({"spec", *SEAMS, "network", "cloning", "ppo", "shaping", "options"})
 
 
 class LeagueSettings(Settings):
@@ -118,18 +142,20 @@ class LeagueSettings(Settings):
     handicaps: Handicaps = (0,)
     handicaps_against: dict[str, Handicaps] = Field(default_factory=dict)
     self_play_handicaps: Handicaps = (0,)
-    scripted_share: float = Field(0.7, ge=0, le=1)
-    self_play_share: float = Field(0.1, ge=0, le=1)
+    scripted_share: float = Field(0.6, ge=0, le=1)
+    self_play_share: float = Field(0.3, ge=0, le=1)
+    """Such a game yields both seats' steps, against an opponent that is always as strong as the learner."""
     forgotten_share: float = Field(0.05, ge=0, le=1)
     evolving: Names = Field((), max_length=32)
     evolving_share: float = Field(0.4, gt=0, le=1)
     evolving_handicaps: Handicaps = (0,)
-    weighting: Weighting = "squared"
+    weighting: Weighting = "capped"
+    """With `squared`, the hardest bot takes nearly all of the bots' games."""
     payoff_decay: float = Field(0.98, gt=0, le=1)
     lineup: int = Field(4, ge=1, le=64)
     snapshot_score: float = Field(0.7, gt=0, le=1)
-    snapshot_min_steps: int = Field(750_000, ge=0)
-    snapshot_steps: int = Field(1_500_000, ge=1)
+    snapshot_min_steps: int = Field(2_500_000, ge=0)
+    snapshot_steps: int = Field(2_500_000, ge=1)
     league_exploiter_reset: float = Field(0.25, ge=0, le=1)
     inherited_players: int = Field(8, ge=0, le=1000)
 
@@ -156,6 +182,12 @@ class EvaluationSettings(Settings):
         return tuple(name if is_own(name := canonical_map(text)) else text for text in maps)
 
 
+@dataclass(frozen=True)
+class _Stated:
+    keys: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """Two recipes with the same values are equal, however they were asked for."""
+
+
 class Recipe(Settings):
     """Everything that decides how a season goes. With no arguments it is the recipe `default`."""
 
@@ -168,7 +200,7 @@ class Recipe(Settings):
     first_share: float = Field(0, ge=0, lt=1)
     first: dict[str, Any] = Field(default_factory=dict)
     training_maps: int = Field(200, ge=1, le=100_000)
-    spec: str = DEFAULT_SPEC
+    spec: str = NEWEST
     algorithm: str = "ppo"
     optimiser: str = "adam"
     reward: str = "shaping"
@@ -181,13 +213,12 @@ class Recipe(Settings):
     league: LeagueSettings = LeagueSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     learners: dict[str, LearnerSettings] = Field(default_factory=lambda: {"main": LearnerSettings()})
+    _stated: _Stated = PrivateAttr(_Stated())
 
     @model_validator(mode="before")
     @classmethod
-    def _over_the_defaults(cls, values: Any) -> Any:
-        if not isinstance(values, Mapping):
-            return values
-        return merged({"minutes": 10, "env": {"shaping": _SHAPING.model_dump()}}, values)
+    def _ten_minutes_by_default(cls, values: Any) -> Any:
+        return merged({"minutes": 10}, values) if isinstance(values, Mapping) else values
 
     @field_validator(*SEAMS)
     @classmethod
@@ -247,6 +278,15 @@ class Recipe(Settings):
                 self.first_season()
         except InputError as error:
             raise ValueError(f"first.{error}".replace("\n", "\nfirst.")) from None
+        return self
+
+    @property
+    def stated(self) -> Mapping[str, Any]:
+        """The keys that the user set, as opposed to those that came from a shipped recipe."""
+        return self._stated.keys
+
+    def stating(self, keys: Mapping[str, Any]) -> Self:
+        self._stated = _Stated(keys)
         return self
 
     def first_season(self) -> "Recipe":

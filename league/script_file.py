@@ -5,9 +5,10 @@ from pathlib import Path
 from ..agents.scripts import FAMILIES, Script
 from ..agents.storage import write_atomically
 from ..bridge.errors import InputError
-from .toml_file import TOML_FORMAT, read_toml
+from .toml_file import read_toml
 
 SCRIPT_SUFFIX = ".toml"
+SCRIPT_FORMAT = 1
 
 
 def read_script(path: Path) -> Script:
@@ -22,7 +23,7 @@ def read_script(path: Path) -> Script:
 
 def write_script(path: Path, script: Script) -> None:
     ranges = FAMILIES[script.spec].ranges
-    lines = [f"format = {TOML_FORMAT}", f'spec = "{script.spec}"', "", "[numbers]"]
+    lines = [f"format = {SCRIPT_FORMAT}", f'spec = "{script.spec}"', "", "[numbers]"]
     for name, value in script.numbers.items():
         setting = f"{name} = {value!r}".removesuffix(".0")
         lines.append("{:<32}# {:g} to {:g}".format(setting, *ranges[name]))

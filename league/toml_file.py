@@ -1,17 +1,16 @@
-"""Finding and reading the TOML files that hold recipes and matrices."""
+"""Reading the TOML files that hold recipes, matrices and scripts."""
 
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ..bridge.archives import read_unpacked
-from ..bridge.errors import InputError, unknown
+from ..bridge.errors import InputError
 from ..bridge.text import UNDECODED, decode
 
-SHIPPED = Path(__file__).parents[1] / "configs"
-TOML_FORMAT = 1
-"""A file may state it as `format`; one that does not has format 1."""
+Values = dict[str, Any]
 MAX_BYTES = 10_000_000
 _STRING_OR_ODD_SPACE = re.compile(
     r'''(?P<kept>#.*|"""(?s:\\.|[^\\])*?"{3,5}|'{3}(?s:.)*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')'''
@@ -19,30 +18,8 @@ _STRING_OR_ODD_SPACE = re.compile(
 )
 
 
-def shipped_files(folder: Path = SHIPPED) -> dict[str, Path]:
-    """By name. Those for a later Spec lie in its folder: `v1/quick.toml` is `quick:v1`."""
-    later = {f"{path.stem}:{path.parent.name}": path for path in sorted(folder.glob("v[0-9]*/*.toml"))}
-    return later | {path.stem: path for path in sorted(folder.glob("*.toml"))}
-
-
-def find_toml(config: str, what: str, shipped: Path) -> Path:
-    """The file that `config` names, or the one of that name in the folder `shipped`."""
-    path, name = Path(config).expanduser(), config.lower().removesuffix(".toml")
-    if path.is_file():
-        return path
-    names = shipped_files(shipped)
-    if not config.strip():
-        raise InputError(f"the {what}'s name is empty; give a file, or one of {', '.join(names)}")
-    if name in names and not path.suffix:
-        return names[name]
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, not a {what}; to resume from it, use --out {path}")
-    if path.suffix or len(path.parts) > 1:
-        raise InputError(f"there is no file {path}; shipped with the package: {', '.join(names)}")
-    raise unknown(what, config, names)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, *migrations: Callable[[Values], Values]) -> Values:
+    """The nth of the `migrations` turns format n into the next. A file with no `format` has the newest."""
     text = decode(path, read_unpacked(path, MAX_BYTES), "save it as plain text in UTF-8")
     # A comment in some other encoding does no harm.
     code = _STRING_OR_ODD_SPACE.sub(lambda found: "" if found[0].startswith("#") else found[0], text)
@@ -54,8 +31,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         values = tomllib.loads(_STRING_OR_ODD_SPACE.sub(lambda found: found["kept"] or " ", text))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
-    if (version := values.pop("format", 1)) not in (TOML_FORMAT, str(TOML_FORMAT)):
+    formats = [str(number + 1) for number in range(len(migrations) + 1)]
+    if str(version := values.pop("format", formats[-1])) not in formats:
         raise InputError(
-            f"{path} has format = {version!r}, and this release reads {TOML_FORMAT}; upgrade openra-league"
+            f"{path} has format = {version!r}, and this release reads {formats[-1]}; upgrade openra-league"
         )
+    for migrate in migrations[int(version) - 1 :]:
+        values = migrate(values)
     return values

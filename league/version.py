@@ -6,10 +6,11 @@ from pathlib import Path
 
 
 def source_version() -> str:
-    """A hash of the package's Python source."""
+    """A hash of the package's Python source and of its shipped recipes."""
     root, digest = Path(__file__).parents[1], hashlib.sha256()
-    for package in ("bridge", "envs", "agents", "evaluation", "league"):
-        for path in sorted((root / package).rglob("*.py"), key=Path.as_posix):
+    for package in ("bridge", "envs", "agents", "evaluation", "league", "configs"):
+        pattern = "*.toml" if package == "configs" else "*.py"
+        for path in sorted((root / package).rglob(pattern), key=Path.as_posix):
             digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:12]
 

@@ -14,7 +14,8 @@ from openra_league.envs.goals import parse_goal
 from openra_league.evaluation import LocalExecutor, Match, Player, export_games
 from openra_league.evaluation.migrations import declared_versions
 from openra_league.league import Ranking, SeasonFolder, load_matrix, load_player, load_recipe, run_season
-from openra_league.league.recipe_revisions import revised_since
+from openra_league.league.recipe import Recipe
+from openra_league.league.recipe_file import flattened
 
 SAMPLES = Path(__file__).with_name("samples")
 SHORT = EnvConfig(max_ticks=400)
@@ -56,44 +57,42 @@ def test_a_season_of_format_2_resumes_with_its_spec_memory_and_averaged_weights(
     assert list(season.players()) == ["main-000", "main-001", "main-002"]
 
 
-def test_the_command_that_began_a_season_resumes_it_after_its_shipped_recipe_was_revised(tmp_path):
+@pytest.mark.parametrize(
+    "form", [lambda *asked: asked, lambda *asked: [load_recipe(*asked)]], ids=["name", "Recipe"]
+)
+def test_the_command_that_began_a_season_resumes_it_after_its_shipped_recipe_was_revised(tmp_path, form):
     season, notes = SeasonFolder(shutil.copytree(SAMPLES / "season-2-quick", tmp_path / "season")), Notes()
     changes = {"steps": 300, "training_maps": 2, "env.max_ticks": 400, "network.hidden": [2], "ppo.envs": 2}
     changes |= {"ppo.horizon": 16, "league.opponents": ["bot:balanced"]}
     changes |= {"evaluation.games": 2, "evaluation.final_games": 0}
     with pytest.raises(InputError, match=r"ppo.clip: was 0.2, is now 0.1"):
-        run_season(season.path, load_recipe("quick:v1", changes | {"ppo.clip": 0.1}))
-    run_season(season.path, load_recipe("quick:v1", changes), workers=1, observer=notes)
-    assert "keeps its recipe" in notes.text and season.rounds()[-1].steps >= 300
-    assert SeasonFolder(season.path).recipe["env"]["shaping"]["trade"] == 0.25
+        run_season(season.path, *form("quick:v1", changes | {"ppo.clip": 0.1}))
+    with pytest.raises(InputError, match=r"spec: was 'v1', is now 'v0'"):
+        run_season(season.path, *form("quick:v0", changes))
+    run_season(season.path, *form("quick:v1", changes), workers=1, observer=notes)
+    assert "keeps the recipe that it stored" in notes.text and season.rounds()[-1].steps >= 300
+    recipe = Recipe.parse(SeasonFolder(season.path).recipe)
+    assert (recipe.env.shaping.trade, recipe.env.shaping.lead, recipe.ppo.critic) == (0.25, 0, "own")
 
 
-@pytest.mark.parametrize(
-    "earlier",
-    [
-        {"ppo.timeout_cost": 1},
-        {},
-        {"ppo.critic": "own", "ppo.epochs": 1},
-        {"ppo.envs": 128, "ppo.average": 0},
-    ],
-    ids=["even games", "second critic", "own critic", "first"],
-)
-def test_every_earlier_form_of_the_recipe_from_zero_is_known_for_a_revision(earlier):
-    stored = load_recipe("zero:v1", {"ppo.timeout_cost": 0, "league.self_play_handicaps": 0} | earlier)
-    assert revised_since(stored, load_recipe("zero:v1"))
-    assert not revised_since(stored, load_recipe("zero:v1", {"ppo.timeout_cost": 0.5}))
+@pytest.mark.parametrize("name", ["quick", "default", "mine.toml"])
+def test_a_season_of_v0_resumes_under_the_name_that_now_means_v1(season, workplace, name):
+    (workplace / "mine.toml").write_text("cloning.steps = 120\nleague.scripted_share = 0.7")
+    run_season(season.path, name, workers=1)
+    assert SeasonFolder(season.path).recipe == season.recipe and season.recipe["spec"] == "v0"
+    assert season.rounds()[-1].steps == 502
 
 
-@pytest.mark.parametrize("revision", [1, 2])
-def test_the_champions_earlier_recipes_are_known_for_revisions(revision):
-    stored = load_recipe(SAMPLES / f"recipe-champion-{revision}.toml")
-    assert revised_since(stored, load_recipe("champion:v1"))
-    assert not revised_since(stored, load_recipe("champion:v1", {"ppo.envs": 64}))
+@pytest.mark.parametrize("sample", ["season-1-half", "season-2", "season-2-quick"])
+def test_a_stored_recipe_is_read_with_every_key_so_that_no_default_of_today_enters_it(sample):
+    stored = SeasonFolder(SAMPLES / sample).recipe
+    keys = {key for key, _ in flattened(Recipe.parse(stored).model_dump(exclude={"learners"}))}
+    assert keys <= {key for key, _ in flattened(stored)}
 
 
 def test_games_that_the_first_release_kept_still_count(workplace):
     shutil.copytree(SAMPLES / "rankings-1", workplace / "cache" / "rankings")
-    names = ["champion", "bot:rush", "bot:tanks"]
+    names = ["champion:v0", "bot:rush", "bot:tanks"]
     ranking = Ranking(names, max_ticks=20_000).play(0)
     assert ranking.leaderboard().games == 12 and any("earlier version" in note for note in ranking.notes)
     assert Ranking(names, max_ticks=20_000).play(2).leaderboard().games == 14
@@ -117,8 +116,21 @@ def test_the_first_releases_hashes_stand_for_version_1(workplace):
 def test_a_recipe_and_a_matrix_of_format_1_load():
     recipe, matrix = load_recipe(SAMPLES / "recipe-1.toml"), load_matrix(SAMPLES / "matrix-1.toml")
     assert (recipe.steps, recipe.network.hidden, recipe.learners["main"].goals) == (500, (4,), ("economy",))
+    assert (recipe.spec, recipe.cloning.teacher, matrix.recipe) == ("v0", "bot:turtle", "quick:v0")
     deep = matrix.recipe_of("deep", 1)
     assert (deep.steps, deep.ppo.epochs, deep.seed) == (1000, 4, 1)
+
+
+def test_a_recipe_and_a_matrix_of_format_2_load():
+    recipe, matrix = load_recipe(SAMPLES / "recipe-2.toml"), load_matrix(SAMPLES / "matrix-2.toml")
+    assert (recipe.spec, recipe.league.opponents, recipe.steps) == ("v1", ("bot:blitz", "champion"), 500)
+    assert (matrix.recipe_of("deep", 1).spec, matrix.recipe_of("deep", 1).ppo.epochs) == ("v1", 4)
+
+
+@pytest.mark.parametrize(("number", "steps"), [(1, 56_000_000), (2, 84_000_000)])
+def test_recipes_that_lie_over_a_versioned_base_load(number, steps):
+    recipe = load_recipe(SAMPLES / f"recipe-champion-{number}.toml")
+    assert (recipe.spec, recipe.steps, recipe.league.opponents[0]) == ("v1", steps, "bot:rush")
 
 
 def test_an_export_still_has_every_array_of_format_1(tmp_path):

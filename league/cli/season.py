@@ -20,8 +20,8 @@ def season(
     config: Annotated[
         str | None,
         typer.Argument(
-            help="A TOML file, or a shipped recipe such as quick:v1, default:v1 or zero:v1.",
-            show_default="default, or what DIR was started with",
+            help="A TOML file, or a shipped recipe such as quick, default or zero.",
+            show_default="that of DIR or of --from, or else default",
         ),
     ] = None,
     *,
@@ -51,7 +51,7 @@ def season(
     from ...evaluation.ratings.leaderboard import rate
     from ..folder import SeasonFolder
     from ..players import season_scores
-    from ..recipe_file import load_recipe, parse_overrides
+    from ..recipe_file import parse_overrides
     from ..report import Findings, recommendation, verdict
     from ..season.run import run_season
     from .dashboard import dashboard
@@ -63,10 +63,9 @@ def season(
     }
     folder = SeasonFolder(out.expanduser())
     with results_only():
-        recipe = None if config is None else load_recipe(config, overrides)
         try:
             with dashboard() as observer:
-                board = run_season(out, recipe, overrides, workers, observer, ray, learner_processes)
+                board = run_season(out, config, overrides, workers, observer, ray, learner_processes)
         except PolicyError as error:
             board = rate(season_scores(folder))
             if as_json:

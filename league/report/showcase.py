@@ -14,7 +14,7 @@ from ...evaluation.matches.pairs import play_in_order, seat_players
 from ...evaluation.ratings.leaderboard import ANCHOR
 from ...evaluation.replays import write_page
 from ..folder import SeasonFolder
-from ..players import checkpoint_player, load_player, season_scripts
+from ..players import season_player
 from .findings import Findings
 from .page import REPLAYS, write_season_page
 
@@ -57,9 +57,7 @@ def _record(found: Findings, best: str, executor: Executor) -> None:
     @cache
     def load(name: str) -> Player | None:
         try:
-            if found.origins[name].kind == "script":
-                return season_scripts(season).get(name) or load_player(name)
-            return checkpoint_player(season.checkpoint(name), name)
+            return season_player(season, name)
         except InputError:  # a damaged player gets no replays, but the report is still written
             return None
 

@@ -71,7 +71,7 @@ class Population:
         return Lineup(players | evolved, live=live, handicaps=handicaps)
 
     def teacher(self, own: Recipe, spec: str) -> Player | None:
-        """None if a learner of that recipe has no use for one, or plays another Spec."""
+        """None if a learner has no use for one. A stored season may also name one of another Spec."""
         if not own.ppo.kl_to_teacher and not own.cloning.steps:
             return None
         teacher = self.players.player(self.roster.teacher)

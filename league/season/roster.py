@@ -1,9 +1,9 @@
 """The players that a season's recipe names. Checkpoints among them are copied in, so that it stands alone."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,13 @@ from ...agents.networks.inference import NetworkPolicy
 from ...agents.player import Player
 from ...agents.scripts import Scripts, script_of
 from ...bridge.errors import InputError
-from ...envs.spec import DEFAULT_SPEC
+from ...envs import plugins
+from ...envs.spec import find_spec
 from ...evaluation.matches.executor import check_players
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ..folder import SeasonFolder, is_season
 from ..matchmaking.evolution import EVOLVING, VARIED
-from ..players import checkpoint_player, load_player, season_scores, season_scripts, sound
+from ..players import load_player, season_player, season_scores, sound
 from ..recipe import Recipe
 
 IMPORTED, SCRIPT = "import.", "script:"
@@ -44,12 +45,16 @@ class Roster:
     handicaps: dict[str, list[int]] = field(default_factory=dict)
     """What a learner takes against these opponents, in place of `league.handicaps`."""
 
+    @property
+    def python_players(self) -> set[str]:
+        return set(filter(plugins.is_plugin, (*self.opponents, *self.panel, self.teacher)))
+
 
 def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
     """Load everyone that a recipe names. Returns also the checkpoints to copy into the season, by name."""
     imports: dict[str, Checkpoint] = {}
     scripts: dict[str, dict[str, Any]] = {}
-    players: list[Player] = []
+    players: dict[str, Player] = {}
     config = recipe.env.model_copy(update={"entities": True})
 
     def enter(key: str, text: str) -> str:
@@ -58,20 +63,15 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
             check_players([player], config)
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
-        players.append(player)
+        name = player.name
         if isinstance(policy := player.policy, Scripts):
             values = policy.scripts[0].model_dump()
             same = [name for name, other in scripts.items() if other == values]
             name = same[0] if same else _import_name(player.name.removeprefix(SCRIPT), scripts, SCRIPT)
             scripts[name] = values
-            return name
-        if not isinstance(policy, NetworkPolicy):
-            return player.name
-        info = {"source": text, "steps": player.steps}
-        checkpoint = Checkpoint(policy.architecture, policy.weights, policy.goal, info, policy.spec)
-        same = [name for name, other in imports.items() if other.sha256 == checkpoint.sha256]
-        name = same[0] if same else _import_name(player.name, imports)
-        imports.setdefault(name, checkpoint)
+        elif isinstance(policy, NetworkPolicy):
+            name = _import(player, policy, text, imports)
+        players[name] = player
         return name
 
     def enter_all(key: str, texts: Iterable[str]) -> list[str]:
@@ -84,13 +84,10 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
             inits[name] = enter(key, source)
             if inits[name] not in imports:
                 raise InputError(f"{key}: {source} is not a network; to imitate it, make it cloning.teacher")
-            if (spec := recipe.of(name).spec) not in (DEFAULT_SPEC, theirs := imports[inits[name]].spec) or (
-                learner.spec and spec != theirs
-            ):
-                raise InputError(f"{key}: {source} plays {theirs}, so it cannot start a learner of {spec}")
+            _check_spec(f"{key}: {source}", imports[inits[name]].spec, recipe, name)
     teacher = enter("cloning.teacher", recipe.cloning.teacher) if recipe.cloning.teacher else ""
-    if teacher and players[-1].stock_bot:
-        raise InputError(f"cloning.teacher: {teacher} is played by the engine, and has no actions to imitate")
+    if teacher:
+        _check_teacher(players[teacher], recipe, {name: players[init] for name, init in inits.items()})
     opponents = enter_all("league.opponents", (*recipe.league.opponents, *_inherited(recipe)))
     panel = enter_all("evaluation.opponents", recipe.evaluation.opponents) or opponents
     handicaps = {}
@@ -102,30 +99,76 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
         handicaps[name] = list(percents)
     anchor = [ANCHOR] * recipe.evaluation.anchor
     networks = [recipe.of(name).network for name in recipe.learners]
-    entities = any(each.needs_entities for each in networks) or any(each.needs_entities for each in players)
+    entities = any(each.needs_entities for each in networks) or any(
+        each.needs_entities for each in players.values()
+    )
     panel = list(dict.fromkeys(anchor + panel))
     ancestors = _ancestors(recipe)
     return Roster(opponents, panel, teacher, inits, entities, scripts, ancestors, handicaps), imports
+
+
+def going_on_from(first: SeasonFolder, roster: Roster) -> tuple[Roster, dict[str, Checkpoint]]:
+    """The roster in which each learner starts from its last snapshot in `first`, and those snapshots."""
+    imports: dict[str, Checkpoint] = {}
+    inits = {}
+    for learner, name in {name.rpartition("-")[0]: name for name in first.players()}.items():
+        inits[learner] = f"{IMPORTED}{first.path.name}.{name}"
+        checkpoint = first.checkpoint(name)
+        info = {"source": f"{first.path}@{name}", "steps": checkpoint.info["steps"]}
+        imports[inits[learner]] = replace(checkpoint, info=info)
+    return replace(roster, inits=roster.inits | inits), imports
 
 
 class PlayerCache:
     """Hands out a season's players by name, and keeps only the latest few in memory."""
 
     def __init__(self, folder: SeasonFolder) -> None:
-        self._folder = folder
-        self.player = lru_cache(_LOADED)(self._load)
-
-    def _load(self, name: str) -> Player:
-        if name.startswith(SCRIPT):
-            return season_scripts(SeasonFolder(self._folder.path))[name]
-        return (
-            load_player(name) if is_scripted(name) else checkpoint_player(self._folder.checkpoint(name), name)
-        )
+        self.player = lru_cache(_LOADED)(partial(season_player, SeasonFolder(folder.path)))
 
 
 def is_scripted(name: str) -> bool:
     """Whether a season's player is `bot:…`, `openra:…`, `script:…` or `py:…`, and not a checkpoint."""
     return ":" in name
+
+
+def _check_spec(source: str, theirs: str, recipe: Recipe, learner: str) -> None:
+    """A network plays on under its own Spec, so the recipe must be one for that Spec."""
+    ours = recipe.of(learner).spec
+    # A user's own Spec has no shipped recipes, so it may take those of any shipped Spec.
+    borrowed = plugins.is_plugin(theirs) and not plugins.is_plugin(ours) and not recipe.learners[learner].spec
+    if theirs != ours and not borrowed:
+        advice = f"name a recipe such as default:{theirs}, or set" if ":" not in theirs else "set"
+        raise InputError(
+            f'{source} plays {theirs}, so it cannot start a learner of {ours}; {advice} spec = "{theirs}"'
+        )
+
+
+def _check_teacher(teacher: Player, recipe: Recipe, inits: Mapping[str, Player]) -> None:
+    if teacher.stock_bot:
+        raise InputError(
+            f"cloning.teacher: {teacher.name} is played by the engine, and has no actions to imitate"
+        )
+    owns = {name: recipe.of(name) for name in recipe.learners}
+    pupils = [
+        name
+        for name, own in owns.items()
+        if own.ppo.kl_to_teacher or (own.cloning.steps and name not in inits)
+    ]
+    for name in pupils:
+        spec = inits[name].spec if name in inits else find_spec(owns[name].spec)
+        if spec.identity != teacher.spec.identity:
+            own = f"learners.{name}." * (len(owns) > 1)
+            raise InputError(
+                f"cloning.teacher: {teacher.name} plays {teacher.spec.name}, so it cannot teach {name}, "
+                f"which plays {spec.name}; name a teacher of {spec.name}, or set {own}cloning.steps and "
+                f"{own}ppo.kl_to_teacher to 0"
+            )
+    stated = recipe.stated.get("cloning", {})
+    if not pupils and "teacher" in stated and stated.get("steps") != 0:
+        cloning = "a checkpoint takes the clone's place, so" if inits else "set cloning.steps, or"
+        raise InputError(
+            f"cloning.teacher: nobody would learn from {teacher.name}; {cloning} set ppo.kl_to_teacher"
+        )
 
 
 def _ancestors(recipe: Recipe) -> dict[str, dict[str, Any]]:
@@ -153,6 +196,16 @@ def _inherited(recipe: Recipe) -> list[str]:
     learned = dict(sound(season.players()))
     best = [player.name for player in rate(season_scores(season)) if player.name in learned]
     return [f"{path}@{name}" for name in best[: recipe.league.inherited_players]]
+
+
+def _import(player: Player, policy: NetworkPolicy, source: str, imports: dict[str, Checkpoint]) -> str:
+    """Add a network to `imports`, unless it is there already. Returns its name there."""
+    info = {"source": source, "steps": player.steps}
+    checkpoint = Checkpoint(policy.architecture, policy.weights, policy.goal, info, policy.spec)
+    same = [name for name, other in imports.items() if other.sha256 == checkpoint.sha256]
+    name = same[0] if same else _import_name(player.name, imports)
+    imports.setdefault(name, checkpoint)
+    return name
 
 
 def _import_name(source: str, taken: Iterable[str], prefix: str = IMPORTED) -> str:

@@ -76,14 +76,12 @@ class Training:
             start = initial = self._folder.checkpoint(inits[name]) if name in inits else untrained(own, name)
             teacher = self._population.teacher(own, start.spec)
             if teacher and name not in inits and own.cloning.steps:
-                if (kind := own.model_dump_json(include={"spec", "network", "reward", "env"})) not in clones:
+                if (
+                    kind := own.model_dump_json(include={"spec", "network", "reward", "env", "cloning"})
+                ) not in clones:
                     clones[kind] = self._clone(own, start, teacher)
                 initial, metrics = clones[kind]
                 self._state.rounds.append(asdict(Round(0, name, 0, self._budget.seconds, metrics)))
-            elif not teacher and (own.cloning.steps or own.ppo.kl_to_teacher):
-                self._observer.note(
-                    f"{self._roster.teacher} does not play {start.spec}, so {name} learns without a teacher."
-                )
             learner = self._enlist(stack, name, initial)
             if learner.role == "main":
                 if initial is not start:
@@ -136,7 +134,9 @@ class Training:
         state.round, state.tensors = state.round + 1, {}
         shares = budget.begin_round()
         budget.reserve = self._evaluator.closing_seconds(len(self._learners))
-        jobs = [self._job(name, learner, shares[name]) for name, learner in self._learners.items()]
+        # A season that is resumed with fewer steps than it has done only takes its last snapshots.
+        learners = {} if budget.steps_left == 0 else self._learners
+        jobs = [self._job(name, learner, shares[name]) for name, learner in learners.items()]
         state.rounds = list(map(asdict, self._compute.run_all(jobs)))
         ended = budget.progress >= 1
         due = [

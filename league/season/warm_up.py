@@ -62,7 +62,7 @@ def compile_kernels(recipe: Recipe) -> None:
         return
     names = {"bot:balanced", *recipe.league.opponents, *recipe.league.evolving, *recipe.evaluation.opponents}
     bots = [Player.bot(name) for name in BOTS if f"bot:{name}" in names]
-    config, settings = EnvConfig(maps=generated_maps(0, 1)), PPOSettings(epochs=1, kl_to_teacher=0)
+    config, settings = EnvConfig(maps=generated_maps(0, 1)), PPOSettings(epochs=1, critic="own")
     for spec, gru in {(own.spec, own.network.encoder == "gru") for own in map(recipe.of, recipe.learners)}:
         network = Network(Architecture(encoder="gru" if gru else "mlp"), spec=spec)
         actor = Actor(ActorConfig(config, (0,), spec=spec), range(1))

@@ -22,11 +22,13 @@ from ...evaluation.matches.match import Match
 from ...evaluation.matches.rules import differing, rules_of
 from ...evaluation.outputs import check_output_folder
 from ..folder import SeasonFolder
+from ..migrations import matrix_of_format_1
 from ..players import load_player
 from ..recipe import BUDGET, Recipe
 from ..recipe_file import differences, load_recipe, override
 from ..season.run import run_season
-from ..toml_file import SHIPPED, find_toml, read_toml
+from ..shipped import find_toml
+from ..toml_file import read_toml
 from ..version import code_version
 from .budgets import Budget, begun_with, refuse_unequal, season_excess
 from .exploit.run import Effort, run_exploit
@@ -140,7 +142,8 @@ def over_seeds(scores: Sequence[float]) -> tuple[float, float, float]:
 
 def load_matrix(config: str | os.PathLike[str]) -> Matrix:
     """A TOML file, or the name of a shipped matrix."""
-    return Matrix.parse(read_toml(find_toml(os.fspath(config), "matrix", SHIPPED / "matrices")))
+    path = find_toml(os.fspath(config), "matrix", "matrices/*.toml")
+    return Matrix.parse(read_toml(path, matrix_of_format_1))
 
 
 def run_ablation(

@@ -36,14 +36,6 @@ def test_the_public_api_is_listed_whole_and_exists():
     assert listed >= {*evaluation.__all__, *league.__all__}
 
 
-@pytest.mark.parametrize(
-    ("module", "name"),
-    [("compute", "open_compute"), ("ranking", "Ranking"), ("season", "run_season"), ("status", "Observer")],
-)
-def test_a_name_is_still_where_the_first_release_exported_it(module, name):
-    assert getattr(import_module(f"openra_league.league.{module}"), name) is getattr(league, name)
-
-
 @pytest.mark.parametrize("path", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name)
 def test_every_link_leads_somewhere(path):
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):

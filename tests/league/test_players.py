@@ -62,15 +62,20 @@ def test_a_versioned_policys_key_follows_its_version_and_source(tmp_path):
     assert len(set(keys)) == 3
 
 
-def test_the_champion_is_small_and_beats_a_scripted_bot(command):
-    assert players.CHAMPION.stat().st_size < 3e6
-    assert command("match", "champion", "bot:balanced", "--games", 10, "--json").json["wins"] >= 8
+def test_champion_is_the_newest_and_a_versioned_name_keeps_its_weights():
+    keys = {name: load_player(name).key[:12] for name in players.CHAMPIONS}
+    assert keys == {"champion": "dc99c9c9ee84", "champion:v0": "0b8a3cbafc56", "champion:v1": "dc99c9c9ee84"}
+
+
+def test_the_champion_of_v0_is_small_and_beats_a_scripted_bot(command):
+    assert players.CHAMPIONS["champion:v0"].stat().st_size < 3e6
+    assert command("match", "champion:v0", "bot:balanced", "--games", 10, "--json").json["wins"] >= 8
 
 
 def test_its_successor_is_small_and_beats_the_players_that_it_never_met(command):
     player, path = load_player(" Champion:V1"), players.CHAMPIONS["champion:v1"]
     assert (player.name, player.spec.name) == ("champion:v1", "v1") and path.stat().st_size < 5e6
-    for opponent in ("champion", "bot:master"):
+    for opponent in ("champion:v0", "bot:master"):
         assert command("match", "champion:v1", opponent, "--games", 20, "--json").json["wins"] >= 15
 
 
@@ -79,7 +84,7 @@ def test_its_successor_withstands_both_an_early_attack_and_a_late_one(command, o
     assert command("match", "champion:v1", opponent, "--games", 20, "--json").json["wins"] >= 15
 
 
-@pytest.mark.parametrize("name", players.CHAMPIONS)
+@pytest.mark.parametrize("name", ["champion:v0", "champion:v1"])
 def test_a_champion_attacks_an_opponent_that_never_shows_itself(command, name):
     assert command("match", name, "bot:idle", "--games", 20, "--json").json["wins"] == 20
 

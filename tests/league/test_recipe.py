@@ -6,9 +6,10 @@ import pytest
 from openra_league.bridge.errors import InputError
 from openra_league.envs.config import DEFAULT_MAPS
 from openra_league.envs.settings import Settings
+from openra_league.league import SeasonFolder, load_player
 from openra_league.league.recipe import LearnerSettings, Recipe
 from openra_league.league.recipe_file import differences, load_recipe, parse_overrides
-from openra_league.league.toml_file import shipped_files
+from openra_league.league.shipped import shipped
 
 TEXT = '# café\nsteps = 5000\n[ppo]\nepochs = 7\n[league]\nopponents = "bot:rush"\n'
 
@@ -18,21 +19,40 @@ def from_text(tmp_path, text, encoding="utf-8", **overrides):
     return load_recipe(tmp_path / "mine.toml", overrides)
 
 
-def test_the_shipped_recipes_load():
-    recipes = {name: load_recipe(name) for name in shipped_files()}
-    assert recipes.keys() >= {"quick", "default", "exploiters", "openra", "champion"}
+def test_a_name_with_no_version_means_v1():
+    recipes = {name: load_recipe(name) for name in shipped("*.toml")}
+    for name in ("quick", "default", "exploiters", "openra", "champion"):
+        assert recipes[name] == recipes[f"{name}:v1"]
+        assert (recipes[name].spec, recipes[f"{name}:v0"].spec) == ("v1", "v0")
     roles = {learner.role for learner in recipes["exploiters"].learners.values()}
     assert roles == {"main", "main_exploiter", "league_exploiter"}
     assert load_recipe("default", {"env.engine": "openra"}) == recipes["openra"]
+    assert load_recipe("default:v0", {"env.engine": "openra"}) == recipes["openra:v0"]
 
 
-@pytest.mark.parametrize("name", ["quick:v1", "default:v1", "zero:v1", "champion:v1"])
-def test_the_v1_recipes_have_no_teacher_and_never_meet_the_players_that_judge_them(name):
+def test_the_default_recipe_of_v0_is_the_one_that_its_seasons_stored():
+    stored = SeasonFolder(Path(__file__).parents[1] / "samples" / "season-1-half").recipe
+    changed = {line.split(":")[0] for line in differences(Recipe.parse(stored), load_recipe("default:v0"))}
+    assert not {key for key in changed if key.startswith(("spec", "env.shaping", "cloning.teacher"))}
+    assert {key[4:] for key in changed if key.startswith("ppo.")} == {
+        *("envs", "horizon", "minibatch", "final_shaping", "kl_to_initial")
+    }
+
+
+@pytest.mark.parametrize(("text", "base"), [("", "default:v1"), ("spec = 'V0'", "default:v0")])
+def test_a_file_with_no_base_lies_over_the_default_recipe_of_its_spec(tmp_path, text, base):
+    assert from_text(tmp_path, text) == load_recipe(base)
+
+
+@pytest.mark.parametrize("name", ["quick", "default", "zero", "champion", "exploiters", "openra"])
+def test_the_v1_recipes_train_against_v1_bots_only_and_never_meet_the_players_that_judge_them(name):
     recipe = load_recipe(name)
-    assert (recipe.spec, recipe.cloning.teacher, recipe.start_from) == ("v1", "", "")
+    assert (recipe.start_from, bool(recipe.cloning.teacher)) == ("", name == "openra")
     for season in (recipe.first_season(), recipe):
         met = {*season.league.opponents, *season.league.evolving, *season.evaluation.opponents}
-        assert not {"bot:master", "champion"} & met
+        met |= {season.cloning.teacher} - {""}
+        assert {load_player(each).spec.name for each in met if not each.startswith("openra:")} <= {"v1"}
+        assert not [each for each in met if each.startswith(("bot:master", "champion"))]
 
 
 def test_a_recipe_lies_over_its_base_and_that_over_its_own(tmp_path):
@@ -45,7 +65,7 @@ def test_a_recipe_lies_over_its_base_and_that_over_its_own(tmp_path):
 
 def test_there_is_one_set_of_defaults():
     assert Recipe() == load_recipe()
-    assert Recipe(steps=5, env={"fog": False}) == load_recipe("default", {"steps": 5, "env.fog": False})
+    assert Recipe(steps=5) == load_recipe("default", {"steps": 5})
 
 
 def test_a_learners_own_keys_lie_over_the_recipes(tmp_path):
@@ -54,7 +74,7 @@ def test_a_learners_own_keys_lie_over_the_recipes(tmp_path):
     a, b = recipe.of("a"), recipe.of("b")
     assert (a.algorithm, a.network.encoder, a.ppo, a.env) == ("grpo", "mlp", recipe.ppo, recipe.env)
     assert (b.algorithm, b.network.encoder, b.ppo.epochs, b.ppo.clip) == ("ppo", "gru", 9, 0.1)
-    assert (b.env.shaping.trade, b.env.shaping.army_value_alive) == (1, 0.1)
+    assert (b.env.shaping.trade, b.env.shaping.lead) == (1, 1)
 
 
 def test_a_file_lies_over_the_default_recipe_and_under_the_overrides(tmp_path):
@@ -144,7 +164,7 @@ def test_training_evaluation_and_matches_use_different_maps_and_only_training_is
     recipe = load_recipe()
     pools = [recipe.training_env().map_pool, recipe.evaluation_env().map_pool, DEFAULT_MAPS["sim"]]
     assert len(set().union(*pools)) == sum(map(len, pools))
-    assert recipe.training_env().shaping.trade > recipe.evaluation_env().shaping.trade == 0
+    assert recipe.training_env().shaping.lead > recipe.evaluation_env().shaping.lead == 0
 
 
 def test_the_manual_explains_every_key():

@@ -1,23 +1,12 @@
 import pytest
-from seasons import LEAGUE, outcome, play_tiny
+from seasons import LEAGUE, Stop, outcome, play_tiny
 
 from openra_league.bridge.errors import InputError
 from openra_league.league.folder import SeasonFolder
 from openra_league.league.recipe_file import load_recipe
 from openra_league.league.season.run import run_season
-from openra_league.league.season.status import Observer
 
 TWO = {"steps": 1000, "first_share": 0.6, "ppo.gamma": 0.999, "first.ppo.gamma": 0.9}
-
-
-class Stop(Observer):
-    def __init__(self, saves):
-        self.saves = saves
-
-    def round_saved(self, status):
-        self.saves -= 1
-        if not self.saves:
-            raise KeyboardInterrupt
 
 
 @pytest.fixture(scope="module")

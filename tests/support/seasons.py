@@ -16,6 +16,8 @@ TINY = {
     "training_maps": 2,
     "env.max_ticks": 2000,
     "network.hidden": [16],
+    "spec": "v0",
+    "cloning.teacher": "bot:turtle",
     "cloning.steps": 120,
     "cloning.envs": 2,
     "cloning.epochs": 1,
@@ -31,6 +33,8 @@ TINY = {
     "evaluation.final_games": 2,
     "learners.main.updates": 2,
 }
+SMALL = {key: value for key, value in TINY.items() if not key.startswith(("spec", "cloning"))}
+SMALL |= {"league.opponents": ["bot:steady", "bot:blitz"]}
 LEAGUE = {
     "steps": 1100,
     "ppo.kl_to_teacher": 0.1,
@@ -52,8 +56,25 @@ class Notes(Observer):
         self.text += text + "\n"
 
 
+class Stop(Observer):
+    """Presses Ctrl-C when so many rounds have been saved."""
+
+    def __init__(self, saves):
+        self.saves = saves
+
+    def round_saved(self, status):
+        self.saves -= 1
+        if not self.saves:
+            raise KeyboardInterrupt
+
+
+def play_small(out, changes=(), recipe=None, observer=None):
+    run_season(out, recipe, SMALL | dict(changes), workers=1, observer=observer)
+    return SeasonFolder(out)
+
+
 def play_tiny(out, changes=(), workers=1, observer=None):
-    run_season(out, load_recipe("default", TINY | dict(changes)), workers=workers, observer=observer)
+    run_season(out, load_recipe("default:v0", TINY | dict(changes)), workers=workers, observer=observer)
     return SeasonFolder(out)
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from .strategy import Strategy
 
-REVISIONS = 1
-"""Raise it whenever these numbers change. It adds to the version of these bots alone."""
+REVISIONS = {"air": 1, "siege": 1, "raider": 1, "master": 1}
+"""Raise a bot's count whenever its numbers change. It adds to the version of that bot alone."""
 STRATEGIES = {
     "air": Strategy(
         refineries=4.24, barracks_turn=2.15, factory_turn=1.03, depot_turn=4.58, radar_turn=3.18,
@@ -61,3 +61,35 @@ SPARRING = {
     ),
 }  # fmt: skip
 """Written to train against: no search tuned these, and none starts from them."""
+STYLES = {
+    "blitz": Strategy(
+        refineries=2, barracks_turn=0.2, factory_turn=8, depot_turn=8, defence_turn=8, pace=600,
+        panic_defences=0, harvesters=1, derricks_at=45000, float_cash=400, barracks=2, early_army=1200, e1=1,
+        e2=0.2, e3=0.15, counter=0.3, attack_at=2000, pounce_at=2000, retreat_odds=0.5, recall=1, rally=1,
+        scout_ticks=45000, all_in_at=20000,
+    ),
+    "armour": Strategy(
+        barracks_turn=1.5, factory_turn=2.2, depot_turn=2.5, defence_turn=8, harvesters=1.7, float_cash=1500,
+        barracks=1, factories=2, early_army=300, caution=0.3, e1=0.2, e3=0, light_tank=0.1, medium_tank=1,
+        heavy_tank=1, counter=0.3, attack_at=7000, pounce_at=7000, rally=1, all_in_at=20000,
+    ),
+    "bunker": Strategy(
+        radar_turn=2.8, tech_turn=4.5, defence_turn=2, anti_infantry=4, anti_tank=3, panic_defences=3,
+        harvesters=1.7, expand_at=20000, barracks=2, early_army=200, caution=0.4, e1=0.4, e3=0.2,
+        mammoth_tank=0.3, arty=0.5, v2rl=0.5, attack_at=16000, pounce_at=16000, recall=0.15, all_in_at=20000,
+    ),
+    "tycoon": Strategy(
+        refineries=4, barracks_turn=3.2, factory_turn=2.2, depot_turn=3.4, defence_turn=8, harvesters=2.3,
+        derricks_at=0, expand_at=7000, float_cash=1500, barracks=2, factories=2, early_army=0, caution=0.3,
+        attack_at=18000, pounce_at=18000, all_in_at=20000,
+    ),
+    "pest": Strategy(
+        barracks_turn=1.5, factory_turn=2.2, depot_turn=8, defence_turn=8, harvesters=1.4, barracks=1,
+        early_army=300, caution=0.3, e1=0.3, e3=0.2, jeep=0.3, apc=0.3, ftrk=0.5, light_tank=0.6,
+        medium_tank=0, heavy_tank=0, attack_at=7000, target=2, rally=1, raiders=0.5, raid_at=1500,
+        scout_ticks=2000, all_in_at=20000,
+    ),
+    "steady": Strategy(barracks=2, all_in_at=20000),
+}  # fmt: skip
+"""Plain styles that no search tuned: infantry rush, tanks, turtle, economy, harassment, and a mix."""
+ALL = STYLES | STRATEGIES | SPARRING

@@ -1,0 +1,64 @@
+"""Reading the recipes and matrices of earlier releases as they were meant."""
+
+from collections.abc import Mapping
+from typing import Any
+
+_IMPLICIT: dict[str, Any] = {
+    "first_share": 0,
+    "first": {},
+    "spec": "v0",
+    "algorithm": "ppo",
+    "optimiser": "adam",
+    "reward": "shaping",
+    "matchmaker": "prioritised",
+    "options": {},
+    "network": {"options": {}},
+    "ppo": {
+        "group": 8,
+        "critic": "own",
+        "critic_lambda": 0.95,
+        "kl_to_average": 0,
+        "average": 0,
+        "timeout_cost": 0,
+        "skip_forced": False,
+    },
+    "league": {
+        "handicaps": [0],
+        "handicaps_against": {},
+        "self_play_handicaps": [0],
+        "evolving": [],
+        "evolving_share": 0.4,
+        "evolving_handicaps": [0],
+    },
+    "evaluation": {"anchor": True},
+}
+"""Each key that came after the first release, with the value that says how seasons went before it."""
+
+
+def stored_recipe(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A season's recipe with every key written out, so that today's defaults play no part in it."""
+    tables = {key: table | values.get(key, {}) for key, table in _IMPLICIT.items() if isinstance(table, dict)}
+    return _IMPLICIT | dict(values) | tables
+
+
+def recipe_of_format_1(values: dict[str, Any]) -> dict[str, Any]:
+    """In format 1, whatever named no version meant `v0`."""
+    base = {"base": _versioned(values["base"])} if "base" in values else {"spec": values.get("spec", "v0")}
+    return dict(_old_champion(values)) | base
+
+
+def matrix_of_format_1(values: dict[str, Any]) -> dict[str, Any]:
+    return dict(_old_champion(values)) | {"recipe": _versioned(values.get("recipe", "default"))}
+
+
+def _versioned(recipe: object) -> object:
+    shipped = ("quick", "default", "exploiters", "openra", "champion")
+    return f"{recipe}:v0" if str(recipe).lower() in shipped else recipe
+
+
+def _old_champion(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _old_champion(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_old_champion, value))
+    return "champion:v0" if value == "champion" else value

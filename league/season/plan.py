@@ -1,0 +1,94 @@
+"""A new season's record, and its copies of outside players. Both are written before anything is trained."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from ...agents.checkpoint import CHECKPOINT_FORMAT, SUFFIX, Checkpoint
+from ...agents.storage import seal, write_atomically
+from ...bridge.errors import InputError
+from ...evaluation import game_log
+from ..folder import SEASON_FORMAT, SeasonFolder
+from ..players import load_player
+from ..recipe import Recipe
+from ..recipe_file import override
+from ..sources import keep_source
+from ..version import code_version
+from .parts import blaming_users_code, load_code
+from .roster import Roster, recruit
+
+
+@dataclass(frozen=True)
+class Plan:
+    record: dict[str, Any]
+    imports: dict[str, Checkpoint]
+    first: "Plan | None"
+    """The plan of the season that is played before this one, if there is one."""
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> Self:
+        """Raises InputError unless all of the recipe's parts, players, device, engine and maps are there."""
+        from ...agents.networks.devices import choose_device  # these import torch
+        from .warm_up import check_engine, check_learners
+
+        load_code(recipe)
+        roster, imports = recruit(recipe)
+        choose_device(recipe.device)
+        with blaming_users_code(recipe):
+            check_learners(recipe, {learner: imports[name] for learner, name in roster.inits.items()})
+        try:
+            first = cls.of(recipe.first_season()) if recipe.first_share else None
+        except InputError as error:
+            raise InputError(f"first.{error}") from None
+        record = {
+            "recipe": recipe.model_dump(mode="json"),
+            "roster": asdict(roster),
+            "teacher": _teacher(roster.teacher, recipe.cloning.teacher, imports),
+            "code_version": code_version(),
+            "fingerprint": check_engine(with_entities(recipe, roster)),
+            "formats": {
+                "season": SEASON_FORMAT,
+                "checkpoint": CHECKPOINT_FORMAT,
+                "game_log": game_log.FORMAT,
+            },
+        }
+        return cls(record, imports, first)
+
+    def write(self, folder: SeasonFolder) -> dict[str, Any]:
+        """Returns the record."""
+        if self.first:
+            folder.first_path.mkdir(exist_ok=True)
+            self.first.write(SeasonFolder(folder.first_path))
+        save_imports(folder, self.imports)
+        for name in Roster(**self.record["roster"]).python_players:
+            keep_source(folder, name)
+        write_record(folder, self.record)
+        for name in folder.imports().keys() - self.imports.keys():
+            folder.imports()[name].unlink()
+        return self.record
+
+
+def save_imports(folder: SeasonFolder, imports: Mapping[str, Checkpoint]) -> None:
+    for name, checkpoint in imports.items():
+        folder.imports_path.mkdir(exist_ok=True)
+        checkpoint.save(folder.imports_path / f"{name}{SUFFIX}")
+
+
+def write_record(folder: SeasonFolder, record: Mapping[str, Any]) -> None:
+    write_atomically(folder.record_path, json.dumps(seal("season", SEASON_FORMAT, record), indent=2).encode())
+
+
+def with_entities(recipe: Recipe, roster: Roster) -> Recipe:
+    return override(recipe, {"env.entities": True}) if roster.entities else recipe
+
+
+def _teacher(name: str, source: str, imports: Mapping[str, Checkpoint]) -> dict[str, str | None] | None:
+    """The SHA-256 is of a network's weights, or of the key that stands for a script's version."""
+    if not name:
+        return None
+    if name in imports:
+        return {"name": name, "sha256": imports[name].sha256}
+    key = load_player(source).key
+    return {"name": name, "sha256": key and hashlib.sha256(key.encode()).hexdigest()}
