@@ -13,7 +13,7 @@ from ..agents.player import Player
 from ..bridge.engine import Game, Rules
 from ..bridge.errors import InputError
 from ..bridge.maps import TUNING_MAPS
-from ..bridge.openra.network.engine import NetworkEngine, Start
+from ..bridge.openra.network.engine import NetworkEngine, Start, lobby_faction
 from ..bridge.openra.network.venue import Venue
 from ..envs.arena import Arena, Fixture, by_seat
 from ..envs.batch import BatchEnv
@@ -26,7 +26,7 @@ __all__ = ["NetworkGame", "NetworkResult", "Venue"]
 @dataclass(frozen=True)
 class NetworkResult:
     outcome: Outcome
-    """The agent's. It is `failed` if the game was cut short, and `error` then says why."""
+    """The agent's outcome. It is `failed` if the game was cut short, and `error` then says why."""
     ticks: int
     in_sync: bool
     replay: Path | None
@@ -34,8 +34,14 @@ class NetworkResult:
     opponent: str
     map: str
     handicaps: tuple[int, int]
-    """The agent's, then the opponent's."""
+    """The agent's handicap, then the opponent's."""
     error: str | None
+    country: str = ""
+    """The country that the agent played."""
+    forfeit: bool = False
+    """Whether the agent won because its opponent left."""
+    departures: tuple[str, ...] = ()
+    """Each way in which the game differed from a league game. A game with any should not be rated."""
 
     def to_json(self) -> dict[str, Any]:
         """What `play --json` prints."""
@@ -45,8 +51,9 @@ class NetworkResult:
 class NetworkGame:
     """`NetworkGame(player, Venue.host()).play()` plays one game, and leaves.
 
-    `map` is the first map of a lobby that it hosts, and in another's lobby one more that it knows. The
+    `map` is the first map of a hosted lobby. When joining, it is a map file that the lobby may choose. The
     `.orarep` goes into the folder `replays`. `on_line` is given the chat and the server's messages.
+    `faction` is `allies`, `soviet` or a country. Without it the lobby draws one.
     """
 
     def __init__(
@@ -56,12 +63,13 @@ class NetworkGame:
         map: str | os.PathLike[str] | None = None,
         replays: str | os.PathLike[str] = ".",
         on_line: Callable[[str], None] = lambda _: None,
+        faction: str | None = None,
     ) -> None:
         if player.stock_bot:
             raise InputError(f"{player.name} is OpenRA's own; add it to a slot of any lobby instead")
         self.player, self.venue, self._replays, self._on_line = player, venue, Path(replays), on_line
+        self._faction = None if faction is None else lobby_faction(faction)
         first = map or (TUNING_MAPS[0] if venue.hosting else None)
-        # The lobby sets the other rules.
         pace = {"decision_ticks": player.rules.get("decision_ticks", Rules.decision_ticks)}
         self._config = EnvConfig.parse(
             {"engine": "openra", "entities": player.needs_entities, "maps": first or (), **pace}
@@ -71,7 +79,7 @@ class NetworkGame:
         """Set once a game that began has ended, even if `play` is interrupted."""
 
     def play(self, on_lobby: Callable[[Venue], None] = lambda _: None) -> NetworkResult:
-        """`on_lobby` is told once the agent is in the lobby. What goes wrong before the start is raised."""
+        """Play the game. `on_lobby` is called once the agent has joined. Errors in the lobby are raised."""
         engine, start = NetworkEngine(Rules(self._config.decision_ticks), self._on_line), None
         try:
             with closing(engine):
@@ -79,7 +87,7 @@ class NetworkGame:
                     self._on_line(f"warning: {engine.art.problem}")
                 self._check_replays()
                 self._warm_up()
-                on_lobby(engine.enter(self.venue, self.player.name, self.map))
+                on_lobby(engine.enter(self.venue, self.player.name, self.map, self._faction))
                 self._play(engine, start := engine.wait_for_start())
                 engine.finish()
         finally:
@@ -96,7 +104,7 @@ class NetworkGame:
             raise InputError(f"cannot save a replay in {self._replays}: {error.strerror}") from None
 
     def _warm_up(self) -> None:
-        """Compiling the commander can take a minute, for which a real game would not wait."""
+        """Compile the commander now. That can take a minute, and a real game would not wait."""
         with BatchEnv(self._config, 1, spec=self.player.spec) as env:
             arena = Arena(env)
             arena.start(0, self._fixture(Game(self._config.map_pool[0], 0), 0))
@@ -130,5 +138,14 @@ class NetworkGame:
         handicaps = start.game.seats[start.seat].handicap, start.game.seats[1 - start.seat].handicap
         names = self.player.name, start.opponent, start.title
         return NetworkResult(
-            outcome, int(own["tick"]), ending.in_sync, replay, *names, handicaps, ending.error
+            outcome,
+            int(own["tick"]),
+            ending.in_sync,
+            replay,
+            *names,
+            handicaps,
+            ending.error,
+            start.country,
+            engine.forfeit and outcome is Outcome.WIN,
+            start.departures,
         )

@@ -16,13 +16,13 @@ class Art:
     folder: Path
     """Where OpenRA installs the original game's content."""
     frames: dict[str, int]
-    """By file. Empty if no content is installed."""
+    """The number of frames in each picture file. It is empty if no content is installed."""
     missing: tuple[str, ...] = ()
     """The build-ups that the content lacks."""
 
     @property
     def mark(self) -> str:
-        """For an engine's build, as games take another course with other lengths."""
+        """A suffix for the engine's version, because other lengths change the course of a game."""
         text = json.dumps(self.frames, sort_keys=True)
         return f"+art-{hashlib.sha256(text.encode()).hexdigest()[:8]}" if self.frames else ""
 
@@ -52,9 +52,13 @@ def content_files(install: Install) -> list[Path]:
 
 
 def read_art(install: Install) -> Art:
-    """From the user's installed content, through OpenRA's own loaders."""
+    """Read the lengths from the user's installed content, with OpenRA's own loaders."""
     folder = content_folder(install)
-    files = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in content_files(install)]
+    stats = {str(path): path.stat() for path in content_files(install)}
+    # The mode and the owner are in the key because a file that cannot be read counts as missing.
+    files = [
+        (path, each.st_size, each.st_mtime_ns, each.st_mode, each.st_uid) for path, each in stats.items()
+    ]
     if not files:
         return Art(folder, {})
     key = hashlib.sha256(json.dumps(files).encode()).hexdigest()[:16]

@@ -62,17 +62,22 @@ class Catalog:
 
 
 def ask_once(install: Install, key: str, message: Message, request: str = "") -> Any:
-    """A worker's answer, which is kept under `key` for this build of the host."""
+    """A worker's answer, which is cached under `key` for this build of the host.
+
+    An answer that reports a `problem` is not cached, because the cause may lie outside the request, as a
+    missing Lua library does.
+    """
     path = openra_cache() / f"{key}-{build_hash(install)}.json.gz"
     with FileLock(f"{path}.lock"):
         try:
             text = gzip.decompress(path.read_bytes())
         except (OSError, EOFError, zlib.error):
-            # Not there yet, or cut short.
+            # The file is missing, or was cut short.
             worker = Worker(openra_launch(install), host_config(Rules()))
             text = worker.call(message, request.encode())
             worker.close()
-            path.write_bytes(gzip.compress(text))
+            if not json.loads(text).get("problem"):
+                path.write_bytes(gzip.compress(text))
     return json.loads(text)
 
 

@@ -18,10 +18,10 @@ HOST = "OpenRALeague.dll"
 RUNTIME_CONFIG = "runtimeconfig.json"
 _SOURCES = sorted(Path(__file__).with_name("host").rglob("*.cs"))
 _OPTIONS = ("-nologo", "-target:library", "-optimize", "-unsafe", "-deterministic", "-debug:embedded")
-# These two say that OpenRA's .NET 6 references are taken to mean the newer runtime's, which is intended.
+# Warnings 1701 and 1702 say that OpenRA's .NET 6 references resolve to a newer runtime, which is intended.
 _WARNINGS = ("-warnaserror", "-nowarn:1701,1702")
 _RUNTIME_SETTINGS = {
-    # No need for ICU; OpenRA still asks for the culture "en".
+    # The host runs without the ICU library, but OpenRA still asks for the culture "en".
     "System.Globalization.Invariant": True,
     "System.Globalization.PredefinedCulturesOnly": False,
     "System.GC.Concurrent": False,
@@ -30,7 +30,7 @@ _RUNTIME_SETTINGS = {
 
 @cache
 def build_hash(install: Install) -> str:
-    """Changes with the install, the host and the layout: with all that is compiled."""
+    """A hash of all that is compiled: the install, the host's source and the layout."""
     texts = [content_hash(install), layout_source(), *(path.read_text(encoding="utf-8") for path in _SOURCES)]
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
 
@@ -54,7 +54,7 @@ def compile_host(install: Install, sdk: Sdk) -> Path:
 
 def _compile(install: Install, sdk: Sdk, folder: Path) -> None:
     (folder / "Layout.cs").write_text(layout_source(), encoding="utf-8")
-    # Named one by one, since a self-contained install also holds a whole .NET 6.
+    # The libraries are named one by one, since a self-contained install also holds a whole .NET 6.
     libraries = [install.binaries / name for name in (*ASSEMBLIES, "Eluant.dll")]
     arguments = [
         *_OPTIONS,
@@ -63,7 +63,7 @@ def _compile(install: Install, sdk: Sdk, folder: Path) -> None:
         *(f'-reference:"{path}"' for path in (*sorted(sdk.references.glob("*.dll")), *libraries)),
         *(f'"{path}"' for path in (*_SOURCES, "Layout.cs")),
     ]
-    # In a file, as they are too long for a command line on Windows.
+    # The arguments go in a file, as they are too long for a command line on Windows.
     (folder / "arguments.rsp").write_text("\n".join(arguments), encoding="utf-8-sig")
     done = subprocess.run([*sdk.compiler, "@arguments.rsp"], cwd=folder, capture_output=True, check=False)
     if done.returncode:
@@ -74,5 +74,5 @@ def _compile(install: Install, sdk: Sdk, folder: Path) -> None:
         "configProperties": _RUNTIME_SETTINGS,
     }
     (folder / RUNTIME_CONFIG).write_text(json.dumps({"runtimeOptions": options}), encoding="utf-8")
-    # OpenRA's settings folder, in place of the user's own.
+    # OpenRA uses this folder for its settings, in place of the user's own.
     (folder / "support").mkdir()

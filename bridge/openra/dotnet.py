@@ -47,7 +47,7 @@ def _roots() -> Iterator[Path]:
 
 
 def _reported_roots(program: str) -> list[Path]:
-    """The `dotnet` of Homebrew, Snap, Nix or asdf is a wrapper, which lies apart from what it runs."""
+    """The `dotnet` of Homebrew, Snap, Nix or asdf is a wrapper, so it is asked where its SDKs are."""
     try:
         listing = subprocess.run(
             [program, "--list-sdks"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30

@@ -27,8 +27,8 @@ from .worker import Message
 
 __all__ = ["OpenRAEngine"]
 
-VERSION = 2
-"""Of the host. Raise it whenever a game on the same install could take another course."""
+VERSION = 3
+"""The host's version. Raise it whenever a game on the same install could take another course."""
 
 
 def engine_build(install: Install, art: Art) -> str:
@@ -63,7 +63,7 @@ class OpenRAEngine:
         self.frames = np.zeros((slots, SEATS), FRAME)
         self.orders = np.zeros((slots, SEATS), ORDERS)
         self.seconds = np.zeros(slots, SECONDS)
-        """What each slot's host spent on its last step."""
+        """The time that each slot's host spent on its last step."""
 
     @property
     def build(self) -> str:
@@ -110,7 +110,7 @@ class OpenRAEngine:
         return self._slots[slot].worker().pid
 
     def close(self) -> None:
-        # Threads first: one that lost its worker in mid-step would start another.
+        # The threads stop first, because one whose worker is closed in mid-step would start another.
         self._threads.shutdown(cancel_futures=True)
         for slot in self._slots:
             slot.close()
@@ -138,7 +138,7 @@ class OpenRAEngine:
         return None
 
     def _store(self, slot: int, reply: bytes) -> None:
-        # As bytes: numpy copies records field by field.
+        # The copy is made as bytes, because numpy would copy the records slowly, field by field.
         data = np.frombuffer(reply, np.uint8)
         self.frames[slot].view(np.uint8)[:] = data[: REPLY["frames"].itemsize]
         self.seconds[slot : slot + 1].view(np.uint8)[:] = data[-SECONDS.itemsize :]

@@ -25,7 +25,7 @@ _SETTING_VERSION = 1
 @dataclass(frozen=True)
 class Install:
     root: Path
-    """What the user named."""
+    """The path that the user gave."""
     binaries: Path
     """The folder of OpenRA.Game.dll."""
     engine: Path
@@ -93,7 +93,7 @@ def _extracted(image: Path) -> Path:
 
 
 def _unpack(image: Path, scratch: Path) -> Path:
-    # A download is seldom executable, and the user's file is not ours to change.
+    # A download is seldom executable, and the user's file must not be changed, so a copy is run.
     copy = scratch / "image"
     copy.write_bytes(image.read_bytes())
     copy.chmod(0o700)

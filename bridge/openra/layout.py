@@ -16,7 +16,7 @@ from ..units import NAMES, NO_QUEUE, QUEUE_OF, QUEUES, Faction, Kind, SupportPow
 
 SEATS = 2
 SECONDS = np.dtype([("orders", "f8"), ("ticks", "f8"), ("frames", "f8")])
-"""What the host spent on one step."""
+"""The time that the host spent on each part of one step."""
 REPLY = np.dtype([("frames", FRAME, (SEATS,)), ("seconds", SECONDS)], align=True)
 
 _STRUCTS: dict[np.dtype[Any], str] = {

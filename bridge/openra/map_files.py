@@ -27,7 +27,7 @@ _NAMED_FOR_CONTENT = re.compile(r"[\w-]*@([0-9a-f]{12})")
 class MapFile:
     path: Path
     files: dict[str, bytes]
-    """In OpenRA's order, on which its own id for the map depends."""
+    """The files in the order in which OpenRA reads them, since its id for the map depends on that order."""
 
     @cached_property
     def title(self) -> str:
@@ -37,7 +37,7 @@ class MapFile:
 
     @cached_property
     def name(self) -> str:
-        """The same for a folder and its archive, whatever they are called."""
+        """A name made of the title and a hash of the content, so a folder and its archive share it."""
         digest = hashlib.sha256()
         for name in sorted(self.files.keys() - {"map.png"}):
             digest.update(os.fsencode(name) + hashlib.sha256(self.files[name]).digest())
@@ -101,12 +101,12 @@ def stock_folder(install: Install) -> Path:
 
 
 def user_map_folders(install: Install) -> list[Path]:
-    """OpenRA keeps one for each of its releases. The newest comes first."""
+    """The user's map folders, newest first. OpenRA keeps one for each of its releases."""
     return sorted((each for each in user_folder(install).glob("maps/ra/*") if each.is_dir()), reverse=True)
 
 
 def maps_in(folder: Path) -> Iterator[MapFile]:
-    """Like OpenRA, it passes over what is no map."""
+    """The maps in a folder. Other files are skipped, as OpenRA skips them."""
     for path in sorted(folder.iterdir()):
         with suppress(InputError):
             yield read_map(path)

@@ -26,9 +26,9 @@ from .worker import Message, receive, send
 _RUNTIME_ENVIRONMENT = {
     # By default, hot methods are recompiled only once no new ones appear, which can take several games.
     "DOTNET_TC_CallCountingDelayMs": "0",
-    # Hexadecimal bytes. The default follows the CPU's cache, which on servers costs hundreds of MB a worker.
+    # The size is in hexadecimal. By default it follows the CPU's cache, and can be hundreds of MB a worker.
     "DOTNET_GCgen0size": "1000000",
-    # No debugger pipes, which a killed worker would leave behind.
+    # This turns off the debugger's pipes, which a killed worker would leave behind.
     "DOTNET_EnableDiagnostics": "0",
 }
 
@@ -76,7 +76,7 @@ def _config_hash(config: object) -> str:
 
 
 class Worker:
-    """Starts loading at once; the first `call` waits for it. Once a call has raised, the process is gone."""
+    """A process that starts loading at once. The first `call` waits for it, and any failed call ends it."""
 
     def __init__(self, launch: Launch, config: dict[str, Any]) -> None:
         self._patience, self.parent = launch.patience, os.getpid()
@@ -113,7 +113,7 @@ class Worker:
                 self._expected = None
             return self._answer(message, payload)
         except BaseException:
-            # After an interrupt too: the next reply would be to this request.
+            # An interrupt closes the worker too, or the next call would read this request's reply.
             self.close()
             raise
 
@@ -172,7 +172,7 @@ def _end(process: subprocess.Popen[bytes], output: IO[bytes], watch: _Watch, own
         return
     watch.stopped.set()
     process.kill()
-    # Closing flushes what a dead worker never read.
+    # Closing the pipe flushes it, which fails if the worker is dead.
     with contextlib.suppress(OSError), process:
         output.close()
     process.wait()

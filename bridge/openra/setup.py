@@ -17,7 +17,7 @@ __all__ = ["Status", "set_up", "status"]
 @dataclass(frozen=True)
 class Status:
     ready: bool
-    """Games can be played. If the host is not compiled, the first one compiles it."""
+    """Whether games can be played. If the host is not compiled, the first one compiles it."""
     install: str | None
     version: str | None
     sdk: str | None

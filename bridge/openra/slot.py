@@ -16,7 +16,7 @@ class Slot:
         self._spawn = spawn
         self._worker: Worker | None = None
         self._requests: list[tuple[Message, bytes]] = []
-        """The game so far, which fixes its state."""
+        """The requests of the game so far. Sending them to a new worker restores the game."""
         self._reply = b""
         self._replayed = False
 
@@ -28,7 +28,7 @@ class Slot:
 
     @property
     def inherited(self) -> bool:
-        """Its worker belongs to the process of which this one is a fork."""
+        """Whether this process is a fork, and the worker belongs to its parent."""
         return self._worker is not None and self._worker.parent != os.getpid()
 
     @property
@@ -44,12 +44,12 @@ class Slot:
         return self._play(Message.STEP, orders)
 
     def ask(self, message: Message, payload: bytes = b"") -> bytes:
-        """A request that leaves the game as it is."""
+        """Send a request. If the worker is lost, restore the game in a new one and send it again."""
         try:
             try:
                 return self.worker().call(message, payload)
             except WorkerLost:
-                # Once per game, so that a game which brings its worker down cannot do so for ever.
+                # A game is restored only once, or one that crashes its worker would loop for ever.
                 if self._replayed:
                     raise
                 self._replayed = True

@@ -8,19 +8,32 @@ from platformdirs import user_config_path, user_documents_path
 
 from .install import Install
 
+_FLATPAK = "net.openra.OpenRA"
+
 
 def user_folder(install: Install) -> Path:
-    """Where OpenRA itself would look, unless `OPENRA_SUPPORT_DIR` names another folder."""
+    """The folder that OpenRA's `Platform.cs` chooses, unless `OPENRA_SUPPORT_DIR` names another."""
     if named := os.environ.get("OPENRA_SUPPORT_DIR"):
         return Path(named).expanduser().resolve()
     if (portable := install.engine / "Support").is_dir():
         return portable
-    if sys.platform == "linux":
-        flatpak = Path.home() / ".var/app/net.openra.OpenRA"
-        folders = [user_config_path("openra"), Path.home() / ".openra", flatpak / "config/openra"]
-    else:
-        folders = [
-            user_config_path("OpenRA", appauthor=False, roaming=True),
-            user_documents_path() / "OpenRA",
-        ]
+    folders = _usual_folders(install, sys.platform)
     return next((folder for folder in folders if folder.is_dir()), folders[0])
+
+
+def _usual_folders(install: Install, platform: str) -> list[Path]:
+    """The folder that OpenRA prefers comes first. The others are used only if it does not exist."""
+    home = Path.home()
+    if platform == "win32":
+        return [user_config_path("OpenRA", appauthor=False, roaming=True), user_documents_path() / "OpenRA"]
+    if platform == "darwin":
+        return [home / "Library/Application Support/OpenRA"]
+    # OpenRA takes every other system for Linux. A Flatpak has both folders inside its sandbox.
+    sandboxed = [home / ".var/app" / _FLATPAK / name for name in ("config/openra", ".openra")]
+    if _FLATPAK in install.engine.parts:
+        return sandboxed
+    return [
+        Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "openra"),
+        home / ".openra",
+        *sandboxed,
+    ]

@@ -42,6 +42,10 @@ class Message(IntEnum):
 Handler = Callable[[Message, bytes], bytes]
 
 
+class MapError(Exception):
+    """The map is at fault, so the parent is sent the message without a stack trace."""
+
+
 def send(stream: BinaryIO, message: Message, payload: bytes) -> None:
     stream.write(HEADER.pack(message, len(payload)) + payload)
     stream.flush()
@@ -84,8 +88,9 @@ def serve(handle: Handler) -> None:
             os._exit(0)
         try:
             reply = handle(*request)
-        except Exception:
-            send(replies, Message.FAILED, traceback.format_exc(limit=0).encode(errors="replace"))
+        except Exception as error:
+            cause = str(error) if isinstance(error, MapError) else traceback.format_exc(limit=0)
+            send(replies, Message.FAILED, cause.encode(errors="replace"))
             os._exit(1)
         send(replies, Message.DONE, reply)
 
@@ -94,6 +99,15 @@ class _OpenRA:
     """Loads .NET on HELLO, then passes each request to the C# host."""
 
     def __call__(self, message: Message, payload: bytes) -> bytes:
+        if message == Message.HELLO:
+            self._load(json.loads(payload))
+            return str(self._host.Hello()).encode()
+        try:
+            return self._pass_on(message, payload)
+        except self._map_exception as error:
+            raise MapError(error.Message) from None
+
+    def _pass_on(self, message: Message, payload: bytes) -> bytes:
         if message == Message.STEP:
             self._orders[: len(payload)] = payload
             self._host.Step()
@@ -101,10 +115,7 @@ class _OpenRA:
         if message == Message.START:
             self._host.Start(payload.decode())
             return self._reply.raw
-        if message == Message.HELLO:
-            self._load(json.loads(payload))
-            return str(self._host.Hello()).encode()
-        # The rest are the host's methods of the same name, from text to text.
+        # Each other message calls the host's method of the same name, which takes and returns text.
         return str(getattr(self._host, message.name.title())(payload.decode())).encode()
 
     def _load(self, hello: dict[str, Any]) -> None:
@@ -117,8 +128,9 @@ class _OpenRA:
         # so the .NET 6 in a self-contained install is never loaded.
         for path in hello["assemblies"]:
             Assembly.LoadFrom(path)
-        from OpenRALeague import Host
+        from OpenRALeague import Host, MapException
 
+        self._map_exception = MapException
         self._orders: Any = ctypes.create_string_buffer(Host.OrdersBytes)
         self._reply = ctypes.create_string_buffer(Host.ReplyBytes)
         buffers = ctypes.addressof(self._orders), ctypes.addressof(self._reply)

@@ -68,7 +68,7 @@ def maps() -> None:
 
 
 def note_missing_art() -> None:
-    """Say so if `.orarep` files cannot be written, or may not play true."""
+    """Say so if `.orarep` files cannot be written, or may not play as the game went."""
     from ...bridge.openra.art import read_art
     from ...bridge.openra.install import find_install
 

@@ -11,6 +11,7 @@ from .output import note, print_json, printable, results_only, say
 
 if TYPE_CHECKING:
     from ...bridge.openra.network.venue import Venue
+    from ...evaluation.results.adding import ResultsTable
     from ..play import NetworkResult
 
 _VERBS = {"win": "won against", "loss": "lost to", "draw": "drew with", "failed": "has no result against"}
@@ -31,7 +32,15 @@ def play(
             "--map", metavar="MAP", help="A name, a title, an .oramap or a folder.", show_default="singles"
         ),
     ] = None,
-    port: Annotated[int | None, typer.Option(help="0 is any free one.", show_default="1234")] = None,
+    faction: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SIDE", help="The agent's side (allies or soviet), or its country.", show_default="any"
+        ),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(help="The port to host on; 0 is any free one.", show_default="1234")
+    ] = None,
     listen: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines join.", show_default="127.0.0.1"),
@@ -40,7 +49,7 @@ def play(
         str | None, typer.Option(metavar="HOST:PORT", help="Enter that lobby instead of hosting one.")
     ] = None,
     password: Annotated[
-        str, typer.Option(envvar="OPENRA_LEAGUE_PASSWORD", help="The lobby's.", show_default=False)
+        str, typer.Option(envvar="OPENRA_LEAGUE_PASSWORD", help="The lobby's password.", show_default=False)
     ] = "",
     replays: Annotated[Path, typer.Option(metavar="DIR", help="Where the .orarep goes.")] = Path(),
     results: Annotated[
@@ -75,7 +84,7 @@ def play(
     table = ResultsTable(results) if results else None
     with results_only():
         agent = load_player(player, greedy, note=note)
-        game = NetworkGame(agent, venue, map, replays, lambda line: note(printable(line)))
+        game = NetworkGame(agent, venue, map, replays, lambda line: note(printable(line)), faction)
 
         def direct(lobby: Venue) -> None:
             for line in _directions(lobby, game.map):
@@ -85,17 +94,26 @@ def play(
             note("Loading OpenRA…")
             result = game.play(direct)
         finally:
+            # A game that was decided counts, even if Ctrl-C comes while the agent is leaving it.
             if game.result and as_json:
                 print_json(game.result.to_json())
             elif game.result:
                 _print(game.result)
+            if game.result and table:
+                _rate(game.result, table, opponent)
     if result.outcome.score is None:
         raise EngineError(result.error)
-    if table and any(result.handicaps):
-        note(f"A game with a handicap says little of strength, so {results} is left as it is.")
-    elif table:
+
+
+def _rate(result: "NetworkResult", table: "ResultsTable", opponent: str | None) -> None:
+    if result.outcome.score is None:
+        note("The game is not rated, because it has no result.")
+    elif result.departures:
+        reasons = printable("; ".join(result.departures))
+        note(f"The game is not rated, because it did not keep to the league's rules: {reasons}.")
+    else:
         table.add(result.player, opponent or result.opponent, result.outcome.score, "openra")
-        note(f"Added to {results}.")
+        note(f"Added to {table.path}.")
 
 
 def _directions(venue: "Venue", map: str | None) -> list[str]:
@@ -109,7 +127,8 @@ def _directions(venue: "Venue", map: str | None) -> list[str]:
         f"Waiting for you at {venue}. Ctrl-C stops.",
         f"In OpenRA's Red Alert, {RELEASE}, choose Multiplayer, then Direct IP,",
         f"and enter {address} and port {venue.port}{', then the password' * bool(venue.password)}.",
-        "You are then the lobby's admin. Choose the map and the options, and tick Ready.",
+        "You are then the lobby's admin. Choose the map and your faction, and tick Ready.",
+        "The options are the league's. A game with other options, or with a handicap, is not rated.",
     ]
     if map and is_own(map):
         lines.append("Your OpenRA needs the same map in its own maps folder.")
@@ -119,5 +138,7 @@ def _directions(venue: "Venue", map: str | None) -> list[str]:
 def _print(result: "NetworkResult") -> None:
     verb = _VERBS[result.outcome.value]
     say(f"{result.player} {verb} {result.opponent} on {result.map}, after {result.ticks:,} ticks.")
+    if result.forfeit:
+        say(f"{result.opponent} left the game, which counts as a loss.")
     if result.replay:
         say(f"The replay is {result.replay}")

@@ -13,6 +13,12 @@ def edited(title="My Arena", change=lambda text: text, stock="singles.oramap", *
     return original.files | {"map.yaml": change(text).encode()} | more
 
 
+def scripted(script, rules="", title="My Arena", stock="singles.oramap"):
+    """The files of a stock map with a Lua script, which may use OpenRA's own scripts, and more rules."""
+    section = f"\nRules:\n\tWorld:\n\t\tLuaScript:\n\t\t\tScripts: utils.lua, campaign.lua, own.lua\n{rules}"
+    return edited(title, lambda text: text + section, stock, **{"own.lua": script.encode()})
+
+
 def as_archive(path, files):
     path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

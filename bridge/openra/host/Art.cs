@@ -4,9 +4,9 @@ using OpenRA.Mods.Common.FileSystem;
 
 namespace OpenRALeague;
 
-/// <summary>How many frames there are in each file that an animation plays to its end.</summary>
+/// <summary>The number of frames in each picture file that an animation plays to its end.</summary>
 /// <param name="Found">The build-ups that come from the user's content, not from OpenRA itself.</param>
-/// <param name="Missing">Those that are nowhere, or do not load.</param>
+/// <param name="Missing">The build-ups that have no file, or whose file does not load.</param>
 sealed record Art(SortedDictionary<string, int> Frames, List<string> Found, List<string> Missing)
 {
 	static readonly Lazy<Manifest> Stock = new(() => new Manifest("ra", new Folder(Path.Combine(Platform.EngineDir, "mods", "ra"))));
@@ -39,7 +39,7 @@ sealed record Art(SortedDictionary<string, int> Frames, List<string> Found, List
 		return art;
 	}
 
-	/// <summary>Null if there is no such file, or it is damaged.</summary>
+	/// <summary>Counts a file's frames, or returns null if the file is missing or damaged.</summary>
 	public static int? Count(IReadOnlyFileSystem files, string file)
 	{
 		try
@@ -48,7 +48,7 @@ sealed record Art(SortedDictionary<string, int> Frames, List<string> Found, List
 		}
 		catch (Exception)
 		{
-			// Each loader fails in its own way.
+			// Each of OpenRA's loaders throws its own type of exception.
 			return null;
 		}
 	}
@@ -70,7 +70,7 @@ sealed class SequenceYaml(MiniYamlNode node, MiniYamlNode defaults)
 {
 	public string Name => node.Key;
 
-	/// <summary>It plays all the frames of its file.</summary>
+	/// <summary>Whether the animation plays all the frames of its file.</summary>
 	public bool OpenEnded => Node("Length")?.Value == "*";
 
 	public string File(string tileSet) => (Node("TilesetFilenames")?.NodeWithKeyOrDefault(tileSet)?.Value ?? Node("Filename"))?.Value;

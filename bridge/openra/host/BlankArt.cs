@@ -27,7 +27,7 @@ public sealed class TimingSequenceLoader : ISpriteSequenceLoader
 	// OpenRA looks for a constructor of this signature.
 	public TimingSequenceLoader(ModData modData) { }
 
-	/// <summary>As in Art. A map's own files go first.</summary>
+	/// <summary>The frame counts from Art.Frames. A map's own picture files take precedence.</summary>
 	public static Dictionary<string, int> Frames { get; set; }
 
 	public int BgraSheetSize => 16;
@@ -48,7 +48,7 @@ public sealed class TimingSequenceLoader : ISpriteSequenceLoader
 /// <summary>An animation without pictures. Game logic waits for some animations, and turns by their facings.</summary>
 sealed class TimingSequence : ISpriteSequence
 {
-	/// <summary>Stands for `Length: *` where only the original game's art could resolve it.</summary>
+	/// <summary>The length assumed for `Length: *` when the original game's art is not installed.</summary>
 	const int UnknownLength = 15;
 
 	/// <summary>The GPS satellite rises on the 19th tick of the tech centre's doors, and never if they close sooner.</summary>
@@ -61,7 +61,7 @@ sealed class TimingSequence : ISpriteSequence
 			? BitConverter.ToUInt16(File.ReadAllBytes(path))
 			: null);
 
-	// Not empty, since effects are filed by the size of their picture.
+	// The sprite must have a size, because OpenRA indexes effects by their screen bounds.
 	static readonly Sprite Blank = new(new Sheet(SheetType.Indexed, new Size(2, 2)), new Rectangle(0, 0, 2, 2), TextureChannel.Red);
 
 	public TimingSequence(string image, SequenceYaml yaml, string tileSet, Func<string, int?> framesOf)

@@ -2,15 +2,15 @@ using OpenRA.Network;
 
 namespace OpenRALeague;
 
-/// <summary>An accepted order, as the orders that a person's clicks would give.</summary>
-/// <param name="Watch">Called just before they are resolved. What it returns says, just after, whether they took effect.</param>
-/// <param name="Stands">Whether it is still valid on arrival, where OpenRA would not notice that itself.</param>
+/// <summary>An order that was accepted, translated into the OpenRA orders that a person's clicks would give.</summary>
+/// <param name="Watch">It is called just before the orders are resolved. The function that it returns is called just after, and says whether they took effect.</param>
+/// <param name="Stands">It says whether a delayed request is still valid, in the cases that OpenRA does not check itself.</param>
 sealed record Request(Order[] Orders, Func<Func<bool>> Watch, Func<bool> Stands = null);
 
 /// <summary>Carries one seat's Requests to the game.</summary>
 interface ICourier
 {
-	/// <summary>Ticks that a Request is on its way, at most.</summary>
+	/// <summary>The most ticks that pass before a Request takes effect.</summary>
 	int Latency { get; }
 
 	void Send(Request request);
@@ -39,7 +39,7 @@ sealed class LocalCourier(Player player, OrderManager manager, int latency) : IC
 		{
 			var request = waiting.Dequeue().Request;
 
-			// As on the network, where orders name their actors by number: those that are gone by now drop out.
+			// The orders are serialised as on the network, which drops those whose actors no longer exist.
 			if (request.Stands?.Invoke() != false)
 				Resolve(request, new OrderPacket(request.Orders).GetOrders(world));
 		}

@@ -16,14 +16,16 @@ sealed class Derricks(Player player, Grid grid, Derrick[] all)
 
 	public Derrick Capturable(int number) => (uint)number < all.Length && holders[number] is Holder.Neutral or Holder.Enemy ? all[number] : null;
 
-	public void Write(ref Frame frame)
+	/// <summary>GPS shows each derrick as a dot in its owner's colour.</summary>
+	public void Write(ref Frame frame, bool gps)
 	{
 		frame.DerrickCount = all.Length;
 		for (var number = 0; number < all.Length; number++)
 		{
 			var derrick = all[number];
 			var holder = derrick.Actor.IsDead ? Holder.Destroyed : HolderOf(derrick.Actor.Owner);
-			if (holder == Holder.Own || holders[number] == Holder.Own || Array.Exists(derrick.Cells, player.Shroud.IsVisible))
+			var shown = Array.Exists(derrick.Cells, player.Shroud.IsVisible) || (gps && player.Shroud.IsExplored(derrick.Centre));
+			if (shown || holder == Holder.Own || holders[number] == Holder.Own)
 				holders[number] = holder;
 
 			var (x, y) = grid.Of(derrick.Centre);

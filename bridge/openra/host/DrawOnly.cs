@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using OpenRA.Mods.Common.Scripting;
 using OpenRA.Mods.Common.Traits.Render;
 
 namespace OpenRALeague;
@@ -22,7 +23,7 @@ static class DrawOnly
 		// Players
 		"PlayerRadarTerrain", "EnemyWatcher", "BaseAttackNotifier", "ResourceStorageWarning", "GameSaveViewportManager",
 
-		// Bodies, which stay wherever a trait that stays needs them
+		// Bodies, which are kept if another trait requires them
 		"RenderSprites", "RenderSpritesEditorOnly", "WithSpriteBody", "WithFacingSpriteBody", "WithWallSpriteBody",
 
 		// Overlays and decorations
@@ -52,7 +53,7 @@ static class DrawOnly
 			return;
 
 		// Prerequisites are created first, so one pass from the end finds all that are still needed.
-		var needed = new HashSet<Type>();
+		HashSet<Type> needed = actor.HasTraitInfo<LuaScriptInfo>() ? [.. Scripts.Traits] : [];
 		var kept = new List<TraitInfo>();
 		foreach (var trait in actor.TraitsInConstructOrder().Reverse())
 		{
@@ -67,8 +68,8 @@ static class DrawOnly
 	}
 
 	/// <summary>
-	/// Some traits have to exist but tick only for show: Health, to slide its bar; RenderSprites, unless the game
-	/// waits for one of the actor's animations; and all of the player through whose eyes observers watch.
+	/// Stops ticking the traits that must exist, but whose ticks only affect the picture. They are Health, which animates its bar;
+	/// RenderSprites, unless the game waits for one of the actor's animations; and all traits of the spectators' player.
 	/// </summary>
 	public static void SkipTicks(World world)
 	{

@@ -3,7 +3,7 @@ using System.Text.Json;
 
 namespace OpenRALeague;
 
-/// <summary>What worker.py calls. Control messages are JSON; orders and Frames cross as flat buffers.</summary>
+/// <summary>The methods that worker.py calls. Control messages are JSON; orders and Frames cross as flat buffers.</summary>
 public sealed unsafe partial class Host
 {
 	static readonly JsonSerializerOptions Json = new() { PropertyNamingPolicy = JsonNamingPolicy.SnakeCaseLower };
@@ -26,7 +26,7 @@ public sealed unsafe partial class Host
 	public static int OrdersBytes => Layout.Seats * sizeof(Orders);
 	public static int ReplyBytes => sizeof(Reply);
 
-	/// <summary>The config as it was understood, and the layout that was compiled in.</summary>
+	/// <summary>Returns the parsed config and the hash of the compiled layout, which the parent checks against its own.</summary>
 	public string Hello() => JsonSerializer.Serialize(new { Config = config, Layout = Layout.Hash, ReplyBytes }, Json);
 
 	public void Start(string game)
@@ -57,14 +57,14 @@ public sealed unsafe partial class Host
 		reply->Seconds.Frames = (double)(Stopwatch.GetTimestamp() - ticked) / Stopwatch.Frequency;
 	}
 
-	/// <summary>The roster's figures and every two-player map.</summary>
+	/// <summary>Exports the rules of the roster's actors, and every two-player map.</summary>
 	public string Catalog(string _)
 	{
 		var maps = runtime.Maps.Duels().Where(file => MapLibrary.Objection(runtime.Maps.Open(file)) == null).Select(Export).ToList();
 		return JsonSerializer.Serialize(new { Maps = maps, Rules = RulesExport.Of(match.World) }, Json);
 	}
 
-	/// <summary>The map at a path, or else the problem with it.</summary>
+	/// <summary>Exports the map at a path, or says why it cannot be played.</summary>
 	public string Map(string path)
 	{
 		try
@@ -74,7 +74,7 @@ public sealed unsafe partial class Host
 		}
 		catch (Exception error)
 		{
-			// OpenRA has no one type of exception for a broken map.
+			// OpenRA throws many types of exception for a broken map.
 			var said = error.GetBaseException().Message.Replace(path + ":", "").Replace(path, "the map");
 			return JsonSerializer.Serialize(new { Problem = error is MapException ? said : $"OpenRA cannot load it: {said}" }, Json);
 		}
@@ -90,6 +90,7 @@ public sealed unsafe partial class Host
 	MapExport Export(string file)
 	{
 		Begin(new GameSpec(file, 0, [new(Faction.Allies, 0, null), new(Faction.Soviet, 0, null)], []));
+		match.CheckScript();
 		if (!Array.TrueForAll(match.Players, player => player.WinState == WinState.Undefined))
 			throw new MapException("a player starts with no base and no MCV");
 		return MapExport.Of(file, match.World, match.Players);

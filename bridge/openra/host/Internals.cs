@@ -34,12 +34,22 @@ static class Internals
 	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "gameInfo")]
 	public static extern ref GameInformation Information(World world);
 
+	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "frozenActorsById")]
+	public static extern ref Dictionary<uint, FrozenActor> FrozenActors(FrozenActorLayer layer);
+
+	[UnsafeAccessor(UnsafeAccessorKind.Field, Name = "localImmediateOrders")]
+	public static extern ref List<Order> UnsentImmediateOrders(OrderManager orderManager);
+
+	/// <summary>Sends a packet to the server without passing it to the replay recorder.</summary>
+	[UnsafeAccessor(UnsafeAccessorKind.Method, Name = "Send")]
+	public static extern void SendUnrecorded(NetworkConnection connection, byte[] packet);
+
 	public static Dictionary<string, Assembly> AssembliesByHash =>
 		(Dictionary<string, Assembly>)Static(typeof(ObjectCreator), "ResolvedAssemblies").GetValue(null);
 
 	public static WorldRenderer Renderer => (WorldRenderer)Static(typeof(Game), "worldRenderer").GetValue(null);
 
-	/// <summary>What OpenRA's main program sets up, and joining a server needs: no other mods to switch to, no key, and no cursors.</summary>
+	/// <summary>Sets up the state that joining a server needs, as OpenRA's main program would, but with no other mods, forum key or cursors.</summary>
 	public static void PrepareForServers(ModData mod)
 	{
 		var others = new ExternalMods();
@@ -47,7 +57,7 @@ static class Internals
 		typeof(Game).GetProperty(nameof(Game.ExternalMods)).SetValue(null, others);
 		Game.LocalPlayerProfile = new LocalPlayerProfile(null, mod.Manifest.Get<PlayerDatabase>());
 
-		// Without ICU only the invariant culture has plural rules, and a message that counts would be shown as its key.
+		// Without ICU only the invariant culture has plural rules, and without them a message with a number is shown as its key.
 		typeof(Manifest).GetField(nameof(Manifest.FluentCulture)).SetValue(mod.Manifest, "");
 		mod.InitializeLoaders(mod.DefaultFileSystem);
 		Game.Settings.Graphics.DisableHardwareCursors = true;
@@ -71,7 +81,7 @@ static class Internals
 		writer.GetType().GetMethod("TryComplete").Invoke(writer, [null]);
 	}
 
-	/// <summary>The parallel lists that World.Tick walks.</summary>
+	/// <summary>Returns the lists of ticking traits and of their actors, which World.Tick goes through in step.</summary>
 	public static (List<Actor> Actors, List<ITick> Traits) TickList(World world)
 	{
 		var container = ((System.Collections.IDictionary)Read(Read(world, "TraitDict"), "traits"))[typeof(ITick)];

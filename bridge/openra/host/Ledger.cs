@@ -1,6 +1,6 @@
 namespace OpenRALeague;
 
-/// <summary>The overlay's player trait.</summary>
+/// <summary>The trait that OverlayMod adds to each player.</summary>
 public sealed class LedgerInfo : TraitInfo
 {
 	public override object Create(ActorInitializer init) => new Ledger(init.Self.Owner);
@@ -11,7 +11,7 @@ sealed class Ledger(Player player) : INotifyKilled, INotifyDamage, INotifyResour
 {
 	public Totals Totals;
 
-	/// <summary>By Role. That of ships comes last; Frames do not show it.</summary>
+	/// <summary>The production queues, indexed by Role. The last one builds ships, and Frames do not show it.</summary>
 	public ProductionQueue[] Queues;
 
 	static readonly string[] QueueTypes = ["Building", "Defense", "Infantry", "Vehicle", "Aircraft", "Ship"];
@@ -78,7 +78,7 @@ sealed class Ledger(Player player) : INotifyKilled, INotifyDamage, INotifyResour
 			Totals.Earned += well.Collect();
 	}
 
-	/// <summary>A source of steady income. It has paid whenever its countdown has begun again.</summary>
+	/// <summary>A source of steady income, such as an oil derrick. A payment shows as a restart of its countdown.</summary>
 	sealed class Well(Actor actor, CashTrickler trickler)
 	{
 		int countdown = trickler.Ticks;
@@ -134,9 +134,9 @@ sealed class Ledger(Player player) : INotifyKilled, INotifyDamage, INotifyResour
 		if (player.WinState == WinState.Lost || roll?.Find(victim) is not { } piece)
 			return;
 
-		Totals.Lost += piece.Value;
+		Totals.Lost += piece.Looks.Value;
 		if (attack.Attacker?.Owner == enemy && victim.CanBeViewedByPlayer(enemy))
-			enemy.PlayerActor.Trait<Ledger>().Totals.Killed += piece.Value;
+			enemy.PlayerActor.Trait<Ledger>().Totals.Killed += piece.Looks.Value;
 	}
 
 	void INotifyDamage.Damaged(Actor victim, AttackInfo attack)

@@ -5,10 +5,10 @@ namespace OpenRALeague;
 /// <summary>Sets a game up as a skirmish lobby would.</summary>
 static class Lobby
 {
-	/// <summary>By seat: blue, then red.</summary>
+	/// <summary>Seat 0 is blue, and seat 1 is red.</summary>
 	static readonly Color[] Colours = [Color.FromArgb(47, 134, 242), Color.FromArgb(245, 6, 6)];
 
-	/// <summary>A side's countries differ only in units outside the roster.</summary>
+	/// <summary>The country that a side plays in a match. All countries of a side can build the same roster.</summary>
 	public static string Country(Faction faction) => faction == Faction.Allies ? "england" : "russia";
 
 	public static OrderManager Open(Config config, GameSpec game, MapPreview map)
@@ -21,10 +21,10 @@ static class Lobby
 			Index = admin, Name = "openra-league", Faction = "Random", Color = Color.White, IsAdmin = true, State = Session.ClientState.Ready,
 		});
 
-		// Started before the seats join, so that it never waits for packets from them.
+		// The game is started before the seats join, so that the order manager never waits for packets from them.
 		manager.StartGame();
 
-		// Hashing the world every third tick only serves to compare it with another machine's.
+		// Sync hashes are turned off, because there is no other machine to compare them with.
 		Internals.FirstHashedFrame(manager) = int.MaxValue;
 
 		var slots = map.Players.Players.Values.Where(player => player.Playable).Select(player => player.Name).ToArray();
@@ -48,22 +48,25 @@ static class Lobby
 			});
 		}
 
-		void Set(string option, object value) => lobby.GlobalSettings.LobbyOptions[option] =
-			new Session.LobbyOptionState { Value = FieldSaver.FormatValue(value), PreferredValue = FieldSaver.FormatValue(value) };
-
-		// A client that plays the replay shows every option.
-		foreach (var trait in map.PlayerActorInfo.TraitInfos<ILobbyOptions>().Concat(map.WorldActorInfo.TraitInfos<ILobbyOptions>()))
-			foreach (var option in trait.LobbyOptions(map))
-				Set(option.Id, option.DefaultValue);
+		// A client that plays the replay shows every option, so all of them are set.
+		foreach (var (option, value) in Options(config, map))
+			lobby.GlobalSettings.LobbyOptions[option.Id] = new Session.LobbyOptionState { Value = value, PreferredValue = value };
 
 		lobby.GlobalSettings.Map = map.Uid;
 		lobby.GlobalSettings.MapStatus = Session.MapStatus.Playable;
 		lobby.GlobalSettings.RandomSeed = game.Seed;
-		Set("startingcash", config.Cash);
-		Set("fog", config.Fog);
-		Set("explored", !config.Fog);
-		Set("shortgame", config.ShortGame);
-		Set("crates", config.Crates);
 		return manager;
+	}
+
+	/// <summary>Each of the map's lobby options, with its value under the league's rules: the config's, or else the map's default.</summary>
+	public static IEnumerable<(LobbyOption Option, string Value)> Options(Config config, MapPreview map)
+	{
+		var chosen = new Dictionary<string, object>
+		{
+			["startingcash"] = config.Cash, ["fog"] = config.Fog, ["explored"] = !config.Fog, ["shortgame"] = config.ShortGame, ["crates"] = config.Crates,
+		};
+		return map.PlayerActorInfo.TraitInfos<ILobbyOptions>().Concat(map.WorldActorInfo.TraitInfos<ILobbyOptions>())
+			.SelectMany(trait => trait.LobbyOptions(map))
+			.Select(option => (option, FieldSaver.FormatValue(chosen.GetValueOrDefault(option.Id, option.DefaultValue))));
 	}
 }

@@ -22,7 +22,7 @@ sealed record MapExport(
 			Array.ConvertAll(Derrick.AllOf(world), derrick => At(derrick.Corner)));
 	}
 
-	/// <summary>What the map adds to the stock game, or null. A tint or weather is nothing.</summary>
+	/// <summary>What the map adds to the stock game, or null. A tint or weather does not count.</summary>
 	static string CustomOf(Map map, Player[] players)
 	{
 		IEnumerable<MiniYamlNode> Own(MiniYaml section) => section == null ? [] : FieldLoader.GetValue<string[]>("files", section.Value ?? "")
@@ -54,7 +54,7 @@ sealed record MapExport(
 			"Clear" => Terrain.Clear,
 			"Road" => Terrain.Road,
 
-			// Passable, but not to be built on.
+			// Units can cross these, but nothing can be built on them.
 			"Rough" or "Bridge" => Terrain.Rough,
 			"Beach" => Terrain.Beach,
 			"Water" or "River" => Terrain.Water,

@@ -2,8 +2,8 @@ using OpenRA.FileSystem;
 
 namespace OpenRALeague;
 
-/// <summary>A map that cannot be played. The message completes "the map cannot be played: ".</summary>
-sealed class MapException(string reason) : Exception(reason);
+/// <summary>The map is at fault. Users are shown the message alone, with no stack trace.</summary>
+public sealed class MapException(string reason) : Exception(reason);
 
 /// <summary>Opens maps one at a time. OpenRA's own scan would read them all and watch their folders.</summary>
 sealed class MapLibrary(ModData mod, IReadOnlyPackage stock)
@@ -23,7 +23,7 @@ sealed class MapLibrary(ModData mod, IReadOnlyPackage stock)
 			&& new MapPlayers(map.NodeWithKey("Players").Value.Nodes).Players.Values.Count(player => player.Playable) == Layout.Seats;
 	});
 
-	/// <summary>A file among the install's maps, or any absolute path.</summary>
+	/// <summary>Opens a map by its file name among the install's maps, or by an absolute path.</summary>
 	public MapPreview Open(string file)
 	{
 		lock (opened)
@@ -46,12 +46,12 @@ sealed class MapLibrary(ModData mod, IReadOnlyPackage stock)
 		}
 		catch (Exception)
 		{
-			// OpenRA has no one type of exception for a broken map.
+			// OpenRA throws many types of exception for a broken map.
 			return null;
 		}
 	}
 
-	/// <summary>Why an agent cannot play it, or null.</summary>
+	/// <summary>Why an agent cannot play the map, or null.</summary>
 	public static string Objection(MapPreview map)
 	{
 		if (map.Status != MapStatus.Available)

@@ -11,6 +11,8 @@ sealed class Match : IDisposable
 	public readonly Player[] Players;
 	public readonly Recording Recording;
 
+	static readonly IRenderable[] Picture = [NullDevice.Of<IRenderable>()];
+
 	readonly OrderManager manager;
 	readonly WorldRenderer renderer;
 	readonly Seat[] seats;
@@ -44,8 +46,7 @@ sealed class Match : IDisposable
 			Tick();
 	}
 
-	// World.EndGame waits for the wall clock, and the winner's own state can lag a tick behind the loser's.
-	bool Over => Players[0].WinState == WinState.Lost || Players[1].WinState == WinState.Lost;
+	bool Over => Seat.Decided(Players);
 
 	public void Give(int seat, ReadOnlySpan<OrderRecord> orders)
 	{
@@ -60,8 +61,16 @@ sealed class Match : IDisposable
 
 	public void Advance(int ticks)
 	{
-		for (var tick = 0; tick < ticks && !Over; tick++)
+		for (var tick = 0; tick < ticks && !Over && !World.IsGameOver; tick++)
 			Tick();
+		CheckScript();
+	}
+
+	/// <summary>Throws if the map's script has ended the game without a winner, after which no tick would pass.</summary>
+	public void CheckScript()
+	{
+		if (World.IsGameOver && !Over)
+			throw new MapException(Scripts.Failure(World));
 	}
 
 	public unsafe void Write(Reply* reply)
@@ -89,6 +98,19 @@ sealed class Match : IDisposable
 		World.Tick();
 		foreach (var seat in seats)
 			seat.Ledger.Audit();
+		foreach (var player in Players)
+			MarkAsDrawn(player.FrozenActorLayer);
+	}
+
+	/// <summary>
+	/// GPS updates the health and the owner of a building under fog, but only if the client has drawn that building.
+	/// A match draws nothing, so this marks the buildings that a client would have drawn.
+	/// </summary>
+	static void MarkAsDrawn(FrozenActorLayer layer)
+	{
+		foreach (var frozen in Internals.FrozenActors(layer).Values)
+			if (frozen.NeedRenderables)
+				(frozen.NeedRenderables, frozen.Renderables) = (false, Picture);
 	}
 
 	void Place(PlacementSpec placement, CPos cell)

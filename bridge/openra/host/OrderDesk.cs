@@ -3,12 +3,12 @@ using OpenRA.Mods.Common.Activities;
 
 namespace OpenRALeague;
 
-/// <summary>Judges one player's orders by the state of the game now, and turns the valid ones into Requests.</summary>
+/// <summary>Checks one player's orders against the current state of the game, and turns the valid ones into Requests.</summary>
 sealed class OrderDesk(Player player, Roll roll, Grid grid, Sight sight, Sites sites, Production production, Derricks derricks, Powers powers, int latency)
 {
 	readonly World world = player.World;
 
-	/// <summary>Null if the order is not valid.</summary>
+	/// <summary>Returns null if the order is not valid.</summary>
 	public Request Take(in OrderRecord order)
 	{
 		CPos? cell = grid.Contains(order.X, order.Y) ? grid.Cell(order.X, order.Y) : null;
@@ -39,7 +39,7 @@ sealed class OrderDesk(Player player, Roll roll, Grid grid, Sight sight, Sites s
 		// A plain AttackMove walks past buildings that cannot shoot.
 		Verb.AttackMove => Send(piece, To(piece, "AssaultMove", cell.Value)),
 		Verb.Harvest when piece.Harvester != null => Send(piece, To(piece, "Harvest", sight.NearestOre(order.X, order.Y))),
-		Verb.Deploy when piece.Kind == Kind.Mcv && sites.ForYard(piece.Actor, cell.Value) is { } site =>
+		Verb.Deploy when piece.Looks.Kind == Kind.Mcv && sites.ForYard(piece.Actor, cell.Value) is { } site =>
 			Send(piece, To(piece, "Move", site), new Order("DeployTransform", piece.Actor, true)),
 		_ => null,
 	};
@@ -64,7 +64,7 @@ sealed class OrderDesk(Player player, Roll roll, Grid grid, Sight sight, Sites s
 	// An engineer gives up on a target that it cannot see, so it first walks there.
 	Request Capture(Piece piece, Derrick derrick)
 	{
-		if (derrick == null || piece.Kind != Kind.Engineer)
+		if (derrick == null || piece.Looks.Kind != Kind.Engineer)
 			return null;
 
 		var inView = !derrick.Actor.IsDead && derrick.Actor.CanBeViewedByPlayer(player);
@@ -90,7 +90,7 @@ sealed class OrderDesk(Player player, Roll roll, Grid grid, Sight sight, Sites s
 		return new([new Order("Sell", piece.Actor, false)], () => sellable.IsTraitDisabled ? () => false : () => true);
 	}
 
-	// OpenRA's order is a toggle, which would stop a repair that is under way, or about to be.
+	// OpenRA's order is a toggle, which would stop a repair that is under way, or is about to start.
 	Request Repair(Piece piece)
 	{
 		if (piece.Repair == null || piece.Health.HP == piece.Health.MaxHP)

@@ -31,6 +31,7 @@ static class OverlayMod
 		ServerTraits:
 			LobbyAdmin
 			LobbyCommands
+			LeagueRules
 			PlayerPinger
 			LobbySettingsNotification
 		PlayerDatabase:
@@ -57,8 +58,8 @@ static class OverlayMod
 	}
 
 	/// <summary>
-	/// OpenRA would load a second copy of each assembly, with statics of its own, unless it knows the file's hash.
-	/// It looks only in its own folder, so the host goes by the name of a file that is there.
+	/// Registers the loaded assemblies under their files' hashes, so that OpenRA does not load second copies with static state of their own.
+	/// OpenRA accepts only files in its own folder, so the host's assembly is registered under the name OpenRA.Game.dll.
 	/// </summary>
 	static IEnumerable<string> ShareAssemblies()
 	{
@@ -95,7 +96,11 @@ public sealed class OverlayFileSystemLoader : IFileSystemLoader
 	public void Mount(FileSystem fileSystem, ObjectCreator objectCreator)
 	{
 		foreach (var mod in new[] { "ra", "common" })
+		{
 			fileSystem.Mount(new Folder(Path.Combine(Platform.EngineDir, "mods", mod)), mod);
+			fileSystem.Mount($"{mod}|scripts");
+		}
+
 		fileSystem.Mount(new OverlayPackage(), "overlay");
 	}
 }

@@ -3,7 +3,7 @@ namespace OpenRALeague;
 /// <summary>One player's support powers, the enemy's public timers, and the dots that GPS shows.</summary>
 sealed class Powers(Player player, Player enemy, List<Piece> enemies, Grid grid)
 {
-	/// <summary>By SupportPower.</summary>
+	/// <summary>OpenRA's key for each SupportPower.</summary>
 	static readonly string[] Keys = ["SovietSpyPlane", "SovietParatroopers", "GpsPowerInfoOrder", "NukePowerInfoOrder"];
 
 	/// <summary>A plane comes from one of eight directions; an order gives it in 256ths of a turn.</summary>
@@ -31,7 +31,7 @@ sealed class Powers(Player player, Player enemy, List<Piece> enemies, Grid grid)
 			frame.EnemyPowers[power] = theirs?.Info?.DisplayTimerRelationships.HasRelationship(PlayerRelationship.Enemy) == true ? Record(theirs) : default;
 		}
 
-		// Once launched, the power is spent, and only the trait that keeps the map explored tells of the satellite.
+		// The launch uses the power up. The only public sign of a working satellite is that it prevents a reset of the shroud.
 		ref var gps = ref frame.Powers[(int)SupportPower.Gps];
 		gps.Held = Find(player, SupportPower.Gps)?.Instances.Count > 0;
 		gps.Ready = player.PlayerActor.TraitsImplementing<IPreventsShroudReset>().Any(watcher => watcher.PreventShroudReset(player.PlayerActor));
@@ -56,6 +56,10 @@ sealed class Powers(Player player, Player enemy, List<Piece> enemies, Grid grid)
 			if (!piece.Actor.Info.TraitInfos<TraitInfo>().Any(trait => trait.GetType().Name == "GpsDotInfo"))
 				continue;
 			if (!piece.Actor.TraitsImplementing<IVisibilityModifier>().All(cloak => cloak.IsVisible(piece.Actor, player)))
+				continue;
+
+			// A gap generator hides the dots under its shroud.
+			if (!player.Shroud.IsExplored(piece.Actor.CenterPosition))
 				continue;
 
 			var (x, y) = grid.Of(piece.Actor.CenterPosition);

@@ -5,10 +5,10 @@ sealed class Production(Player player, Ledger ledger, Sites sites)
 {
 	readonly World world = player.World;
 
-	/// <summary>By Kind. Null for a catch-all, and for what a map's rules have removed.</summary>
-	readonly ActorInfo[] roster = Array.ConvertAll(Layout.RosterNames, name => player.World.Map.Rules.Actors.GetValueOrDefault(name));
+	/// <summary>The actor that this player builds for each Kind, or null.</summary>
+	readonly ActorInfo[] roster = Array.ConvertAll(Layout.RosterNames, name => Looks.BuiltBy(player, name));
 
-	/// <summary>Buildings that will stand at the end of this tick.</summary>
+	/// <summary>The buildings that were placed in this tick, and will appear at its end.</summary>
 	readonly List<ProductionItem> placing = [];
 	int placingTick;
 
@@ -33,7 +33,7 @@ sealed class Production(Player player, Ledger ledger, Sites sites)
 			ExtraData = player.PlayerActor.ActorID,
 		};
 
-		// The ledger counts it as executed once the building stands.
+		// This returns false because the Ledger counts the order as executed when the building appears.
 		return new([order], () => () =>
 		{
 			if (!BeingPlaced(item))
@@ -53,14 +53,14 @@ sealed class Production(Player player, Ledger ledger, Sites sites)
 			foreach (var item in items)
 			{
 				queue.Unpaid += item.RemainingCost;
-				if (Array.IndexOf(Layout.RosterNames, item.Item) is var kind and >= 0 && frame.Queued[kind] < byte.MaxValue)
+				if (Looks.RosterIndex(item.Item) is var kind and >= 0 && frame.Queued[kind] < byte.MaxValue)
 					frame.Queued[kind]++;
 			}
 
 			if (items is [var first, ..])
 			{
 				var actor = world.Map.Rules.Actors[first.Item];
-				queue.Kind = (byte)(Roll.KindOf(actor) ?? Kind.OtherBuilding + role);
+				queue.Kind = (byte)(Looks.Of(actor)?.Kind ?? Kind.OtherBuilding + role);
 				queue.Progress = (byte)(100 * (first.TotalTime - first.RemainingTime) / first.TotalTime);
 				queue.Ready = first.Done && actor.HasTraitInfo<BuildingInfo>();
 			}

@@ -5,7 +5,7 @@ namespace OpenRALeague;
 
 public sealed class OrderWatchInfo : TraitInfo<OrderWatch> { }
 
-/// <summary>The last of the world's validators, so it sees each order that is about to be resolved, and whose it is.</summary>
+/// <summary>Reports each order that is about to be resolved, with its client. It is the last of the world's order validators.</summary>
 public sealed class OrderWatch : IValidateOrder
 {
 	public event Action<int, Order> Resolving = (_, _) => { };
@@ -18,8 +18,8 @@ public sealed class OrderWatch : IValidateOrder
 }
 
 /// <summary>
-/// A local game's orders, from which it writes an .orarep. The replay's lobby makes every tick a network frame, so that
-/// each order acts on the tick on which it did here. It has no sync hashes, which the dropped traits would falsify.
+/// Collects a local game's orders, and writes them as an .orarep. The replay's lobby makes every tick a network frame, so that
+/// each order acts on the tick on which it did here. It has no sync hashes, because the dropped traits would make them differ from a client's.
 /// </summary>
 sealed class Recording
 {
@@ -42,11 +42,11 @@ sealed class Recording
 		var lobby = Session.Deserialize(world.LobbyInfo.Serialize(), nameof(Recording));
 		lobby.GlobalSettings.NetFrameInterval = 1;
 
-		// Clients' orders are resolved in this order, and those of the stock bots, which the admin gives, came last.
+		// A replay resolves orders client by client. The admin gives the stock bots' orders, which were resolved last.
 		lobby.Clients = [.. lobby.Clients.OrderBy(client => client.IsAdmin)];
 
 		var game = Internals.Information(world);
-		var over = Array.Exists(players, player => player.WinState == WinState.Lost);
+		var over = Seat.Decided(players);
 		game.FinalGameTick = world.WorldTick;
 		game.EndTimeUtc = game.StartTimeUtc.AddMilliseconds(world.WorldTick * world.Timestep);
 		foreach (var (player, name) in players.Zip(names))
@@ -55,7 +55,7 @@ sealed class Recording
 			if (!player.IsBot)
 				entry.Name = lobby.ClientWithIndex(player.ClientIndex).Name = Settings.SanitizedPlayerName(name);
 			if (over)
-				(entry.Outcome, entry.OutcomeTimestampUtc) = (player.WinState == WinState.Lost ? WinState.Lost : WinState.Won, game.EndTimeUtc);
+				(entry.Outcome, entry.OutcomeTimestampUtc) = (Seat.Beaten(player, players.First(other => other != player)) ? WinState.Lost : WinState.Won, game.EndTimeUtc);
 		}
 
 		var file = new MemoryStream();

@@ -13,7 +13,7 @@ sealed class Runtime
 		AppContext.SetData("APP_CONTEXT_BASE_DIRECTORY", paths.Binaries);
 		Platform.OverrideEngineDir(paths.Engine);
 		Platform.OverrideSupportDir(paths.Support);
-		foreach (var channel in new[] { "perf", "debug", "sound", "graphics", "server", "client" })
+		foreach (var channel in new[] { "perf", "debug", "sound", "graphics", "server", "client", "lua" })
 			Log.AddChannel(channel, null);
 		Internals.StopLogging();
 

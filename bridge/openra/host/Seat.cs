@@ -43,6 +43,12 @@ sealed class Seat
 
 	public static Faction FactionOf(Player player) => player.Faction.Side == "Soviet" ? Faction.Soviet : Faction.Allies;
 
+	/// <summary>A map's script can declare a winner without defeating the other player.</summary>
+	public static bool Beaten(Player player, Player enemy) => player.WinState == WinState.Lost || enemy.WinState == WinState.Won;
+
+	/// <summary>Whether either player is beaten. World.IsGameOver follows only after a delay by the wall clock.</summary>
+	public static bool Decided(Player[] players) => Beaten(players[0], players[1]) || Beaten(players[1], players[0]);
+
 	public void Give(in OrderRecord order)
 	{
 		if (desk.Take(order) is { } request)
@@ -59,8 +65,8 @@ sealed class Seat
 		var enemy = roll.Players[1 - index];
 		var (own, theirs) = (player.WinState, enemy.WinState);
 		frame.Tick = player.World.WorldTick - SetupTicks;
-		frame.Lost = own == WinState.Lost;
-		frame.Won = !frame.Lost && theirs == WinState.Lost;
+		frame.Lost = Beaten(player, enemy);
+		frame.Won = !frame.Lost && Beaten(enemy, player);
 
 		// A player whose game is over is shown the whole map, which its last Frame must not give away.
 		player.WinState = enemy.WinState = WinState.Undefined;
@@ -81,8 +87,8 @@ sealed class Seat
 		WriteOwn(ref frame);
 		WriteEnemies(ref frame);
 		sight.Write(ref frame);
-		derricks.Write(ref frame);
 		powers.Write(ref frame);
+		derricks.Write(ref frame, gps: frame.Powers[(int)SupportPower.Gps].Ready);
 	}
 
 	void WriteOwn(ref Frame frame)
@@ -94,7 +100,7 @@ sealed class Seat
 			if (!piece.Present)
 				continue;
 
-			var record = Record(piece, piece.Actor.CenterPosition, piece.Health.HP);
+			var record = Record(piece, piece.Looks, piece.Actor.CenterPosition, piece.Health.HP);
 			record.Idle = IsIdle(piece);
 			record.Repairing = piece.Repair?.Repairers.Count > 0;
 			record.Ammo = (byte)(piece.Ammo?.CurrentAmmoCount ?? 0);
@@ -112,7 +118,7 @@ sealed class Seat
 			var target = sight.Find(piece);
 			if (target.FrozenActor is { } frozen)
 			{
-				var record = Record(piece, frozen.CenterPosition, Sight.RememberedHitPoints(piece, frozen));
+				var record = Record(piece, piece.LooksToEnemy, frozen.CenterPosition, Sight.RememberedHitPoints(piece, frozen));
 				record.Remembered = true;
 				Append(frame.Enemies, ref count, ref frame.Overflow, record);
 			}
@@ -120,7 +126,7 @@ sealed class Seat
 			{
 				if (piece.Building != null)
 					Sight.Note(piece, player);
-				Append(frame.Enemies, ref count, ref frame.Overflow, Record(piece, actor.CenterPosition, piece.Health.HP));
+				Append(frame.Enemies, ref count, ref frame.Overflow, Record(piece, piece.LooksToEnemy, actor.CenterPosition, piece.Health.HP));
 			}
 		}
 
@@ -132,18 +138,18 @@ sealed class Seat
 		null or FlyIdle { NextActivity: null } => true,
 		FindAndDeliverResources work => work.LastSearchFailed && piece.Harvester.IsEmpty,
 
-		// Every attack activity has this interface. One that was not ordered is a unit firing from where it stands.
+		// Every attack activity has this interface. An attack that was not ordered means that the unit fires from where it stands.
 		var attack when attack is IActivityNotifyStanceChanged => attack != piece.Ordered && attack.NextActivity == null,
 		_ => false,
 	};
 
-	ActorRecord Record(Piece piece, WPos position, int hitPoints)
+	ActorRecord Record(Piece piece, Looks looks, WPos position, int hitPoints)
 	{
 		var (x, y) = grid.Of(position);
 		var percent = (100L * hitPoints + piece.Health.MaxHP - 1) / piece.Health.MaxHP;
 		return new ActorRecord
 		{
-			Id = piece.Id, X = x, Y = y, Value = (ushort)piece.Value, Kind = (byte)piece.Kind, Health = (byte)percent,
+			Id = piece.Id, X = x, Y = y, Value = (ushort)looks.Value, Kind = (byte)looks.Kind, Health = (byte)percent,
 			Landed = piece.Aircraft != null && player.World.Map.DistanceAboveTerrain(position).Length < piece.Aircraft.Info.MinAirborneAltitude,
 		};
 	}
@@ -156,7 +162,7 @@ sealed class Seat
 			overflow++;
 	}
 
-	/// <summary>Clears the rows that the table has shrunk by, so that equal Frames are equal bytes.</summary>
+	/// <summary>Zeroes the rows that are no longer used, so that equal Frames have equal bytes.</summary>
 	static void Finish(Span<ActorRecord> table, ref int shown, int count)
 	{
 		if (count < shown)

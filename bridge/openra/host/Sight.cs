@@ -31,7 +31,7 @@ sealed class Sight
 		resources.CellChanged += (cell, _) => changedUnseen.Add(cell);
 	}
 
-	/// <summary>OpenRA's frozen copy of a building keeps the hit points that it had on coming into view, not on leaving it.</summary>
+	/// <summary>Notes a visible building's hit points. OpenRA's frozen copy has those from when it came into view, not from when it was last seen.</summary>
 	public static void Note(Piece building, Player viewer) =>
 		building.LastSighting = (building.Health.HP, viewer.FrozenActorLayer.FromID(building.Actor.ActorID)?.HP ?? 0);
 

@@ -6,7 +6,7 @@ sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency
 	readonly World world = player.World;
 	readonly BuildingInfluence influence = player.World.WorldActor.Trait<BuildingInfluence>();
 
-	/// <summary>Sites given out, on which nothing stands until the end of the tick after their order arrives.</summary>
+	/// <summary>Sites that are reserved for buildings whose orders have not yet taken effect.</summary>
 	readonly List<(Rectangle Box, int Arrives)> claims = [];
 
 	/// <summary>The top left corner of the site for Verb.Place, or null.</summary>
@@ -54,7 +54,7 @@ sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency
 
 	bool Knows(Piece piece) => piece.Owner == player ? piece.Present : sight.Find(piece).Type != TargetType.Invalid;
 
-	/// <summary>As far as the player can tell. Ore counts wherever it lies, as a client's preview of a site shows it.</summary>
+	/// <summary>Whether the player believes that a cell is free. Ore blocks it even under fog, as it does in a client's placement preview.</summary>
 	bool Free(CPos cell, BuildingInfo building, Actor ignored)
 	{
 		bool Blocks(Actor actor) => actor != ignored && (roll.Find(actor) is not { Gone: false } piece || Knows(piece));
@@ -66,7 +66,7 @@ sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency
 	static Rectangle Box(CPos corner, CVec size, int margin) =>
 		new(corner.X - margin, corner.Y - margin, size.X + 2 * margin, size.Y + 2 * margin);
 
-	/// <summary>Top left corners on the map, by the distance from the centre of a box of that size to the centre of a cell.</summary>
+	/// <summary>The possible top left corners of a box of that size, sorted by the distance from the box's centre to the cell.</summary>
 	IEnumerable<CPos> Nearest(CPos cell, CVec size) =>
 		Offsets.GetOrAdd(size, ByDistance).Select(offset => cell + offset).Where(corner => grid.Of(corner) is var (x, y) && grid.Contains(x, y));
 
@@ -74,7 +74,7 @@ sealed class Sites(Player player, Roll roll, Grid grid, Sight sight, int latency
 
 	static CVec[] ByDistance(CVec size)
 	{
-		// In half cells, to stay with integers.
+		// Distances are in half cells, so that they are integers.
 		int Distance(CVec offset) => (2 * offset + size - new CVec(1, 1)).LengthSquared;
 
 		var range = Enumerable.Range(-Layout.PlaceRadius - 2, 2 * Layout.PlaceRadius + 3);

@@ -3,7 +3,7 @@ using OpenRA.Mods.Cnc.Traits;
 
 namespace OpenRALeague;
 
-/// <summary>Comes after the other world traits that draw from World.LocalRandom.</summary>
+/// <summary>The world trait that prepares a game for the host. It is created after the other traits that use World.LocalRandom.</summary>
 public sealed class StageInfo : TraitInfo, IRulesetLoaded, NotBefore<ResourceRendererInfo>, NotBefore<WithResourceAnimationInfo>, NotBefore<WeatherOverlayInfo>
 {
 	public override object Create(ActorInitializer init) => new Stage(init.World);
@@ -29,6 +29,7 @@ public sealed class Stage : ITick, IWorldLoaded
 		this.world = world;
 		hasBots = world.LobbyInfo.Clients.Any(client => client.IsBot);
 		Reseed();
+		Scripts.AddMissionLabel(Game.ModData);
 	}
 
 	public void WorldLoaded(World w, WorldRenderer wr) => Reseed();
@@ -53,7 +54,7 @@ public sealed class Stage : ITick, IWorldLoaded
 			state[i] = (uint)(z >> 32);
 		}
 
-		// At 0 the generator would first stir the whole state.
+		// At position 0 the Mersenne Twister would first regenerate its whole state, which is slow.
 		Internals.Position(world.LocalRandom) = 1;
 	}
 }

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...arrays import raw
 from ...engine import Game, Rules, Seat
-from ...errors import EngineError, InputError
+from ...errors import EngineError, InputError, unknown
 from ...frame import FRAME
 from ...maps import GameMap, map_name
 from ...orders import MAX_ORDERS, ORDERS
@@ -32,6 +32,19 @@ from .venue import Venue
 _SPEEDUP = "OPENRA_LEAGUE_TEST_SPEEDUP"
 _ELSEWHERE = "remote"
 """The opponent's `stock_bot`, which tells an env that the engine plays that seat."""
+_FACTIONS = {
+    "allies": "RandomAllies",
+    "soviet": "RandomSoviet",
+    **{country: country for country in ("england", "france", "germany", "russia", "ukraine")},
+}
+"""The lobby's name for each side and country."""
+
+
+def lobby_faction(name: str) -> str:
+    """The lobby's name for a side, such as `allies`, or for a country."""
+    if (key := name.strip().lower()) not in _FACTIONS:
+        raise unknown("faction", name, _FACTIONS)
+    return _FACTIONS[key]
 
 
 @dataclass(frozen=True)
@@ -40,10 +53,14 @@ class Start:
 
     game: Game
     seat: int
-    """The agent's."""
+    """The agent's seat."""
     opponent: str
-    """Its lobby name, or `openra:NAME` for a stock bot."""
+    """The opponent's lobby name, or `openra:NAME` for a stock bot."""
     title: str
+    country: str
+    """The country that the agent plays."""
+    departures: tuple[str, ...]
+    """Each way in which the game differs from a league game, such as `Crates is Enabled, not Disabled`."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +68,7 @@ class Ending:
     error: str | None
     """Why the game has no result."""
     refused: bool
-    """The cause is something that the user gave or set up."""
+    """Whether the cause is the user's input or setup."""
     in_sync: bool
 
 
@@ -71,11 +88,13 @@ class NetworkEngine:
         self.ending: Ending | None = None
         self.replay: bytes | None = None
         """The `.orarep` file, once the engine is closed, if a game began."""
+        self.forfeit = False
+        """Whether the opponent lost by leaving the game."""
         self._port: int | None = None
         self._start: Start | None = None
         self._frame: bytes | None = None
         self._connected = self._beaten = False
-        # OpenRA saves its settings and its replay there.
+        # OpenRA saves its settings and its replay in this folder.
         self._support = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         launch = openra_launch(self._install, Path(self._support.name))
         self._worker = Worker(launch, host_config(rules, frames=self.art.frames, network=True))
@@ -87,8 +106,8 @@ class NetworkEngine:
     def build(self) -> str:
         return engine_build(self._install, self.art)
 
-    def enter(self, venue: Venue, player: str, map: str | None) -> Venue:
-        """Open or join the lobby. Returns the venue with the port that it has."""
+    def enter(self, venue: Venue, player: str, map: str | None, faction: str | None) -> Venue:
+        """Open or join the lobby, and return the venue with its port. `faction` is from `lobby_faction`."""
         folders = stock_folder(self._install), *user_map_folders(self._install)
         request = {
             "host": venue.hosting,
@@ -98,6 +117,7 @@ class NetworkEngine:
             "name": f"(bot) {short_name(player)}",
             "map": map and read_catalog(self._install).find(map).file,
             "map_folders": [str(folder) for folder in folders],
+            "faction": faction,
             "speedup": int(os.environ.get(_SPEEDUP, 1)),
         }
         self._connected = True
@@ -115,7 +135,7 @@ class NetworkEngine:
         return self._map
 
     def start(self, slot: int, game: Game) -> None:
-        """`game` is the lobby's own, which has begun already."""
+        """Wait for the first Frame. The lobby has already started `game`."""
         self._next_frame()
 
     def step(self, active: NDArray[np.bool_]) -> dict[int, str]:
@@ -170,7 +190,7 @@ class NetworkEngine:
                     self._begin(news)
                 case "frame":  # an agent that is late sees only the newest
                     self._frame = base64.b64decode(news["bytes"])
-                    self._beaten = news["opponent_lost"]
+                    self._beaten, self.forfeit = news["opponent_lost"], news["forfeit"]
                 case "ended":
                     self.ending = Ending(news["error"], news["refused"], news["in_sync"])
 
@@ -183,7 +203,8 @@ class NetworkEngine:
         )
         other = news["players"][1 - own]
         opponent = f"openra:{other['bot']}" if other["bot"] else other["name"]
-        self._start = Start(Game(self._map.name, news["seed"], (first, second)), own, opponent, title)
+        game = Game(self._map.name, news["seed"], (first, second))
+        self._start = Start(game, own, opponent, title, news["country"], tuple(news["departures"]))
 
     def _next_frame(self) -> bool:
         while self._frame is None and self.ending is None:

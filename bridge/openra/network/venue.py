@@ -1,7 +1,7 @@
 """Where a network game takes place."""
 
 import ipaddress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -9,7 +9,7 @@ from ...errors import InputError
 
 LOOPBACK = "127.0.0.1"
 PORT = 1234
-"""OpenRA's usual one."""
+"""OpenRA's usual port."""
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,14 @@ class Venue:
     hosting: bool
     address: str
     port: int
-    password: str = ""
+    password: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        # OpenRA's handshake holds the password on one line, and drops the spaces around it.
+        password = self.password.strip()
+        if self.password and not (password and password.isprintable()):
+            raise InputError("a password must be one line of printable text, and not only spaces")
+        vars(self).update(password=password)
 
     @classmethod
     def host(cls, port: int = PORT, listen: str = LOOPBACK, password: str = "") -> Self:
@@ -41,11 +48,12 @@ class Venue:
                 return cls(False, parts.hostname, parts.port or PORT, password)
         except ValueError:
             pass
-        raise InputError(f"cannot join {server!r}: write HOST:PORT, such as {LOOPBACK}:{PORT}")
+        # The text is not repeated, because it may be a URL with the password in it.
+        raise InputError(f"cannot join that address: write HOST:PORT, such as {LOOPBACK}:{PORT}")
 
     @property
     def everywhere(self) -> bool:
-        """It listens on all of this machine's addresses."""
+        """Whether it listens on all of this machine's addresses."""
         return self.hosting and ipaddress.ip_address(self.address).is_unspecified
 
     def __str__(self) -> str:

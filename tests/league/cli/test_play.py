@@ -13,26 +13,28 @@ from pathlib import Path
 
 import protocol
 import pytest
+from fake_launch import eventually
 from lobby import Agent, Person
-from own_maps import as_archive, edited
+from own_maps import as_archive, edited, scripted
 from stand_in import watch, write_content
 
 from openra_league.evaluation.results.tables import read_results
 
 pytestmark = pytest.mark.openra
 HOST = ("--port", 0)
+UKRAINE = ("--faction", "Ukraine")
 
 
 def test_the_agent_beats_a_person_in_sync_and_the_result_and_replay_are_kept(running, user, workplace):
-    agent = running(Agent("bot:rush", *HOST, "--map", "Ore Lord", "--results", "people.csv"))
+    agent = running(Agent("bot:rush", *HOST, "--map", "Ore Lord", "--results", "people.csv", *UKRAINE))
     person = running(Person(user, agent.port()))
     lobby = person.finds_agent("Ready")
     assert [(each["name"], each["admin"]) for each in lobby["clients"]] == [
         ("(bot) rush", False),
         ("Ann", True),
     ]
-    person.does("faction 0 ukraine", "faction 1 france", "spawn 0 2", "option startingcash 10000")
-    person.hears("Starting Cash")
+    person.does("faction 1 france", "spawn 0 2", "option startingcash 10000", "option startingcash 5000")
+    person.hears("5000")
     person.starts()
     over, (status, result) = person.sees("over"), agent.result()
     assert (over["in_sync"], over["state"]) == (True, "Lost")
@@ -108,20 +110,74 @@ def test_the_next_guest_is_admin_after_one_has_left_and_may_watch_a_stock_bot_pl
     assert second.sees("over")["defeat"] == result["ticks"] + 1 and result["in_sync"]
 
 
-def test_a_person_who_leaves_gives_no_result_but_a_replay(running, user, workplace):
+def test_a_game_under_other_rules_is_not_rated_and_both_sides_are_told_why(running, user, workplace):
+    agent = running(Agent("bot:idle", *HOST, "--results", "people.csv", "--faction", "allies"))
+    person = running(Person(user, agent.port()))
+    person.finds_agent("Ready")
+    person.does("map Sidestep", "option gamespeed fastest", "handicap 1 10", "option fog False")
+    person.hears("Fog of War")
+    person.starts()
+    told = person.hears("counts for no rating")["text"]
+    person.sees("tick")
+    person.does("surrender")
+    status, result = agent.result()
+    assert (status, result["outcome"]) == (0, "win") and result["country"] in ("england", "france", "germany")
+    assert result["departures"] == [
+        "Fog of War is Disabled, not Enabled",
+        "Game Speed is Fastest, not Normal",
+        "Ann has a handicap of 10%",
+    ]
+    assert all(each in told and each in agent.said for each in result["departures"])
+    assert "not rated" in agent.said and not (workplace / "people.csv").exists()
+
+
+def test_the_agent_is_not_ready_if_the_map_gives_it_another_faction(running, workplace):
+    def locked(text):
+        return text.replace("Faction: Random", "Faction: russia\n\t\tLockFaction: True")
+
+    arena = as_archive(workplace / "arena.oramap", edited(change=locked))
+    agent = running(Agent("bot:idle", *HOST, "--map", arena, "--faction", "allies"))
+    agent.says("Not ready: my slot does not have the faction")
+
+
+def test_a_script_plays_in_sync_and_its_error_fails_the_game(running, user, tmp_path):
+    script = """
+    WorldLoaded = function()
+        UserInterface.SetMissionText("Hold on")
+        Trigger.AfterDelay(50, function()
+            local player = Player.GetPlayer("Multi0")
+            Actor.Create("e1", true, { Owner = player, Location = Map.RandomCell() })
+        end)
+        Trigger.AfterDelay(300, function() Missing() end)
+    end
+    """
+    arena = as_archive(user / "maps/ra/release-20250330/scripted.oramap", scripted(script))
+    try:
+        agent = running(Agent("bot:idle", *HOST, "--map", arena))
+        person = running(Person(user, agent.port()))
+        person.starts()
+        status, result = agent.result()
+    finally:
+        arena.unlink()
+    assert (status, result["outcome"], result["in_sync"]) == (1, "failed", True)
+    assert re.match("the map's script failed at tick .*'Missing'", result["error"]) and result["ticks"] > 250
+    assert result["departures"] == ["the map has rules of its own"]
+
+
+def test_a_person_who_leaves_loses_and_is_rated(running, user, workplace):
     agent = running(Agent("bot:idle", *HOST, "--results", "people.csv"))
     person = running(Person(user, agent.port()))
     person.starts()
     person.sees("tick", lambda event: event["tick"] > 200)
     person.process.kill()
     status, result = agent.result()
-    assert (status, result["outcome"], result["in_sync"]) == (1, "failed", True)
-    assert "opponent left" in agent.said and not (workplace / "people.csv").exists()
+    assert (status, result["outcome"], result["forfeit"], result["departures"]) == (0, "win", True, [])
+    assert (workplace / "people.csv").read_text().splitlines()[1:] == ["bot:idle,Ann,1,openra"]
     assert [str(path) for path in workplace.glob("*.orarep")] == [result["replay"]]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="freezes a process")
-def test_a_person_who_freezes_is_counted_down_and_dropped(running, user):
+def test_a_person_who_freezes_as_the_game_begins_is_dropped_and_does_not_lose(running, user):
     agent = running(Agent("bot:idle", *HOST, speedup=1))
     person = running(Person(user, agent.port(), hurry=False))
     person.starts()
@@ -141,18 +197,31 @@ def test_other_build_ups_lose_sync_and_both_sides_say_so(running, tmp_path):
     assert "lost sync" in agent.said and not person.sees("over")["in_sync"]
 
 
-def test_a_guest_is_told_when_the_host_is_stopped_and_both_keep_their_replays(running, user):
-    host = running(Agent("bot:idle", *HOST))
-    guest = running(Agent("bot:idle", "--join", f"127.0.0.1:{host.port()}"))
+@pytest.mark.parametrize("killed", [False, True], ids=["ctrl-c", "kill"])
+def test_a_host_that_is_stopped_loses_and_nothing_that_is_left_holds_the_password(
+    running, user, workplace, killed
+):
+    password = "sesame-4711"
+    (scratch := workplace / "scratch").mkdir()
+    environment = {"OPENRA_LEAGUE_PASSWORD": f"{password}\r\n", "TMPDIR": str(scratch)}
+    host = running(Agent("bot:idle", *HOST, environment=environment))
+    guest = running(Agent("bot:idle", "--join", f"127.0.0.1:{host.port()}", environment=environment))
     host.says("game has started")
-    time.sleep(1)
-    host.process.send_signal(signal.SIGINT)
-    results = [each.result() for each in (host, guest)]
-    assert [(status, result["outcome"]) for status, result in results] == [(1, "failed")] * 2
-    assert "I am leaving" in guest.said
-    assert [seen["in_sync"] for seen in watch(user, *(result["replay"] for _, result in results))] == [
-        True
-    ] * 2
+    # OpenRA writes a replay as the game goes on, so its size shows that the opening seconds are over.
+    assert eventually(
+        lambda: sum(path.stat().st_size > 30_000 for path in scratch.rglob("*.orarep")) == 2, 120
+    )
+    host.process.kill() if killed else host.process.send_signal(signal.SIGINT)
+    (_, stopped), (status, won) = host.result(), guest.result()
+    assert (status, won["outcome"], won["forfeit"]) == (0, "win", True)
+
+    files = [path for path in workplace.rglob("*") if path.is_file()]
+    assert sum(path.suffix == ".orarep" for path in files) == 2
+    assert not [path for path in files if password.encode() in path.read_bytes()]
+    assert password not in f"{host.said}{guest.said}{stopped}{won}"
+    if not killed:
+        assert stopped["outcome"] == "failed" and "I am leaving" in guest.said
+        assert [seen["in_sync"] for seen in watch(user, stopped["replay"], won["replay"])] == [True, True]
 
 
 def test_a_port_in_use_and_a_port_with_no_server_are_refused(command, user):

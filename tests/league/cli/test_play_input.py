@@ -29,12 +29,21 @@ def test_a_venue_is_on_loopback_unless_another_address_is_named():
         (("bot:idle", "--opponent", "Ann"), "--results"),
         (("bot:idle", "--results", "no/such.csv"), "a folder that exists"),
         (("bot:idle", "--map", "maps/gone.oramap"), "cannot read the map"),
+        (("bot:idle", "--faction", "spain"), "ukraine"),
+        (("bot:idle", "--password", "two\nlines"), "one line"),
         (("openra:normal",), "OpenRA's own"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(command, arguments, message):
     run = command("play", *arguments)
     assert run.status == 2 and message in run.err
+
+
+def test_no_repr_and_no_error_repeats_the_password(command):
+    assert "sesame" not in repr([Venue.host(password="sesame"), Venue.join("localhost", "sesame")])
+    for arguments in (("--join", "ann:sesame@localhost:1234"), ("--password", "sesame\tseed")):
+        run = command("play", "bot:idle", *arguments)
+        assert run.status == 2 and "sesame" not in run.out + run.err
 
 
 def test_an_agent_decides_as_often_as_it_did_in_training(monkeypatch):

@@ -6,11 +6,12 @@ namespace OpenRALeague;
 
 /// <param name="Host">Whether to listen on the address, rather than join it.</param>
 /// <param name="Map">The file of the lobby's first map, or of one more that the lobby may choose. It may be null.</param>
+/// <param name="Faction">The lobby's name for the faction that the agent is to play, or null for any.</param>
 /// <param name="Speedup">For tests: how many times faster than real time. The game then also waits for the agent.</param>
-sealed record Venue(bool Host, string Address, int Port, string Password, string Name, string Map, string[] MapFolders, int Speedup);
+sealed record Venue(bool Host, string Address, int Port, string Password, string Name, string Map, string[] MapFolders, string Faction, int Speedup);
 
 /// <summary>The network game cannot go on, for the reason in the message.</summary>
-/// <param name="refused">Something that the user gave or set up is at fault.</param>
+/// <param name="refused">Whether the cause is the user's input or setup.</param>
 sealed class StopException(string reason, bool refused = false) : Exception(reason)
 {
 	public bool Refused => refused;
@@ -19,8 +20,11 @@ sealed class StopException(string reason, bool refused = false) : Exception(reas
 /// <summary>An ordinary OpenRA client. It has a thread of its own, so that the game keeps time while the agent thinks.</summary>
 sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 {
-	/// <summary>Milliseconds. A server drops a silent client after 60 seconds, which lets the game go on.</summary>
+	/// <summary>Timeouts in milliseconds. A stall may last 60 seconds, after which a server drops the silent client and the game goes on.</summary>
 	const int HandshakePatience = 15_000, StallPatience = 90_000, Farewell = 5_000;
+
+	/// <summary>After standing still for this long, the agent may itself be the client that the server dropped.</summary>
+	static readonly TimeSpan LongestAbsence = TimeSpan.FromSeconds(30);
 
 	OrderManager manager;
 	NetworkConnection connection;
@@ -30,6 +34,8 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 	NetworkGame game;
 	long progressed;
 	int linesRead;
+	DateTime? lastExchange;
+	bool wasAbsent;
 
 	string Where => $"{(venue.Address.Contains(':') ? $"[{venue.Address}]" : venue.Address)}:{venue.Port}";
 
@@ -50,7 +56,7 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 			stop = error as StopException ?? new StopException($"OpenRA failed: {error}");
 		}
 
-		// Once a side is beaten, only a loss of sync can undo the result.
+		// Once the game is decided, only a loss of sync can undo the result.
 		var inSync = manager?.IsOutOfSync != true;
 		var reason = game?.Decided == true && inSync ? null : stop?.Message;
 		try
@@ -70,7 +76,7 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 		shelf = new MapShelf(runtime.Maps, venue.MapFolders, venue.Map);
 		try
 		{
-			server = venue.Host ? new LobbyServer(runtime.Mod, shelf, venue) : null;
+			server = venue.Host ? new LobbyServer(runtime.Mod, shelf, venue, config) : null;
 		}
 		catch (SocketException error)
 		{
@@ -80,7 +86,7 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 
 		manager = Game.JoinServer(server?.Target ?? new ConnectionTarget(venue.Address, venue.Port), venue.Password);
 		connection = (NetworkConnection)manager.Connection;
-		guest = new LobbyGuest(manager, shelf, mail, venue.Host);
+		guest = new LobbyGuest(manager, shelf, mail, venue);
 		progressed = Game.RunTime;
 		Game.AfterGameStart += () => progressed = Game.RunTime;
 	}
@@ -91,7 +97,7 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 		if (manager.IsOutOfSync)
 			throw new StopException($"the game lost sync at tick {manager.World.WorldTick}; both sides need the same OpenRA, and the same original content");
 		if (manager.World?.IsGameOver == true)
-			throw new StopException("the map ended the game with no side beaten");
+			throw new StopException(Scripts.Failure(manager.World));
 		if (mail.Leaving)
 			throw new StopException("the agent was stopped");
 		if (!guest.Seated && waited > HandshakePatience)
@@ -110,10 +116,10 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 		else
 			manager.LastTickTime.AdvanceTickTime(Game.RunTime);
 
-		// Read first: whatever came before the end of the connection has then been received.
+		// The state is read before receiving, so that no packet is missed when the connection has ended.
 		var lost = connection.ConnectionState == ConnectionState.NotConnected;
 		Game.PerformDelayedActions();
-		manager.TickImmediate();
+		Exchange();
 		Relay();
 		if (!manager.GameStarted)
 		{
@@ -125,17 +131,41 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 
 		game ??= guest.Objection() is { } objection
 			? throw new StopException($"the game was started, but {objection}", true)
-			: new NetworkGame(manager, mail, config.DecisionTicks, shelf.FileOf(manager.World.Map.Uid), hurry);
+			: new NetworkGame(manager, mail, config, shelf.FileOf(manager.World.Map.Uid), hurry);
 		if (game.Tick())
 			progressed = Game.RunTime;
 		else if (lost)
+		{
+			if (!wasAbsent)
+				game.ServerClosed();
 			throw Lost();
+		}
 		else if (hurry)
 		{
-			// The server holds what it has to send until it hears from us, or for 100 ms.
+			// The server waits up to 100 ms for a packet from us before it sends, so an empty packet hurries it.
 			Thread.Sleep(1);
 			manager.Connection.SendImmediate([]);
 		}
+	}
+
+	/// <summary>
+	/// Sends and receives packets. OpenRA writes all that a client sends into its replay, and the handshake holds
+	/// the lobby's password, so the handshake is sent past the recorder. A replay plays without it.
+	/// </summary>
+	void Exchange()
+	{
+		var unsent = Internals.UnsentImmediateOrders(manager);
+		while (unsent.Find(order => order.Type == OrderType.Handshake) is { } handshake)
+		{
+			unsent.Remove(handshake);
+			Internals.SendUnrecorded(connection, new OrderPacket([handshake]).Serialize(0));
+		}
+
+		manager.TickImmediate();
+
+		// This is the wall clock because it goes on while the machine sleeps.
+		wasAbsent |= manager.GameStarted && DateTime.UtcNow - lastExchange > LongestAbsence;
+		lastExchange = manager.GameStarted ? DateTime.UtcNow : null;
 	}
 
 	StopException Lost()
@@ -175,7 +205,7 @@ sealed class Client(Runtime runtime, Config config, Venue venue, Mailbox mail)
 		while (Game.RunTime < until && connection.ConnectionState == ConnectionState.Connected && Company())
 		{
 			Thread.Sleep(20);
-			manager.TickImmediate();
+			Exchange();
 			if (manager.World?.IsGameOver == true)
 				game?.Advance();
 		}

@@ -13,9 +13,9 @@ sealed class LobbyServer : IDisposable
 {
 	readonly Server server;
 
-	public LobbyServer(ModData mod, MapShelf shelf, Venue venue)
+	public LobbyServer(ModData mod, MapShelf shelf, Venue venue, Config config)
 	{
-		LobbyAdmin.Shelf = shelf;
+		(LobbyAdmin.Shelf, LeagueRules.Config) = (shelf, config);
 		var settings = new ServerSettings
 		{
 			Name = $"{venue.Name} of openra-league",
@@ -28,7 +28,7 @@ sealed class LobbyServer : IDisposable
 			FloodLimitJoinCooldown = 0,
 		};
 
-		// The other types put no delay on orders, or run the client's delayed actions on the server's thread.
+		// The other types of server put no delay on orders, or run the client's delayed actions on the server's thread.
 		server = new Server([new IPEndPoint(IPAddress.Parse(venue.Address), venue.Port)], settings, mod, ServerType.Multiplayer);
 		Target = server.GetEndpointForLocalConnection();
 		Port = Target.GetConnectEndPoints().First().Port;
@@ -50,7 +50,7 @@ public sealed class LobbyAdmin : ServerTrait, IInterpretCommand, IClientJoined, 
 
 	Session.Client guest;
 
-	// It comes before LobbyCommands, which goes on to change the map.
+	// This runs before LobbyCommands changes the map, so that OpenRA knows the map by then.
 	public bool InterpretCommand(Server server, Connection conn, Session.Client client, string cmd)
 	{
 		if (cmd.Split(' ') is ["map", var uid])
@@ -78,7 +78,7 @@ public sealed class LobbyAdmin : ServerTrait, IInterpretCommand, IClientJoined, 
 		}
 	}
 
-	// Clients are no longer told, so the guest goes on running any stock bot.
+	// The clients are not told of this change, so the guest's game goes on running any stock bot.
 	public void GameStarted(Server server) => Appoint(server, server.LobbyInfo.NonBotClients.First());
 
 	static void Appoint(Server server, Session.Client admin) => server.LobbyInfo.Clients.ForEach(client => client.IsAdmin = client == admin);

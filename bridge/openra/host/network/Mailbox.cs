@@ -5,10 +5,10 @@ using System.Threading;
 
 namespace OpenRALeague;
 
-/// <summary>All that passes between the Client's thread and the agent.</summary>
+/// <summary>The queues through which the Client's thread and the agent talk.</summary>
 sealed class Mailbox
 {
-	/// <summary>Milliseconds. The agent's side hears this often that nothing has happened, and so never seems hung.</summary>
+	/// <summary>A poll returns after this many milliseconds even with no news, so that the worker is never taken for hung.</summary>
 	const int LongestWait = 200;
 
 	readonly BlockingCollection<object> news = [];
@@ -32,7 +32,7 @@ sealed class Mailbox
 	public OrderRecord[] TakeOrders(bool wait) => orders.TryTake(out var given, wait ? LongestWait : 0) ? given : null;
 }
 
-/// <summary>What network/engine.py calls.</summary>
+/// <summary>The methods that network/engine.py calls.</summary>
 public sealed partial class Host
 {
 	readonly Mailbox mail = new();
@@ -44,7 +44,7 @@ public sealed partial class Host
 		return "";
 	}
 
-	/// <summary>One step's orders, in base 64.</summary>
+	/// <summary>Takes one step's orders, in base 64.</summary>
 	public string Give(string orders)
 	{
 		mail.Give(Convert.FromBase64String(orders));

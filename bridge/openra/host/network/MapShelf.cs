@@ -8,7 +8,7 @@ sealed class MapShelf(MapLibrary library, string[] folders, string given)
 
 	public MapPreview Given => library.Open(given);
 
-	/// <summary>Makes the map known to OpenRA. Null if it is not here, or does not open.</summary>
+	/// <summary>Makes the map known to OpenRA. Returns null if it is not here, or does not open.</summary>
 	public MapPreview Find(string uid)
 	{
 		try
@@ -17,12 +17,12 @@ sealed class MapShelf(MapLibrary library, string[] folders, string given)
 		}
 		catch (Exception)
 		{
-			// OpenRA has no one type of exception for a broken map.
+			// OpenRA throws many types of exception for a broken map.
 			return null;
 		}
 	}
 
-	/// <summary>It looks again for a map that it does not know, as the user may just have installed it.</summary>
+	/// <summary>Returns a map's file, or null. The folders are searched again for an unknown map, as the user may just have installed it.</summary>
 	public string FileOf(string uid)
 	{
 		lock (files)

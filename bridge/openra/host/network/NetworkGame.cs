@@ -3,9 +3,12 @@ using OpenRA.Network;
 
 namespace OpenRALeague;
 
-/// <summary>The agent's side of a network game. Only its own Frames are ever written. Seats go by spawn point.</summary>
+/// <summary>The agent's side of a network game. Only its own Frames are ever written. Seats are numbered by spawn point.</summary>
 sealed class NetworkGame
 {
+	/// <summary>An opponent who is gone within these five seconds never got to play, as when its game fails to load.</summary>
+	const int OpeningTicks = 125;
+
 	readonly OrderManager manager;
 	readonly World world;
 	readonly Mailbox mail;
@@ -21,18 +24,23 @@ sealed class NetworkGame
 	bool unanswered;
 	int? lastFrame;
 
-	public NetworkGame(OrderManager manager, Mailbox mail, int decisionTicks, string mapFile, bool waitsForAgent)
+	public NetworkGame(OrderManager manager, Mailbox mail, Config config, string mapFile, bool waitsForAgent)
 	{
-		(this.manager, world, this.mail, this.decisionTicks, this.waitsForAgent) = (manager, manager.World, mail, decisionTicks, waitsForAgent);
+		(this.manager, world, this.mail, decisionTicks, this.waitsForAgent) = (manager, manager.World, mail, config.DecisionTicks, waitsForAgent);
 		players = [.. world.Players.Where(player => player.Playable && !player.NonCombatant).OrderBy(player => player.SpawnPoint)];
 		own = Array.IndexOf(players, world.LocalPlayer);
 		roll = new Roll(world, players);
 		courier = new NetworkCourier(manager);
 		seat = new Seat(own, roll, Derrick.AllOf(world), courier);
 
-		// Kills are counted by the victim's owner.
+		// The victim's Ledger counts each kill, so the opponent's is needed too.
 		theirs = Opponent.PlayerActor.Trait<Ledger>();
 		theirs.Open(roll, world.LocalPlayer);
+
+		var map = MapExport.Of(mapFile, world, players);
+		var departures = LeagueRules.Departures(config, world, players, map).ToList();
+		if (departures.Count > 0)
+			manager.IssueOrder(Order.Chat($"This game counts for no rating: {string.Join("; ", departures)}."));
 
 		var options = world.LobbyInfo.GlobalSettings;
 		mail.Post(new
@@ -41,17 +49,19 @@ sealed class NetworkGame
 			Seat = own,
 			Latency = world.GameSpeed.OrderLatency * options.NetFrameInterval + 1,
 			Seed = options.RandomSeed & int.MaxValue,
-			Map = MapExport.Of(mapFile, world, players),
+			Map = map,
+			Departures = departures,
+			Country = world.LocalPlayer.Faction.InternalName,
 			Players = players.Select(player => new { Name = player.PlayerName, Bot = player.BotType, Faction = Seat.FactionOf(player), player.Handicap }).ToList(),
 		});
 	}
 
-	/// <summary>A side has been beaten, and the agent has been told.</summary>
+	/// <summary>Whether a side has been beaten or has forfeited, and the agent has been told.</summary>
 	public bool Decided { get; private set; }
 
 	Player Opponent => players[1 - own];
 
-	/// <summary>False while another client's orders are awaited.</summary>
+	/// <summary>Gives the agent's orders and runs one tick. Returns false while another client's orders are awaited.</summary>
 	public bool Tick()
 	{
 		while (mail.TakeOrders(wait: unanswered && waitsForAgent) is { } orders)
@@ -72,7 +82,7 @@ sealed class NetworkGame
 		return true;
 	}
 
-	/// <summary>A tick without the agent. The world must keep up with the frames, as each of them sends its hash.</summary>
+	/// <summary>Runs one tick without the agent. The world must tick with every network frame, because each frame sends a sync hash.</summary>
 	public bool Advance()
 	{
 		if (!manager.TryTick())
@@ -86,25 +96,50 @@ sealed class NetworkGame
 		return true;
 	}
 
+	/// <summary>A server that is not dedicated runs inside the game of client 0, and closes when that client leaves.</summary>
+	public void ServerClosed()
+	{
+		if (!world.LobbyInfo.GlobalSettings.Dedicated && Opponent.ClientIndex == 0)
+			OpponentLeft();
+	}
+
+	/// <summary>To leave a game is to lose it. A stock bot does not forfeit when the person who ran it leaves.</summary>
+	void OpponentLeft()
+	{
+		if (Decided || Opponent.IsBot || world.WorldTick <= OpeningTicks)
+			return;
+
+		Decided = true;
+		PostFrame(forfeit: true);
+	}
+
+	void PostFrame(bool forfeit)
+	{
+		roll.Sweep(1 - own);
+		seat.Write(ref frame[0]);
+		frame[0].Won |= forfeit;
+		var opponentLost = forfeit || Seat.Beaten(Opponent, world.LocalPlayer);
+		mail.Post(new { What = "frame", Bytes = MemoryMarshal.AsBytes(frame.AsSpan()).ToArray(), OpponentLost = opponentLost, Forfeit = forfeit });
+		unanswered = !Decided;
+	}
+
 	void Report(bool ticked)
 	{
 		seat.Ledger.Audit();
 		theirs.Audit();
-		Decided = Array.Exists(players, player => player.WinState == WinState.Lost);
+		Decided = Seat.Decided(players);
 		if (Decided || (ticked && (world.WorldTick - Seat.SetupTicks) % decisionTicks == 0))
-		{
-			roll.Sweep(1 - own);
-			seat.Write(ref frame[0]);
-			mail.Post(new { What = "frame", Bytes = MemoryMarshal.AsBytes(frame.AsSpan()).ToArray(), OpponentLost = Opponent.WinState == WinState.Lost });
-			unanswered = !Decided;
-		}
+			PostFrame(forfeit: false);
 
-		// Its last orders, a surrender perhaps, may still be on their way.
+		// The last orders of an opponent who has left may still be on their way, so the game runs on for a few frames.
 		var client = world.LobbyInfo.ClientWithIndex(Opponent.ClientIndex);
 		if (world.LobbyInfo.ClientWithIndex(client.IsBot ? client.BotControllerClientIndex : client.Index).State == Session.ClientState.Disconnected)
 			lastFrame ??= manager.NetFrameNumber + 2 * world.GameSpeed.OrderLatency + 1;
 		if (!Decided && manager.NetFrameNumber > lastFrame)
-			throw new StopException($"the opponent left at tick {world.WorldTick} without surrendering");
+		{
+			OpponentLeft();
+			throw new StopException(Opponent.IsBot ? "the person who ran the stock bot left" : "the opponent left as the game began");
+		}
 	}
 }
 
@@ -134,7 +169,7 @@ sealed class NetworkCourier : ICourier
 			ledger.Totals.Executed++;
 	}
 
-	/// <summary>To be called once the order that arrived last has been resolved.</summary>
+	/// <summary>Counts the last order that arrived as executed if it took effect. Call it after that order has been resolved.</summary>
 	public void Settle()
 	{
 		if (tookEffect?.Invoke() == true)
@@ -142,7 +177,7 @@ sealed class NetworkCourier : ICourier
 		tookEffect = null;
 	}
 
-	// Orders come back in the order sent, but for those whose actor is gone.
+	// Orders come back in the order in which they were sent, except that those whose actor is gone never arrive.
 	void Arrive(int client, Order order)
 	{
 		Settle();
