@@ -1,6 +1,7 @@
 """Turning a name such as `bot:rush`, `DIR@NAME` or `py:module:name` into a Player."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -67,6 +68,10 @@ def load_player(
     path = Path(text).expanduser()
     if path.is_file() and path.suffix.lower() == SCRIPT_SUFFIX:
         return read_script(path).player(path.stem)
+    if path.is_file() and path.suffix.lower() == ".py":
+        classes = re.findall(rb"^class +([A-Za-z]\w*)", read_bytes(path), re.MULTILINE)
+        policy = classes[0].decode() if len(classes) == 1 else "NAME"
+        raise InputError(f"{path} is Python source; name the Policy in it, as in py:{path}:{policy}")
     if path.is_file():
         return file_player(path, path.stem, greedy)
     if is_season(path):

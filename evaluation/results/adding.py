@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...bridge.archives import STREAMS, ZIP, read_unpacked
 from ...bridge.errors import InputError
-from ...bridge.text import UNDECODED, decode, unicode_form
+from ...bridge.text import UNDECODED, decode, encoding_of
 from . import cells
 from .columns import OWN, key, own_arrangement
 from .delimited import ADVICE, Table, find_table
@@ -50,11 +50,14 @@ class ResultsTable:
         # Excel needs the BOM to read a new file as UTF-8.
         lead = "\ufeff" * (not data) + "\n" * (text[-1:] not in ("", "\n")) + _NEW * (not text.strip())
         row = self._row(text + lead, {"a": a, "b": b, "engine": engine}, score)
-        if not row.isascii() and UNDECODED.search(text):
+        codec = _codec_without_bom(data)
+        fits = not UNDECODED.search(text) and (
+            codec != "cp1252" or row.encode(codec, "ignore").decode(codec) == row
+        )
+        if not (fits or row.isascii()):
             raise InputError(
                 f"{self.path} is not in the encoding UTF-8; save it as CSV UTF-8, and add this row: {row}"
             )
-        codec = _codec_without_bom(data)
         ends = re.search(b"|".join(end.encode(codec) for end in ("\r\n", "\n", "\r")), data)
         return f"{lead}{row}\n".replace("\n", ends[0].decode(codec) if ends else "\n").encode(
             codec, "backslashreplace"
@@ -88,7 +91,7 @@ def _names_winners(table: Table, column: int) -> bool:
 
 def _codec_without_bom(data: bytes) -> str:
     """The codec that continues `data` in the same byte order."""
-    codec = codecs.lookup(unicode_form(data) or "utf-8").name.removesuffix("-sig")
+    codec = codecs.lookup(encoding_of(data)).name.removesuffix("-sig")
     if codec in ("utf-16", "utf-32"):
         return codec + ("-be" if data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le")
     return codec

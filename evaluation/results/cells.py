@@ -29,7 +29,7 @@ def check_decoded(cell: str) -> None:
     if UNDECODED.search(cell):
         raise ValueError(
             f"cannot read {UNDECODED.sub('?', cell[:40])!r}, as the file has another encoding. Save it as "
-            "UTF-8, or name it: --encoding cp1252 (Western, Latin-1), cp1251 (Cyrillic), shift_jis or another"
+            "UTF-8, or name it: --encoding cp1251 (Cyrillic), shift_jis, cp1252 (Western) or another"
         )
 
 

@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from ...agents.checkpoint import SUFFIX
 from ...agents.player import Player
-from ...agents.storage import DamagedFileError, read_bytes
+from ...agents.storage import DamagedFileError
 from ...bridge.engine import EngineName
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
@@ -195,11 +195,7 @@ class Entrants:
 
 def _is_table(path: Path) -> bool:
     """Whether a file is to be read as results, and not loaded as a player."""
-    if path.suffix.lower() == ".py":
-        classes = re.findall(rb"^class +([A-Za-z]\w*)", read_bytes(path), re.MULTILINE)
-        name = classes[0].decode() if len(classes) == 1 else "NAME"
-        raise InputError(f"{path} is Python source; name the Policy in it, as in py:{path}:{name}")
-    if path.suffix.lower() in (SUFFIX, SCRIPT_SUFFIX):
+    if path.suffix.lower() in (SUFFIX, SCRIPT_SUFFIX, ".py"):
         return False
     # A checkpoint may have any name. A pipe is not looked into, because it can be read only once.
     with suppress(OSError), path.open("rb") if path.is_file() else BytesIO() as file:

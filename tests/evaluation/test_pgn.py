@@ -88,12 +88,9 @@ def test_broken_pgn_is_refused_by_its_line(read, old, new, cause):
         read(FIRST.replace(old, new) + SECOND)
 
 
-def test_latin_1_is_harmless_outside_names_and_is_read_in_them_once_it_is_named(read):
+def test_latin_1_is_read_as_the_standard_has_it(read):
     assert read(FIRST.replace("Cup", "Zürich").replace("e5", "{très bien}").encode("latin-1")) == GAMES[:1]
-    content = FIRST.replace("ash", "Hübner").encode("latin-1")
-    with pytest.raises(InputError, match=r"line 1: .*--encoding"):
-        read(content)
-    assert read(content, encoding="latin-1") == [("Hübner", "elm", 1)]
+    assert read(FIRST.replace("ash", "Hübner").encode("latin-1")) == [("Hübner", "elm", 1)]
 
 
 def test_a_table_with_a_column_of_pgn_is_a_table(read):

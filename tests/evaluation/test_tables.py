@@ -42,7 +42,17 @@ def test_tables_are_read_as_people_save_them(read, content):
     assert read(content) == GAMES
 
 
-FOREIGN = [("Zoë", "cp1252"), ("Ян", "cp1251"), ("Василиса", "cp1251"), ("山田", "shift_jis"), ("王", "gbk")]
+FOREIGN = [
+    ("А", "cp1251"),
+    ("林", "shift_jis"),
+    ("さくら", "shift_jis"),
+    ("김민", "euc_kr"),
+    ("Νίκος", "cp1253"),
+    ("Ян", "cp1251"),
+    ("Василиса", "cp1251"),
+    ("山田", "shift_jis"),
+    ("王", "gbk"),
+]
 
 
 @pytest.mark.parametrize(("name", "encoding"), FOREIGN)
@@ -54,10 +64,11 @@ def test_a_name_in_a_code_page_is_refused_until_the_encoding_is_named(read, name
     assert read(content, encoding=encoding)[-1] == (name, "Bo", 1)
 
 
-@pytest.mark.parametrize("text", ["player_a,player_b,result\nBo,Cy,½-½", "Équipe,Invité,Résultat\nBo,Cy,1"])
-def test_a_result_or_header_in_a_code_page_is_refused_for_its_encoding(read, text):
-    with pytest.raises(InputError, match="--encoding"):
-        read(text.encode("cp1252"))
+@pytest.mark.parametrize(
+    "name", ["Zoë", "Émile", "O’Brien", "Gonçalves Conceição", "Þórður", "Bot – 2", "Šárka"]
+)
+def test_a_western_name_that_excel_saved_needs_no_option(read, name):
+    assert read(f"player_a,player_b,result\n{name},Bo,½-½\n".encode("cp1252")) == [(name, "Bo", 0.5)]
 
 
 def test_a_code_page_does_no_harm_in_a_title_or_an_unused_column(read):

@@ -13,13 +13,13 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("word", ["é", "½", "€uro", "naïve", "José", "“ÿ”"])
 def test_a_file_of_a_few_bytes_keeps_its_letters(saved, word, encoding):
     assert toml_file.read_toml(saved(f"a='{word}'".encode(encoding))) == {"a": word}
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("José", "cp1252"), ("Ян", "cp1251"), ("山田", "shift_jis")])
+@pytest.mark.parametrize(("word", "encoding"), [("Ян", "cp1251"), ("山田", "shift_jis")])
 def test_a_value_in_a_code_page_is_refused_by_its_line(saved, word, encoding):
     with pytest.raises(InputError, match="line 2: the encoding is not UTF-8"):
         toml_file.read_toml(saved(f"# {word}\na = '#{word}'".encode(encoding)))
