@@ -13,7 +13,8 @@ venv_pip() {
 # compiles none, and Python saves a module's bytecode when it first imports it.
 unset PYTHONDONTWRITEBYTECODE
 venv_install() {
-    venv_pip install --quiet --no-compile "$@"
+    # setuptools warns of every editable install, which a user can do nothing about.
+    PYTHONWARNINGS=ignore venv_pip install --quiet --no-compile "$@"
 }
 
 # ensure_venv [EXTRA]: create .venv and install the project, unless pyproject.toml is as it was last time.
@@ -30,6 +31,8 @@ ensure_venv() {
     # SuperSuit is installed without it, and pip is told not to complain of that.
     venv_install --no-warn-conflicts --editable ".${1:+[$1]}" >&2
     venv_install --no-deps "supersuit>=3.11" >&2
+    # Compiling trueskill gives a SyntaxWarning, which would otherwise open the first command's output.
+    "$(venv_bin)/python" -W ignore -c 'import trueskill'
     cp pyproject.toml .venv/installed
     cp pyproject.toml "$stamp"
 }
