@@ -85,7 +85,9 @@ def rank(
     if round_robin and (games is not None or sigma):
         raise InputError("--round-robin fixes the games to play, so it takes neither --games nor --sigma")
     if csv:
-        _check_destination(csv, targets)
+        from ...evaluation.outputs import Output, check_output_file
+
+        check_output_file(csv, "--csv", Output.LEADERBOARD)
     check_clock(move_timeout, ray)
     rules = chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks, latency=latency)
     if games is None:
@@ -134,14 +136,6 @@ def rank(
         raise EngineError(
             f"{len(ranking.errors)} of {ranking.played} games failed, the first with: {ranking.errors[0]}"
         )
-
-
-def _check_destination(csv: Path, targets: list[str]) -> None:
-    from ...evaluation.outputs import check_output_file
-
-    check_output_file(csv, "--csv")
-    if csv.exists() and any(Path(target).exists() and csv.samefile(target) for target in targets):
-        raise InputError(f"--csv would overwrite {csv}, which is being ranked")
 
 
 def _print(ranking: "Ranking", finished: bool, round_robin: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...evaluation.matches.conduct import Conduct
-from ...evaluation.outputs import check_output_file
+from ...evaluation.outputs import Output, check_output_file
 from ...evaluation.ratings.leaderboard import rate
 from ...evaluation.ratings.nash import best_payoffs
 from ...evaluation.ratings.payoffs import worst_opponents
@@ -72,7 +72,7 @@ def standings_json(scores: Scores, conduct: Mapping[str, Conduct], timed: bool) 
 
 def write_standings(path: Path, players: Sequence[Mapping[str, Any]], timed: bool) -> None:
     """`players` are those of `standings_json`."""
-    check_output_file(path, "a leaderboard")
+    check_output_file(path, "a leaderboard", Output.LEADERBOARD)
     columns, rows = _CSV + _CLOCK_CSV * timed, []
     for place, each in enumerate(players, 1):
         worst, times, first = (each[key] or {} for key in ("worst_opponent", "move_seconds", "first_forfeit"))
