@@ -9,8 +9,8 @@ from ..bridge.arrays import Array
 from ..envs.policy import Observations, Policy, sample
 from ..envs.v0 import features as v0_features
 from ..envs.v1 import features as v1_features
-from .scripted.strategies import SPARRING, STRATEGIES, Strategy
-from .scripted.tactics import compile_plan, decide
+from .scripted.v0.strategies import SPARRING, STRATEGIES, Strategy
+from .scripted.v0.tactics import compile_plan, decide
 from .scripted.v1 import presets, strategy, tactics
 
 

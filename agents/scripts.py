@@ -17,9 +17,9 @@ from ..envs.v0 import features as v0_features
 from ..envs.v1 import features as v1_features
 from .bots import BOTS_VERSION, Scripted, ScriptedV1, follow
 from .player import Player, spec_mark
-from .scripted import numbers as v0_numbers
-from .scripted import tactics as v0_tactics
-from .scripted.strategies import SPARRING, STRATEGIES
+from .scripted.v0 import numbers as v0_numbers
+from .scripted.v0 import tactics as v0_tactics
+from .scripted.v0.strategies import SPARRING, STRATEGIES
 from .scripted.v1 import presets
 from .scripted.v1 import strategy as v1_strategy
 from .scripted.v1 import tactics as v1_tactics

@@ -24,7 +24,7 @@ from openra_league.envs.sb3 import MaskableVecEnv, SB3Policy
 from openra_league.envs.v0.features import FEATURES
 from openra_league.evaluation import Match, Player
 from openra_league.league import Observer, SeasonFolder, load_player, load_recipe, run_season
-from openra_league.league.recipe import Recipe
+from openra_league.league.recipes.recipe import Recipe
 from openra_league.league.season.status import Status
 
 CORES = 2

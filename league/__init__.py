@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .backends import open_compute
-    from .folder import SeasonFolder
-    from .play import NetworkGame, Venue
+    from ..evaluation.matches.network_game import NetworkGame, Venue
+    from .compute.backends import open_compute
+    from .files.folder import SeasonFolder
     from .players import load_player
-    from .recipe_file import load_recipe
+    from .recipes.loading import load_recipe
     from .report import write_report
     from .season.run import run_season
     from .season.status import Observer
@@ -33,16 +33,16 @@ __all__ = [
     "write_report",
 ]
 _MODULES = {
-    "NetworkGame": "play",
+    "NetworkGame": ".evaluation.matches.network_game",
     "Observer": "season.status",
     "Ranking": "studies.ranking",
-    "SeasonFolder": "folder",
-    "Venue": "play",
+    "SeasonFolder": "files.folder",
+    "Venue": ".evaluation.matches.network_game",
     "exploit_snapshots": "studies.exploit.run",
     "load_matrix": "studies.ablation",
     "load_player": "players",
-    "load_recipe": "recipe_file",
-    "open_compute": "backends",
+    "load_recipe": "recipes.loading",
+    "open_compute": "compute.backends",
     "run_ablation": "studies.ablation",
     "run_exploit": "studies.exploit.run",
     "run_season": "season.run",

@@ -21,10 +21,10 @@ from ..envs import plugins
 from ..evaluation.game_log import GameLog
 from ..evaluation.ratings.leaderboard import rate
 from ..evaluation.ratings.scores import Scores
-from .folder import SeasonFolder, is_season
-from .script_file import SCRIPT_SUFFIX, read_script
-from .shipped import shipped
-from .sources import kept_name
+from .files.folder import SeasonFolder, is_season
+from .files.script_file import SCRIPT_SUFFIX, read_script
+from .files.shipped import shipped
+from .files.sources import kept_name
 
 __all__ = ["best_player", "checkpoint_player", "load_player", "season_scores"]
 

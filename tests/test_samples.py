@@ -14,8 +14,8 @@ from openra_league.envs.goals import parse_goal
 from openra_league.evaluation import LocalExecutor, Match, Player, export_games
 from openra_league.evaluation.migrations import declared_versions
 from openra_league.league import Ranking, SeasonFolder, load_matrix, load_player, load_recipe, run_season
-from openra_league.league.recipe import Recipe
-from openra_league.league.recipe_file import flattened
+from openra_league.league.recipes.loading import flattened
+from openra_league.league.recipes.recipe import Recipe
 
 SAMPLES = Path(__file__).with_name("samples")
 SHORT = EnvConfig(max_ticks=400)

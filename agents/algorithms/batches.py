@@ -13,9 +13,9 @@ from ..networks.network import Network, Outputs
 from ..rollouts.rollout import Rollout
 from ..settings import PPOSettings
 from .critic import Critic, Judgement
+from .gradients import Steps, Weights, slopes
 from .objectives import Total, advantages, lambdas, td_errors
 from .optimiser import ALONE, Peers
-from .slopes import Steps, Weights, slopes
 
 _SEQUENCE_CHUNK = 16_384
 

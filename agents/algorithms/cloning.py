@@ -11,8 +11,8 @@ from ..rollouts.rollout import Rollout
 from ..settings import CloningSettings, PPOSettings
 from .adam import Adam
 from .batches import Batch
+from .gradients import Steps, Weights
 from .objectives import divergence, log_probabilities
-from .slopes import Steps, Weights
 from .trainer import check_finite
 
 

@@ -18,12 +18,12 @@ from ..storage import as_part, part_of
 from .algorithm import Algorithm
 from .batches import Batch, Minibatch, Part
 from .critic import Critic
+from .gradients import Steps, Weights, term_names
 from .grpo import GRPO
 from .objectives import divergence, entropy, log_probabilities
 from .optimiser import ALONE, Groups, Peers, make_optimiser
 from .ppo import PPO
 from .reinforce import Reinforce
-from .slopes import Steps, Weights, term_names
 
 ALGORITHMS: dict[str, type[Algorithm]] = {"ppo": PPO, "grpo": GRPO, "reinforce": Reinforce}
 _ALGORITHM, _CRITIC = "algorithm:", "critic:"

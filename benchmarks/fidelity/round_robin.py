@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 
 from openra_league.agents.bots import BOTS, bot_version
 from openra_league.agents.player import Player
-from openra_league.agents.scripted import strategies
+from openra_league.agents.scripted.v0 import strategies
 from openra_league.agents.scripted.v1 import presets
 from openra_league.bridge.arrays import Array
 from openra_league.bridge.engine import EngineName

@@ -42,7 +42,7 @@ app.add_typer(engine.app, name="engine")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from ..version import code_version
+        from ..files.version import code_version
 
         say(f"openra-league {code_version()}")
         raise typer.Exit

@@ -92,7 +92,7 @@ def match(
     from ...evaluation.matches.match import Match
     from ...evaluation.matches.rules import training_notes
     from ...evaluation.outputs import check_output_folder
-    from ..backends import open_compute
+    from ..compute.backends import open_compute
     from ..players import close_players, load_player
 
     hypotheses = given(elo0=elo0, elo1=elo1)

@@ -55,7 +55,7 @@ def given(**options: Any) -> dict[str, Any]:
 def chosen_rules(assignments: list[str] | None, **flags: Any) -> dict[str, Any]:
     """Keys of EnvConfig, from `--set` and the flags that stand for one. `env.` may lead a key."""
     from ...evaluation.matches.rules import RULES
-    from ..recipe_file import parse_overrides
+    from ..recipes.loading import parse_overrides
 
     rules = {
         key.lower().removeprefix("env."): value for key, value in parse_overrides(assignments or []).items()

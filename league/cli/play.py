@@ -11,8 +11,8 @@ from .output import note, print_json, printable, results_only, say
 
 if TYPE_CHECKING:
     from ...bridge.openra.network.venue import Venue
+    from ...evaluation.matches.network_game import NetworkResult
     from ...evaluation.results.adding import ResultsTable
-    from ..play import NetworkResult
 
 _VERBS = {"win": "won against", "loss": "lost to", "draw": "drew with", "failed": "has no result against"}
 
@@ -64,9 +64,9 @@ def play(
     trust: TrustOption = None,
 ) -> None:
     """Host a multiplayer game of the real OpenRA with PLAYER in one slot, for you to join."""
+    from ...evaluation.matches.network_game import NetworkGame, Venue
     from ...evaluation.outputs import check_output_file, check_output_folder
     from ...evaluation.results.adding import ResultsTable
-    from ..play import NetworkGame, Venue
     from ..players import load_player
 
     if join is not None and given(port=port, listen=listen):

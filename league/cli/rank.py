@@ -77,7 +77,7 @@ def rank(
 ) -> None:
     """Rate players by TrueSkill. Plays the games that tell most, and keeps them for next time."""
     from ...envs.arena import PolicyError
-    from ..backends import open_compute
+    from ..compute.backends import open_compute
     from ..studies.ranking import Ranking
 
     if sigma is not None and not sigma > 0:

@@ -49,9 +49,9 @@ def season(
     """Train a league, rate its players and print the leaderboard."""
     from ...envs.arena import PolicyError
     from ...evaluation.ratings.leaderboard import rate
-    from ..folder import SeasonFolder
+    from ..files.folder import SeasonFolder
     from ..players import season_scores
-    from ..recipe_file import parse_overrides
+    from ..recipes.loading import parse_overrides
     from ..report import Findings, recommendation, verdict
     from ..season.run import run_season
     from .dashboard import dashboard

@@ -11,7 +11,7 @@ from ...agents.rollouts.rollout import TrainingGame
 from ...agents.scripts import FAMILIES, Script
 from ...bridge.arrays import Array
 from ...envs.rewards.shaping import COMPONENTS
-from ..cross_entropy import refit
+from .cross_entropy import refit
 
 EVOLVING = "evolving:"
 VARIED = f"{EVOLVING}variants"

@@ -7,7 +7,7 @@ import numpy as np
 from ...agents.rollouts.rollout import SELF
 from ...bridge.arrays import Array
 from ...evaluation.ratings.payoffs import Payoffs
-from ..recipe import LeagueSettings, Weighting
+from ..recipes.recipe import LeagueSettings, Weighting
 from .matchmaker import Pool
 
 EVEN_SHARE = 0.1

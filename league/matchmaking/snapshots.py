@@ -1,7 +1,7 @@
 """When a learner has earned a snapshot."""
 
 from ...evaluation.ratings.payoffs import Payoffs
-from ..recipe import LeagueSettings, Role
+from ..recipes.recipe import LeagueSettings, Role
 from .matchmaker import Pool
 
 

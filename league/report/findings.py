@@ -10,7 +10,7 @@ from scipy.special import ndtr, ndtri
 from ...evaluation.game_log import GameLog
 from ...evaluation.ratings.leaderboard import Rating, rate
 from ...evaluation.ratings.payoffs import Matchup, worst_opponents
-from ..folder import Round, SeasonFolder, is_season
+from ..files.folder import Round, SeasonFolder, is_season
 from ..players import season_scores
 from .origins import origins, starting_point
 

@@ -11,7 +11,7 @@ from typing import Any
 from ...bridge.errors import InputError
 from ...evaluation.outputs import is_study
 from ...evaluation.ratings.leaderboard import ANCHOR
-from ..folder import SeasonFolder, is_season
+from ..files.folder import SeasonFolder, is_season
 from .figures import listed
 from .findings import Findings
 

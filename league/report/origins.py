@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ...agents.checkpoint import CHECKPOINT_FORMAT
 from ...agents.storage import read_bytes, unpack
 from ...bridge.errors import InputError
-from ..folder import SeasonFolder
+from ..files.folder import SeasonFolder
 from .figures import short
 
 Kind = Literal["script", "untrained", "cloned", "imported", "trained"]

@@ -13,7 +13,7 @@ from ...evaluation.matches.executor import Executor
 from ...evaluation.matches.pairs import play_in_order, seat_players
 from ...evaluation.ratings.leaderboard import ANCHOR
 from ...evaluation.replays import write_page
-from ..folder import SeasonFolder
+from ..files.folder import SeasonFolder
 from ..players import season_player
 from .findings import Findings
 from .page import REPLAYS, write_season_page

@@ -9,7 +9,7 @@ import numpy as np
 from ...bridge.engine import TICKS_PER_SECOND
 from ...evaluation.ratings.leaderboard import Rating
 from ...evaluation.replays.names import BUILD, TRAIN, product_title
-from ..folder import Round
+from ..files.folder import Round
 from .charts import ANY, COLOURS, POSITIVE, SHARE, TALL, Series, area_chart, bar_chart, line_chart
 from .figures import short
 from .findings import Findings

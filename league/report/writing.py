@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...bridge.errors import InputError
 from ...evaluation.outputs import Output, check_replaceable
-from ..folder import SeasonFolder, is_season
+from ..files.folder import SeasonFolder, is_season
 from .comparison import write_comparison
 from .findings import Findings
 from .groups import grouped, seasons_in

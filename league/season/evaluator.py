@@ -12,7 +12,7 @@ from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import Executor
 from ...evaluation.matches.pairs import pair, play_in_order
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 from ..report.showcase import MOST_GAMES
 from .roster import PlayerCache
 

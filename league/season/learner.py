@@ -20,11 +20,11 @@ from ...bridge.arrays import Array
 from ...bridge.errors import EngineError, InputError
 from ...envs.goals import parse_goal
 from ...evaluation.ratings.payoffs import Payoffs
-from ..compute import Compute
+from ..compute.local import Compute
+from ..compute.training_actors import RolloutSummary
 from ..matchmaking.evolution import Evolution
-from ..recipe import Recipe
-from ..recipe_file import override
-from ..training_actors import RolloutSummary
+from ..recipes.loading import override
+from ..recipes.recipe import Recipe
 from .metrics import Tally
 from .parts import make_matchmaker, make_reward
 from .state import State

@@ -5,7 +5,7 @@ import psutil
 from ...bridge.errors import InputError
 from ...envs.entities import ENTITY_FEATURES, MAX_ENTITIES
 from ...envs.spec import Spec
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 
 _COPIES = 3
 """Of a step at once: as it was played, packed, and joined with the other workers'."""

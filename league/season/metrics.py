@@ -18,8 +18,8 @@ from ...agents.rollouts.rollout import SELF
 from ...agents.storage import seal, write_atomically
 from ...envs.results import Outcome
 from ...envs.rewards.shaping import COMPONENTS
-from ..folder import SEASON_FORMAT, Round, SeasonFolder
-from ..training_actors import RolloutSummary
+from ..compute.training_actors import RolloutSummary
+from ..files.folder import SEASON_FORMAT, Round, SeasonFolder
 
 
 class Tally:

@@ -11,7 +11,7 @@ from ...envs.rewards import Reward
 from ..matchmaking.matchmaker import Matchmaker
 from ..matchmaking.mixtures import Fictitious, Nash, SelfPlay
 from ..matchmaking.prioritised import LeagueExploiter, MainExploiter, Prioritised
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 
 
 def load_code(recipe: Recipe) -> None:

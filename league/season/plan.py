@@ -10,12 +10,12 @@ from ...agents.checkpoint import CHECKPOINT_FORMAT, SUFFIX, Checkpoint
 from ...agents.storage import seal, write_atomically
 from ...bridge.errors import InputError
 from ...evaluation import game_log
-from ..folder import SEASON_FORMAT, SeasonFolder
+from ..files.folder import SEASON_FORMAT, SeasonFolder
+from ..files.sources import keep_source
+from ..files.version import code_version
 from ..players import load_player
-from ..recipe import Recipe
-from ..recipe_file import override
-from ..sources import keep_source
-from ..version import code_version
+from ..recipes.loading import override
+from ..recipes.recipe import Recipe
 from .parts import blaming_users_code, load_code
 from .roster import Roster, recruit
 

@@ -7,10 +7,10 @@ from ...agents.rollouts.rollout import SELF, Lineup
 from ...bridge.errors import InputError
 from ...envs.spec import find_spec
 from ...evaluation.ratings.payoffs import Payoffs
-from ..folder import SeasonFolder
+from ..files.folder import SeasonFolder
 from ..matchmaking.evolution import Evolution
 from ..matchmaking.matchmaker import Pool
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 from .learner import Learner
 from .roster import PlayerCache, Roster, is_scripted
 from .state import State

@@ -16,10 +16,10 @@ from ...envs import plugins
 from ...envs.spec import find_spec
 from ...evaluation.matches.executor import check_players
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
-from ..folder import SeasonFolder, is_season
+from ..files.folder import SeasonFolder, is_season
 from ..matchmaking.evolution import EVOLVING, VARIED
 from ..players import load_player, season_player, season_scores, sound
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 
 IMPORTED, SCRIPT = "import.", "script:"
 _LOADED = 32

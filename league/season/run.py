@@ -13,13 +13,13 @@ from ...agents.storage import DamagedFileError
 from ...bridge.errors import InputError
 from ...evaluation.game_log import GameLog
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
-from ..backends import open_compute
-from ..compute import Compute
-from ..folder import SeasonFolder
-from ..recipe import FREE_KEYS, Recipe
-from ..recipe_file import Config, Request, differences, override
-from ..sources import keep_source
-from ..version import code_version
+from ..compute.backends import open_compute
+from ..compute.local import Compute
+from ..files.folder import SeasonFolder
+from ..files.sources import keep_source
+from ..files.version import code_version
+from ..recipes.loading import Config, Request, differences, override
+from ..recipes.recipe import FREE_KEYS, Recipe
 from .parts import blaming_users_code, load_code
 from .plan import Plan, save_imports, with_entities, write_record
 from .roster import Roster, going_on_from

@@ -10,8 +10,8 @@ from ...agents.checkpoint import SUFFIX
 from ...agents.storage import DamagedFileError, pack, part_of, read_bytes, unpack, write_atomically
 from ...bridge.arrays import Array
 from ...evaluation.migrations import declared_versions
-from ..folder import SEASON_FORMAT, SeasonFolder
-from ..recipe import Recipe
+from ..files.folder import SEASON_FORMAT, SeasonFolder
+from ..recipes.recipe import Recipe
 
 
 @dataclass

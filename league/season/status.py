@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from ...evaluation.ratings.leaderboard import Leaderboard
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 
 __all__ = ["Observer", "Status"]
 

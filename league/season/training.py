@@ -15,12 +15,12 @@ from ...bridge.errors import EngineError
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import Executor
 from ...evaluation.migrations import declared_versions
-from ..compute import Compute
-from ..folder import Round, SeasonFolder
+from ..compute.local import Compute
+from ..files.folder import Round, SeasonFolder
 from ..matchmaking.evolution import VARIED
 from ..matchmaking.matchmaker import ask_chances, draw_lineup
 from ..matchmaking.snapshots import snapshot_due
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 from .evaluator import Evaluator
 from .learner import Learner, saved_initial, seed_of
 from .metrics import MetricsLog, Tally

@@ -15,7 +15,7 @@ from ...agents.player import Player
 from ...agents.rollouts.actors import Actors
 from ...agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from ...envs.goals import parse_goal
-from ..recipe import Recipe
+from ..recipes.recipe import Recipe
 from .learner import seed_of
 from .parts import make_reward
 

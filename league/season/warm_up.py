@@ -18,8 +18,8 @@ from ...bridge.errors import InputError
 from ...bridge.maps import generated_maps
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
-from ..compute import make_trainer
-from ..recipe import Recipe
+from ..compute.local import make_trainer
+from ..recipes.recipe import Recipe
 from .memory import check_memory
 from .parts import make_matchmaker, make_reward
 

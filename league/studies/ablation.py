@@ -21,15 +21,15 @@ from ...evaluation.matches.intervals import gap_of_means, t_margin
 from ...evaluation.matches.match import Match
 from ...evaluation.matches.rules import differing, rules_of
 from ...evaluation.outputs import check_output_folder
-from ..folder import SeasonFolder
-from ..migrations import matrix_of_format_1
+from ..files.folder import SeasonFolder
+from ..files.migrations import matrix_of_format_1
+from ..files.shipped import find_toml
+from ..files.toml_file import read_toml
+from ..files.version import code_version
 from ..players import load_player
-from ..recipe import BUDGET, Recipe
-from ..recipe_file import differences, load_recipe, override
+from ..recipes.loading import differences, load_recipe, override
+from ..recipes.recipe import BUDGET, Recipe
 from ..season.run import run_season
-from ..shipped import find_toml
-from ..toml_file import read_toml
-from ..version import code_version
 from .budgets import Budget, begun_with, refuse_unequal, season_excess
 from .exploit.run import Effort, run_exploit
 

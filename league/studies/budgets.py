@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...bridge.errors import InputError
-from ..folder import SeasonFolder, is_season
+from ..files.folder import SeasonFolder, is_season
 from ..season.state import load_state
 
 _MOST_LISTED = 8

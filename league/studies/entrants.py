@@ -22,9 +22,9 @@ from ...evaluation.matches.rules import as_flags, contrast, differing, rules_of,
 from ...evaluation.ratings.scores import Scores
 from ...evaluation.results.names import one_spelling
 from ...evaluation.results.tables import read_tables
-from ..folder import SeasonFolder, is_season
+from ..files.folder import SeasonFolder, is_season
+from ..files.script_file import SCRIPT_SUFFIX
 from ..players import CHAMPIONS, checkpoints_in, file_player, load_player, season_scores, season_scripts
-from ..script_file import SCRIPT_SUFFIX
 
 Target = str | os.PathLike[str] | Player
 Columns = Mapping[str, str] | str | None

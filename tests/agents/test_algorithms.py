@@ -16,7 +16,7 @@ from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.rollout import Rollout
 from openra_league.agents.settings import PPOSettings
-from openra_league.league.recipe import SEAMS
+from openra_league.league.recipes.recipe import SEAMS
 
 RNG = np.random.default_rng
 SETTINGS = {"learning_rate": 0.01, "entropy_weight": 0, "kl_to_teacher": 0, "minibatch": 128, "group": 4}

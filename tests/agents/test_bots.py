@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from openra_league.agents.bots import BOTS
-from openra_league.agents.scripted.strategies import SPARRING, STRATEGIES
+from openra_league.agents.scripted.v0.strategies import SPARRING, STRATEGIES
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig

@@ -98,7 +98,7 @@ def test_broken_code_is_told_from_a_wrong_name(text, cause, broken):
 
 def test_the_files_that_an_entrant_has_imported_travel_with_it_to_a_worker(workplace):
     ray = pytest.importorskip("ray")
-    from openra_league.league.cluster.workers import ship_code
+    from openra_league.league.compute.cluster.workers import ship_code
 
     entrant("far", "far")
     Path("far/bot.py").write_text("import utils\nclass Bot:\n    def act(self): return utils.who()")

@@ -8,7 +8,7 @@ from simulated import Dice, decide, skilled
 from openra_league.envs.results import Outcome
 from openra_league.evaluation.game_log import GameLog
 from openra_league.evaluation.matches.pairs import pair
-from openra_league.league.recipe import Recipe
+from openra_league.league.recipes.recipe import Recipe
 from openra_league.league.report import Findings, verdict, write_report
 from openra_league.league.report.circles import TITLE
 from openra_league.league.season.evaluator import Evaluator

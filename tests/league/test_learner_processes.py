@@ -24,11 +24,11 @@ from openra_league.agents.player import Player
 from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from openra_league.agents.storage import checksum
 from openra_league.bridge.errors import EngineError, InputError
-from openra_league.league.backends import open_compute
-from openra_league.league.compute import LocalCompute
-from openra_league.league.folder import SeasonFolder
-from openra_league.league.processes import group, local
-from openra_league.league.recipe_file import load_recipe
+from openra_league.league.compute.backends import open_compute
+from openra_league.league.compute.local import LocalCompute
+from openra_league.league.compute.processes import group, local
+from openra_league.league.files.folder import SeasonFolder
+from openra_league.league.recipes.loading import load_recipe
 from openra_league.league.season import run
 from openra_league.league.season.status import Observer
 

@@ -16,7 +16,7 @@ from openra_league.league.matchmaking.prioritised import (
     troublesome,
 )
 from openra_league.league.matchmaking.snapshots import snapshot_due
-from openra_league.league.recipe import LeagueSettings
+from openra_league.league.recipes.recipe import LeagueSettings
 
 SETTINGS = LeagueSettings(
     scripted_share=0.3, self_play_share=0.3, forgotten_share=0.1, snapshot_min_steps=10, snapshot_steps=100

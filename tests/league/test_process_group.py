@@ -7,9 +7,9 @@ from concurrent.futures import Future
 import pytest
 
 from openra_league.bridge.errors import EngineError, InputError
-from openra_league.league.processes import group
-from openra_league.league.processes.group import Group, PeerLost
-from openra_league.league.version import source_version
+from openra_league.league.compute.processes import group
+from openra_league.league.compute.processes.group import Group, PeerLost
+from openra_league.league.files.version import source_version
 
 
 def done(value):

@@ -7,9 +7,9 @@ from openra_league.bridge.errors import InputError
 from openra_league.envs.config import DEFAULT_MAPS
 from openra_league.envs.settings import Settings
 from openra_league.league import SeasonFolder, load_player
-from openra_league.league.recipe import LearnerSettings, Recipe
-from openra_league.league.recipe_file import differences, load_recipe, parse_overrides
-from openra_league.league.shipped import shipped
+from openra_league.league.files.shipped import shipped
+from openra_league.league.recipes.loading import differences, load_recipe, parse_overrides
+from openra_league.league.recipes.recipe import LearnerSettings, Recipe
 
 TEXT = '# café\nsteps = 5000\n[ppo]\nepochs = 7\n[league]\nopponents = "bot:rush"\n'
 

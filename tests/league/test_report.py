@@ -16,7 +16,7 @@ from openra_league.evaluation.ratings.leaderboard import rate
 from openra_league.evaluation.ratings.scores import Scores
 from openra_league.evaluation.ratings.skill import MARGIN, NOISE
 from openra_league.evaluation.replays import read_page
-from openra_league.league.folder import SeasonFolder
+from openra_league.league.files.folder import SeasonFolder
 from openra_league.league.report import Findings, finish_season, recommendation, verdict, write_report
 from openra_league.league.report.findings import Lead
 from openra_league.league.report.showcase import telling_games

@@ -11,7 +11,7 @@ from selenium.webdriver.support.color import Color
 
 from openra_league.evaluation.matches.executor import LocalExecutor
 from openra_league.evaluation.ratings.leaderboard import rate
-from openra_league.league.folder import Round
+from openra_league.league.files.folder import Round
 from openra_league.league.players import season_scores
 from openra_league.league.report import finish_season, write_report
 from openra_league.league.studies.entrants import season_config

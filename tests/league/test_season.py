@@ -14,9 +14,9 @@ from openra_league.agents.networks import recurrence
 from openra_league.bridge.errors import InputError
 from openra_league.envs.goals import GOALS
 from openra_league.league.cli.main import main
-from openra_league.league.folder import SeasonFolder
+from openra_league.league.files.folder import SeasonFolder
 from openra_league.league.players import best_player
-from openra_league.league.recipe_file import load_recipe
+from openra_league.league.recipes.loading import load_recipe
 from openra_league.league.report import write_report
 from openra_league.league.season.run import run_season
 from openra_league.league.season.state import load_state

@@ -7,7 +7,7 @@ from seasons import SMALL, play_small
 from openra_league.bridge.errors import InputError
 from openra_league.evaluation import Match
 from openra_league.league import load_player, load_recipe
-from openra_league.league.recipe_file import differences
+from openra_league.league.recipes.loading import differences
 
 OWN = {
     "ppo.gamma": 0.98,

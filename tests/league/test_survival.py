@@ -15,7 +15,7 @@ import pytest
 from seasons import LEAGUE, Notes, outcome, play_tiny
 
 from openra_league.bridge.errors import InputError
-from openra_league.league.folder import SeasonFolder
+from openra_league.league.files.folder import SeasonFolder
 from openra_league.league.season.run import run_season
 from openra_league.league.season.state import load_state
 from openra_league.league.season.status import Observer

@@ -1,7 +1,8 @@
 import pytest
 
 from openra_league.bridge.errors import InputError
-from openra_league.league import load_matrix, load_recipe, toml_file
+from openra_league.league import load_matrix, load_recipe
+from openra_league.league.files import toml_file
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import pytest
 from seasons import LEAGUE, Stop, outcome, play_tiny
 
 from openra_league.bridge.errors import InputError
-from openra_league.league.folder import SeasonFolder
-from openra_league.league.recipe_file import load_recipe
+from openra_league.league.files.folder import SeasonFolder
+from openra_league.league.recipes.loading import load_recipe
 from openra_league.league.season.run import run_season
 
 TWO = {"steps": 1000, "first_share": 0.6, "ppo.gamma": 0.999, "first.ppo.gamma": 0.9}

@@ -6,25 +6,20 @@ from contextlib import closing
 import numpy as np
 
 from openra_league.agents.rollouts.actor import Actor
-from openra_league.league.folder import SeasonFolder
-from openra_league.league.recipe_file import load_recipe
+from openra_league.league.files.folder import SeasonFolder
+from openra_league.league.recipes.loading import load_recipe
 from openra_league.league.season.run import run_season
 from openra_league.league.season.status import Observer
 
-TINY = {
+SMALL = {
     "steps": 500,
     "training_maps": 2,
     "env.max_ticks": 2000,
     "network.hidden": [16],
-    "spec": "v0",
-    "cloning.teacher": "bot:turtle",
-    "cloning.steps": 120,
-    "cloning.envs": 2,
-    "cloning.epochs": 1,
     "ppo.envs": 4,
     "ppo.horizon": 16,
     "ppo.epochs": 1,
-    "league.opponents": ["bot:balanced", "bot:random"],
+    "league.opponents": ["bot:steady", "bot:blitz"],
     "league.snapshot_steps": 250,
     "evaluation.maps": ["generated-1000"],
     "evaluation.games": 2,
@@ -33,8 +28,9 @@ TINY = {
     "evaluation.final_games": 2,
     "learners.main.updates": 2,
 }
-SMALL = {key: value for key, value in TINY.items() if not key.startswith(("spec", "cloning"))}
-SMALL |= {"league.opponents": ["bot:steady", "bot:blitz"]}
+TINY = SMALL | {"cloning.teacher": "bot:steady", "cloning.steps": 120, "cloning.envs": 2, "cloning.epochs": 1}
+TINY |= {"ppo.kl_to_teacher": 0.01}
+"""The same, with a teacher."""
 LEAGUE = {
     "steps": 1100,
     "ppo.kl_to_teacher": 0.1,
@@ -74,7 +70,7 @@ def play_small(out, changes=(), recipe=None, observer=None):
 
 
 def play_tiny(out, changes=(), workers=1, observer=None):
-    run_season(out, load_recipe("default:v0", TINY | dict(changes)), workers=workers, observer=observer)
+    run_season(out, load_recipe("default", TINY | dict(changes)), workers=workers, observer=observer)
     return SeasonFolder(out)
 
 

@@ -14,7 +14,7 @@ from openra_league.envs.v0.actions import ACTIONS
 from openra_league.envs.v0.features import FEATURES
 from openra_league.evaluation.game_log import GameLog
 from openra_league.evaluation.matches.pairs import pair
-from openra_league.league.folder import SEASON_FORMAT, Round, SeasonFolder
+from openra_league.league.files.folder import SEASON_FORMAT, Round, SeasonFolder
 
 SKILLS = {"main-000": -10, "main-001": 12, "main-002": 3, "bot:balanced": 0, "bot:rush": -5}
 

@@ -8,7 +8,7 @@ from openra_league.bridge.openra import map_files
 from openra_league.bridge.openra.install import Install
 from openra_league.bridge.openra.map_files import canonical_map, kept_copy, read_map
 from openra_league.envs.config import EnvConfig
-from openra_league.league.recipe import Recipe
+from openra_league.league.recipes.recipe import Recipe
 
 
 def files(title="My Arena", tiles=b"tiles"):

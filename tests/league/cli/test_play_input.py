@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from openra_league.bridge.errors import InputError
+from openra_league.evaluation.matches import network_game as play
 from openra_league.evaluation.results.adding import ResultsTable
 from openra_league.evaluation.results.tables import read_results
-from openra_league.league import NetworkGame, Venue, load_player, play
+from openra_league.league import NetworkGame, Venue, load_player
 
 
 def test_a_venue_is_on_loopback_unless_another_address_is_named():

@@ -15,9 +15,9 @@ from simulated import Dice, decide, skilled
 from openra_league.bridge.errors import InputError
 from openra_league.evaluation import GameLog, export_games
 from openra_league.evaluation.matches.pairs import pair
+from openra_league.league.files.version import code_version
 from openra_league.league.players import load_player
 from openra_league.league.studies.ranking import Ranking
-from openra_league.league.version import code_version
 
 SHORT = ("--games", 2, "--map", "generated-0", "--workers", 1, "--json")
 MAIN = "from openra_league.league.cli.main import main; main()"

@@ -12,7 +12,7 @@ import ray_nodes
 from ray_nodes import ADDRESS, COMMAND, OTHER, Cluster
 from seasons import TINY, assert_alike, outcome, play_tiny
 
-from openra_league.league.folder import SeasonFolder
+from openra_league.league.files.folder import SeasonFolder
 
 ROOT = Path(__file__).parents[3]
 pytestmark = pytest.mark.skipif(not ray_nodes.available(), reason="needs root, unshare, nsenter and ip")

@@ -14,10 +14,10 @@ from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRe
 from openra_league.bridge.errors import EngineError, InputError
 from openra_league.envs.config import EnvConfig
 from openra_league.evaluation import LocalExecutor, Match, Player
-from openra_league.league.cluster import worker
-from openra_league.league.cluster.actors import RayActors
-from openra_league.league.cluster.executor import RayExecutor
-from openra_league.league.cluster.workers import WorkerPool
+from openra_league.league.compute.cluster import worker
+from openra_league.league.compute.cluster.actors import RayActors
+from openra_league.league.compute.cluster.executor import RayExecutor
+from openra_league.league.compute.cluster.workers import WorkerPool
 
 CONFIG = EnvConfig(max_ticks=6000, maps=("generated-1",))
 

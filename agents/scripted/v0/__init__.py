@@ -1,0 +1,1 @@
+"""The scripted bots that play `v0`."""

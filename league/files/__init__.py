@@ -1,0 +1,1 @@
+"""The files that the league reads and writes, and those that ship with it."""

@@ -1,0 +1,111 @@
+"""Reading a season's folder. This is light: it needs neither torch nor an engine."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ...agents.checkpoint import SUFFIX, Checkpoint
+from ...agents.storage import DamagedFileError, read_bytes, unseal
+from ...bridge.engine import EngineName
+from ...bridge.errors import InputError, unknown
+from .migrations import stored_recipe
+
+__all__ = ["SEASON_FORMAT", "Round", "SeasonFolder", "is_season"]
+
+SEASON_FORMAT = 2
+"""Of the folder's layout, its record, its metrics and its training state."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """What one learner did in one round. Round 0 is the warm start."""
+
+    round: int
+    learner: str
+    steps: int
+    """The learner's own, so far."""
+    seconds: float
+    """The season's, so far."""
+    metrics: dict[str, float] = field(default_factory=dict)
+    """Under their TensorBoard names, such as `loss/policy` or `score/bot:rush`."""
+    actions: dict[str, float] = field(default_factory=dict)
+    """Each action's share of the learner's steps."""
+
+
+def is_season(path: str | os.PathLike[str]) -> bool:
+    return SeasonFolder(path).record_path.is_file()
+
+
+class SeasonFolder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.record_path = self.path / "season.json"
+        self.log_path = self.path / "games.sqlite"
+        """The evaluation games, from which all ratings come."""
+        self.players_path = self.path / "players"
+        """The snapshots that this season trained."""
+        self.imports_path = self.path / "imports"
+        """Its copies of checkpoints from elsewhere, and of its `py:` players' source."""
+        self.metrics_path = self.path / "metrics.jsonl"
+        self.state_paths = (self.path / "state.safetensors", self.path / "state.backup.safetensors")
+        self.tensorboard_path = self.path / "tensorboard"
+        self.report_path = self.path / "report.html"
+        self.first_path = self.path / "first"
+        """The season that is played before this one, if its recipe has a `first_share`."""
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """`recipe` (resolved, with its `seed`), `code_version`, `fingerprint`, `formats` and `imports`."""
+        if not self.record_path.is_file():
+            raise InputError(f"{self.path} is not a season: it has no {self.record_path.name}")
+        record: dict[str, Any] = unseal(
+            self.record_path, read_bytes(self.record_path), "season", SEASON_FORMAT
+        )
+        return record | {"recipe": stored_recipe(record["recipe"])}
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """The resolved recipe, as JSON values. Its `env` is an EnvConfig."""
+        return dict(self.record["recipe"])
+
+    @property
+    def engine(self) -> EngineName:
+        engine: EngineName = self.recipe["env"]["engine"]
+        return engine
+
+    def players(self) -> dict[str, Path]:
+        """The learned players by name, such as `main-003`, each learner's oldest first."""
+        return _checkpoints(self.players_path)
+
+    def imports(self) -> dict[str, Path]:
+        """The imported checkpoints, by the names that they have in this season."""
+        return _checkpoints(self.imports_path)
+
+    def checkpoint(self, name: str) -> Checkpoint:
+        """A learned or imported player. A learned one's `info` has `learner`, `role`, `steps` and `round`."""
+        for folder in (self.players_path, self.imports_path):
+            if (path := folder / f"{name}{SUFFIX}").is_file():
+                return Checkpoint.load(path)
+        raise unknown(f"player of {self.path}", name, self.players() | self.imports())
+
+    def rounds(self) -> list[Round]:
+        """In order. A line that is damaged or cut short is left out."""
+        lines = self.metrics_path.read_bytes().splitlines() if self.metrics_path.is_file() else []
+        rounds = {}
+        for line in lines:
+            try:
+                entry = Round(**unseal(self.metrics_path, line, "round", SEASON_FORMAT))
+            except DamagedFileError:
+                continue
+            rounds[entry.round, entry.learner] = entry
+        return list(rounds.values())
+
+
+def _checkpoints(folder: Path) -> dict[str, Path]:
+    def order(path: Path) -> tuple[str, int, str]:
+        learner, _, number = path.stem.rpartition("-")
+        return learner, len(number), number
+
+    return {path.stem: path for path in sorted(folder.glob(f"[!.]*{SUFFIX}"), key=order)}
