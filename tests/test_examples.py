@@ -29,7 +29,7 @@ def example(workplace, monkeypatch, capsys):
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", list(map(str, arguments)))
-        runpy.run_path(arguments[0], run_name="__main__")
+        runpy.run_path(str(workplace / arguments[0]), run_name="__main__")
         return capsys.readouterr().out
 
     return run

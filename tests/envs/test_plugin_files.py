@@ -27,9 +27,9 @@ class Bot:
 def own_modules(workplace):
     known = set(sys.modules)
     yield
-    for name in set(sys.modules) - known:
-        if str(workplace) in repr(sys.modules[name]):
-            del sys.modules[name]
+    # All are found before any is removed, since a namespace package's repr looks up its parent.
+    for name in [name for name in set(sys.modules) - known if str(workplace) in repr(sys.modules[name])]:
+        del sys.modules[name]
 
 
 def entrant(folder, name, file="bot.py"):
