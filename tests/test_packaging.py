@@ -31,7 +31,7 @@ def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     for name in PACKAGED:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("__init__.py", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     git = ("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.org")
     for step in (("init",), ("add", "."), ("commit", "--no-gpg-sign", "--message=all")):
@@ -104,7 +104,7 @@ def test_the_wheel_holds_every_package_and_data_file(source, wheel):
     files = (path.relative_to(source) for name in PACKAGED for path in files_in(source / name))
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert held == {f"openra_league/{path.as_posix()}" for path in files}
+    assert held == {f"openra_league/{path.as_posix()}" for path in files} | {"openra_league/__init__.py"}
 
 
 def test_git_installs_the_very_files_of_the_wheel(source, wheel, tmp_path_factory):
@@ -116,14 +116,19 @@ def test_git_installs_the_very_files_of_the_wheel(source, wheel, tmp_path_factor
     assert "season" in command("--help")
 
 
+def test_the_root_gives_the_wheels_version_and_imports_no_library(wheel):
+    code = "import sys, openra_league as root; print(root.__version__, 'numpy' in sys.modules)"
+    assert run(sys.executable, "-c", code).split() == [wheel.name.split("-")[1], "False"]
+
+
 def test_an_installed_copy_plays_a_season(installed):
     changes = [f"--set={key}={json.dumps(value)}" for key, value in TINY.items()]
     assert ": run@main-" in installed("season", "quick", "--out", "run", *changes)
 
 
 def test_an_installed_copy_has_both_champions(installed):
-    assert "champion:v1 against champion: 2 games" in installed(
-        "match", "champion:v1", "champion", "--games", "2"
+    assert "champion:v0 against champion: 2 games" in installed(
+        "match", "champion:v0", "champion", "--games", "2"
     )
 
 
