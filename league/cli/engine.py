@@ -9,11 +9,12 @@ import typer
 
 from .options import JsonOption
 from .output import Grid, note, print_json, say
+from .usage import Command, Group
 
-app = typer.Typer(help="Set up and inspect the real OpenRA.", no_args_is_help=True)
+app = typer.Typer(cls=Group, help="Set up and inspect the real OpenRA.", no_args_is_help=True)
 
 
-@app.command()
+@app.command(cls=Command)
 def setup(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="OpenRA's folder, macOS app or AppImage.")],
 ) -> None:
@@ -24,12 +25,12 @@ def setup(
 
     install = set_up(path)
     say(f"OpenRA {RELEASE} at {install.root} is ready, with {len(read_catalog(install).maps)} maps.")
-    say("Try: openra-league match bot:balanced openra:normal --engine openra --games 2")
+    say("Try: openra-league match bot:steady openra:normal --engine openra --games 2")
     if (named := os.environ.get("OPENRA_DIR")) and Path(named).expanduser().resolve() != install.root:
         note(f"note: OPENRA_DIR is set, so {named} is used instead until you unset it")
 
 
-@app.command()
+@app.command(cls=Command)
 def status(json: JsonOption = False) -> None:
     """Show which OpenRA and .NET SDK would be used, and what is missing."""
     from ...bridge.openra import setup
@@ -48,7 +49,7 @@ def status(json: JsonOption = False) -> None:
         say(problem)
 
 
-@app.command()
+@app.command(cls=Command)
 def maps() -> None:
     """List the install's two-player maps and your own, by the names that --map takes."""
     from ...bridge.maps import REPORTING_MAPS, TUNING_MAPS

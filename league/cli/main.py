@@ -19,24 +19,21 @@ from .play import play
 from .rank import rank
 from .report import report
 from .season import season
+from .usage import Command, Group
 
 _INTERRUPTED = 130
 """The status that typer gives to Ctrl-C."""
 
 app = typer.Typer(
+    cls=Group,
     help="A self-play league for OpenRA's Red Alert: train in seasons, play matches, rank the players.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(season)
-app.command()(match)
-app.command()(play)
-app.command()(rank)
-app.command()(report)
-app.command()(exploit)
-app.command()(ablate)
+for command in (season, match, play, rank, report, exploit, ablate):
+    app.command(cls=Command)(command)
 app.add_typer(engine.app, name="engine")
 
 
@@ -74,7 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if status == _INTERRUPTED:
         note("interrupted")
         status = 1
-    if arguments is None:  # we are the program, and users' code may yet print as it exits
+    if arguments is None:  # Users' code may still print at exit, so send that to standard error.
         with suppress(OSError):
             sys.stdout.flush()
         os.dup2(2, 1)
