@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -16,10 +17,12 @@ from ..envs.results import Outcome
 from .log_tables import SCHEMA, damage
 from .matches.executor import Pairing, Played
 from .matches.rules import rules_of
-from .migrations import declared_key
+from .migrations import declared_key, spec_in_key
 from .ratings.scores import Scores
+from .versions import versions_of
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has the same tables, but its `versions` name v0's commander whoever played."""
 Purpose = Literal["training", "evaluation"]
 
 _APPLICATION = int.from_bytes(b"ORAL")
@@ -29,12 +32,12 @@ _SCORES = {outcome.value: outcome.score for outcome in Outcome}
 
 
 class Logged(NamedTuple):
-    """Enough to play a game again."""
+    """A logged game, with all that is needed to play it again."""
 
     names: tuple[str, str]
     game: Game
     outcome: Outcome
-    """The first seat's."""
+    """The outcome for the first seat."""
 
 
 class GameLog:
@@ -79,12 +82,14 @@ class GameLog:
 
         Training games are many, so they are kept without their measures and actions.
         """
-        versions = json.dumps(dict(fingerprint), sort_keys=True)
+        settings = {"engine": config.engine, "config": config.model_dump_json()}
         with self.transaction():
-            conditions = self._id(
-                "conditions", engine=config.engine, config=config.model_dump_json(), versions=versions
-            )
-            rows = [(purpose, conditions, round, *self._row(game, purpose, config)) for game in games]
+            self._db.execute(f"PRAGMA user_version = {FORMAT}")
+            rows = []
+            for game in games:
+                versions = json.dumps(versions_of(fingerprint, game.pairing.players), sort_keys=True)
+                conditions = self._id("conditions", **settings, versions=versions)
+                rows.append((purpose, conditions, round, *self._row(game, purpose, config)))
             return self._db.executemany(
                 """INSERT INTO games (purpose, conditions, round, first, second, map, seed, seats, outcome,
                 ticks, digest, error, measures, actions) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -93,7 +98,7 @@ class GameLog:
             ).rowcount
 
     def missing(self, pairings: Iterable[Pairing]) -> list[Pairing]:
-        """Those that are not yet among the evaluation games, under any conditions."""
+        """The pairings that are not yet among the evaluation games, under any conditions."""
         sql = """SELECT 1 FROM games WHERE purpose = 'evaluation'
             AND conditions IN (SELECT id FROM conditions)
             AND first IN (SELECT id FROM players WHERE name = ?)
@@ -113,8 +118,8 @@ class GameLog:
     def count(self, purpose: Purpose) -> int:
         return int(self._query("SELECT count(*) FROM games WHERE purpose = ?", purpose)[0][0])
 
-    def conditions(self) -> list[tuple[EnvConfig, dict[str, str]]]:
-        """Each config and fingerprint under which evaluation games were played, the latest last."""
+    def conditions(self) -> list[tuple[EnvConfig, dict[str, Any]]]:
+        """Each config and set of versions under which evaluation games were played, the latest last."""
         rows = self._query(
             """SELECT config, versions FROM conditions
             WHERE id IN (SELECT conditions FROM games WHERE purpose = 'evaluation') ORDER BY id"""
@@ -124,9 +129,9 @@ class GameLog:
     def scores(
         self, engine: str | None = None, by: Literal["name", "key"] = "name", like: EnvConfig | None = None
     ) -> Scores:
-        """The evaluation games, less the failed ones. A log with both engines' games needs `engine`.
+        """The evaluation games that have a result. A log with both engines' games needs `engine`.
 
-        With `like`, only those under the same rules as that config.
+        With `like`, only the games that were played under the same rules as that config count.
         """
         engines = {engine} if engine else {config.engine for config, _ in self.conditions()}
         if len(engines) > 1:
@@ -137,13 +142,13 @@ class GameLog:
             for number, config in self._query("SELECT id, config FROM conditions WHERE engine = ?", engine)
             if like is None or rules_of(EnvConfig.parse(json.loads(config))) == rules_of(like)
         ]
-        rows = self._query(
-            f"""SELECT a.{by}, b.{by}, outcome FROM {_JOINED}
-            WHERE purpose = 'evaluation' AND conditions IN ({", ".join(map(str, wanted))})"""
-        )
+        chosen = f"{_JOINED} WHERE purpose = 'evaluation' AND conditions IN ({', '.join(map(str, wanted))})"
+        rows = self._query(f"SELECT a.{by}, b.{by}, outcome FROM {chosen}")
         games = ((a, b, score) for a, b, outcome in rows if (score := _SCORES[outcome]) is not None)
         scores = Scores.of(games, engine=engine)
-        return scores.renamed({key: declared_key(key) for key in scores.names}) if by == "key" else scores
+        if by == "key":
+            return scores.renamed({key: declared_key(key) for key in scores.names})
+        return replace(scores, specs=self._specs(chosen))
 
     def games_of(self, name: str, engine: str) -> list[Logged]:
         """A player's evaluation games that have a result, the latest first."""
@@ -192,6 +197,20 @@ class GameLog:
             raise InputError(f"{self.path} has game log format {version}; upgrade openra-league to read it")
         if problem := damage(self._query):
             raise DamagedFileError(f"{self.path} {problem}")
+
+    def _specs(self, games: str) -> dict[str, str]:
+        """The name of each player's Spec, where the rows that the SQL in `games` selects tell it."""
+        specs = {}
+        for seat, player in enumerate("ab"):
+            sql = f"SELECT DISTINCT {player}.name, {player}.key, versions FROM {games}"
+            for name, key, versions in self._query(sql):
+                labels = json.loads(versions)["commander"]
+                spec = (
+                    spec_in_key(key) if isinstance(labels, str) else (labels[seat] or "").rpartition("-")[0]
+                )
+                if spec:
+                    specs[name] = spec
+        return specs
 
     def _row(self, played: Played, purpose: Purpose, config: EnvConfig) -> tuple[object, ...]:
         result, game = played.result, played.result.game

@@ -35,7 +35,7 @@ _CELLS = {
 
 
 def damage(query: Callable[[str], list[Any]]) -> str | None:
-    """What is wrong, if anything. SQLite's own check covers only the cells that an index copies."""
+    """What is wrong with the log, if anything. SQLite's own check covers only the cells that an index copies."""
     if query("PRAGMA integrity_check(1)") != [("ok",)]:
         return "is damaged"
     cases = " ".join(f"WHEN NOT ({check}) THEN '{cell}'" for cell, check in _CELLS.items())
@@ -48,7 +48,11 @@ def damage(query: Callable[[str], list[Any]]) -> str | None:
 
 def _readable(engine: str, config: str, versions: str) -> bool:
     try:
-        named = {"engine", "commander"} <= set(json.loads(versions))
+        stored = json.loads(versions)
+        labels = [stored["commander"]] * 2 if isinstance(stored["commander"], str) else stored["commander"]
+        named = (
+            "engine" in stored and len(labels) == 2 and all(isinstance(each, str | None) for each in labels)
+        )
         return named and EnvConfig.parse(json.loads(config)).engine == engine
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, KeyError):
         return False

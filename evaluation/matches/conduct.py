@@ -1,4 +1,4 @@
-"""How a player bore itself in some games: its forfeits, and its time for a move."""
+"""A player's forfeits and move times over some games."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -12,9 +12,9 @@ from ...envs.results import GameResult, MoveTimes
 class Conduct:
     forfeits: int = 0
     double_forfeits: int = 0
-    """Those of `forfeits` in which the opponent forfeited too."""
+    """The number of its forfeits in which the opponent forfeited too."""
     opponent_forfeits: int = 0
-    """Games that only the opponent forfeited."""
+    """The number of games that only the opponent forfeited."""
     first_forfeit: tuple[Fault, Game] | None = None
     times: MoveTimes = field(default_factory=MoveTimes)
 

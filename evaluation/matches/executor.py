@@ -22,7 +22,7 @@ from ..replays import Recorder, Replay
 from .solo_games import SoloGames, Worker
 
 SIM_SLOTS = 128
-"""The same for any number of workers, so that a network sees the same batches and rounds alike."""
+"""The number of games at once. It is fixed, so that a network's rounding is alike for any `workers`."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,10 @@ class Pairing:
 
     game: Game
     players: tuple[Player, Player]
-    """By seat."""
+    """The players, by seat."""
     goals: Goals = (None, None)
     record: bool = False
-    """Make a Replay."""
+    """Whether to make a Replay."""
 
     @property
     def names(self) -> tuple[str, str]:
@@ -87,7 +87,7 @@ class LocalExecutor:
         return self._open().fingerprint()
 
     def play(self, pairings: Iterable[Pairing]) -> Generator[tuple[int, Played], None, None]:
-        """Games among bots, MLPs and GRUs are played solo. From the first other one on, all share steps."""
+        """Workers play games among bots, MLPs and GRUs solo. Any other game moves the rest to lockstep."""
         env, waiting, begun = self._open(), enumerate(pairings), deque[tuple[int, Pairing]]()
         with closing(SoloGames(self.config, self._workers, self._idle)) as games:
             results = deque[Future[GameResult]]()
@@ -97,7 +97,7 @@ class LocalExecutor:
                 if not all(self._plays_solo(pairing) for _, pairing in fresh):
                     break
                 for _, pairing in fresh:
-                    env.engine.load_map(pairing.game.map)  # once, and not by each worker that meets it
+                    env.engine.load_map(pairing.game.map)  # Load it once, for all the workers.
                     results.append(games.start(pairing.fixture()))
                 if not begun:
                     return
@@ -112,7 +112,7 @@ class LocalExecutor:
     def _play_together(
         self, begun: deque[tuple[int, Pairing]], waiting: Iterator[tuple[int, Pairing]]
     ) -> Generator[tuple[int, Played], None, None]:
-        """Only this thread calls a Policy, once a step for all its games."""
+        """Play in lockstep. Only this thread calls a Policy, once a step for all of that Policy's games."""
         first, playing = begun[0][0], dict[int, Pairing]()
         recorder = Recorder()
         orareps: dict[int, bytes | None] = {}

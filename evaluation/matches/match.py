@@ -19,6 +19,7 @@ from ...envs.measures import MEASURES
 from ...envs.results import GameResult, Outcome
 from ..outputs import check_output_folder
 from ..replays import write_page
+from ..versions import spec_name, versions_of
 from .conduct import Conduct
 from .executor import Executor, LocalExecutor, Played, check_players
 from .intervals import CONFIDENCE, STOPPED_CONFIDENCE, Estimate, estimate
@@ -34,7 +35,7 @@ _FORFEITS = {(True, False): "forfeit", (False, True): "opponent_forfeit", (True,
 class MatchGame:
     index: int
     seat: int
-    """A's."""
+    """The seat of player A."""
     result: GameResult
 
     @property
@@ -43,13 +44,13 @@ class MatchGame:
 
     @property
     def forfeit(self) -> str | None:
-        """Whose it was, if the game ended by one."""
+        """Who forfeited, as `match --json` names it, or None if nobody did."""
         faults = self.result.forfeits
         return _FORFEITS.get((bool(faults[self.seat]), bool(faults[1 - self.seat])))
 
     @property
     def factions(self) -> list[str]:
-        """By seat."""
+        """The factions' names, by seat."""
         return [seat.faction.name.lower() for seat in self.result.game.seats]
 
     def to_json(self) -> dict[str, Any]:
@@ -73,7 +74,7 @@ class Match:
         self.a, self.b, self.terms = a, b, Terms.parse(terms)
         self.config = EnvConfig(entities=a.needs_entities or b.needs_entities)
         self.timed = isinstance(a.policy, Forfeiting) or isinstance(b.policy, Forfeiting)
-        """`to_json` gives the time for a move."""
+        """Whether `to_json` includes the move times."""
         self.fingerprint: dict[str, str] = {}
         self.verdict: Verdict | None = None
         self.pair_counts = [0] * len(PAIR_SCORES)
@@ -122,7 +123,7 @@ class Match:
 
     @property
     def games(self) -> list[MatchGame]:
-        """In game order."""
+        """The games played so far, in the order in which they were drawn."""
         return [self._games[index] for index in sorted(self._games)]
 
     @property
@@ -131,11 +132,11 @@ class Match:
 
     @property
     def outcomes(self) -> Counter[Outcome]:
-        """Of the games that nobody forfeited."""
+        """A's outcomes in the games that nobody forfeited."""
         return Counter(game.outcome for game in self._games.values() if not game.forfeit)
 
     def conduct(self, side: int) -> Conduct:
-        """Of A (0) or B (1)."""
+        """The forfeits and move times of A (0) or B (1)."""
         conduct = Conduct()
         for game in self.games:
             conduct.add(game.result, game.seat ^ side)
@@ -143,7 +144,7 @@ class Match:
 
     @property
     def complete(self) -> bool:
-        """Every game was played, and none failed."""
+        """Whether every game was played, and none failed."""
         return not self.missing and not self.outcomes[Outcome.FAILED]
 
     @property
@@ -186,9 +187,11 @@ class Match:
         """What `match --json` prints."""
         counts, total, sprt = self.outcomes, self.estimate, self.terms.sprt
         a, b = self.conduct(0), self.conduct(1)
+        versions = versions_of(self.fingerprint, (self.a, self.b))
         return {
             "a": self.a.name,
             "b": self.b.name,
+            "specs": {"a": spec_name(self.a), "b": spec_name(self.b)},
             "engine": self.config.engine,
             "complete": self.complete,
             "games": len(self),
@@ -213,7 +216,8 @@ class Match:
             "notes": training_notes((self.a, self.b), self.config),
             "terms": self.terms.model_dump(mode="json"),
             "config": self.config.model_dump(mode="json"),
-            "versions": self.fingerprint,
+            "versions": versions
+            | {key: dict(zip("ab", versions[key], strict=True)) for key in ("commander", "spaces")},
             "results": [game.to_json() for game in self.games],
         }
 

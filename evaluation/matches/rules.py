@@ -19,7 +19,7 @@ def rules_of(config: EnvConfig) -> dict[str, Any]:
 
 
 def differing(rules: Mapping[str, Any], config: EnvConfig) -> dict[str, Any]:
-    """Those of `rules` that `config` has otherwise."""
+    """The entries of `rules` for which `config` has another value."""
     return {key: rules[key] for key in RULES if key in rules and rules[key] != getattr(config, key)}
 
 
@@ -33,12 +33,12 @@ def as_flags(rules: Mapping[str, Any]) -> str:
 
 
 def contrast(rules: Mapping[str, Any], config: EnvConfig) -> str:
-    """What `config` has for the same keys."""
+    """The values that `config` has for the keys of `rules`, as text."""
     return spelled({key: getattr(config, key) for key in rules})
 
 
 def training_notes(players: Iterable[Player], config: EnvConfig) -> list[str]:
-    """A warning for those who were trained under other rules than they now play."""
+    """Warnings for the players that were trained under other rules than those of `config`."""
     groups: dict[tuple[tuple[str, Any], ...], dict[str, None]] = defaultdict(dict)
     for player in players:
         changed = differing(player.rules, config).items()

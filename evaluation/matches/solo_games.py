@@ -21,8 +21,8 @@ from ...envs.solo import MOST_STEPS
 
 _KEPT_TURNS = 16
 _MOST_TAKEN = 12
-"""Games that a worker starts together, and reads the results of together. A game drives Python out of the
-CPU's cache, and that work then takes four times as long."""
+"""A worker starts up to this many games together, and reads their results together. Doing so for each game
+takes four times as long, because playing a game pushes Python's code and data out of the CPU's cache."""
 
 
 class SoloGames:
@@ -33,7 +33,7 @@ class SoloGames:
         self._waiting = deque[tuple[Fixture, Future[GameResult]]]()
 
     def start(self, fixture: Fixture) -> Future[GameResult]:
-        """Both its Policies must have turns."""
+        """Queue a game. Both of its Policies must be compiled, as `has_turn` tells."""
         result = Future[GameResult]()
         self._waiting.append((fixture, result))
         self._pool.submit(self._play_some)
@@ -45,7 +45,7 @@ class SoloGames:
         self._pool.shutdown(cancel_futures=True)
 
     def _play_some(self) -> None:
-        with self._taking:  # fewer as they run out, so that the workers finish together
+        with self._taking:  # Take fewer games as they run out, so that the workers finish together.
             count = min(-(-len(self._waiting) // (2 * self._workers)), _MOST_TAKEN)
             taken = [self._waiting.popleft() for _ in range(count)]
         try:
@@ -77,7 +77,7 @@ class Worker:
         return [self._result(slot, np.concatenate(stretches)) for slot, stretches in enumerate(seconds)]
 
     def _play_out(self, slot: int, fixture: Fixture, stop: Event) -> list[Array]:
-        """Each stretch's seconds."""
+        """Play a game to its end, and return the move times of each call to the kernel."""
         arena, seconds = self._arena, []
         turns = [self._turn(policy, arena.memory.shape[1]) for policy in fixture.policies]
         while arena.env.running[slot]:
@@ -91,5 +91,5 @@ class Worker:
         return replace(self._arena.env.result(slot), move_times=(first, second))
 
     def _new_turn(self, policy: Policy | None, memory_width: int) -> Call:
-        """The arena's memory moves when it grows, and a turn made before that is of no more use."""
+        """`memory_width` is only a cache key: the arena's memory moves when it grows, which spoils a turn."""
         return turn_of(policy, self._arena.env, self._arena.memory)

@@ -24,14 +24,14 @@ class Terms(Settings):
     """What a match fixes. The maps and rules come from the executor's config."""
 
     games: int = Field(100, ge=1, le=10_000_000)
-    """Rounded up to whole pairs. With `sprt`, the most that are played."""
+    """It is rounded up to whole pairs. With `sprt`, it is the most games that are played."""
     seed: int = Field(0, ge=0)
     handicap: int = 0
     """OpenRA's lobby handicap, on A."""
     seat: int | None = Field(None, ge=0, le=1)
     """A's seat. The players are then not swapped, and every game has its own seed."""
     faction: FactionName | None = None
-    """A's. Once either faction is fixed, factions move with the players instead of staying with the seats."""
+    """A's faction. If either faction is fixed, factions stay with the players and not with the seats."""
     opponent_faction: FactionName | None = None
     goal: Goal | None = None
     opponent_goal: Goal | None = None

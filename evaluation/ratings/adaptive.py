@@ -16,7 +16,7 @@ FOCUS = 0.8
 """The share of the weight that goes to players whose order is in doubt. The rest is spread evenly."""
 SMALLEST_ROUND = 8
 _TIE = 0.25
-"""Added to the variance of every lead, so that two equal players cannot soak up all the games."""
+"""This is added to the variance of every lead, so that two equal players do not get all the games."""
 
 
 def round_size(scores: Scores, players: int) -> int:

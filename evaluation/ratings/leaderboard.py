@@ -1,7 +1,8 @@
 """Ratings of a set of games, best first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,18 +21,23 @@ class Rating:
     sigma: float
     games: int
     group: int
-    """Players are comparable only within a group, whom a chain of games links. 1 is the main group."""
+    """A chain of games links the players of a group, and only they are comparable. 1 is the main group."""
+    spec: str | None = None
+    """The name of the player's Spec. It is None for a stock bot, and for a player known only from a table."""
 
     @property
     def rating(self) -> float:
         """μ − 3σ: a skill that the player almost surely has."""
         return self.mu - 3 * self.sigma
 
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"rating": self.rating}
+
 
 @dataclass(frozen=True)
 class Leaderboard:
     players: tuple[Rating, ...]
-    """By falling `rating`."""
+    """The highest `rating` comes first."""
     games: int
     engine: str | None
     anchor: str | None
@@ -50,11 +56,18 @@ class Leaderboard:
     def groups(self) -> int:
         return max((player.group for player in self.players), default=0)
 
+    @property
+    def mixed(self) -> bool:
+        """Whether the players play more than one Spec."""
+        return len({player.spec for player in self.players} - {None}) > 1
+
     def caption(self) -> str:
         """Where the ratings come from, and how far they can be compared."""
         where = f" on {ENGINE_TITLES.get(self.engine, self.engine)}" if self.engine else ""
         scale = f"anchored at μ = {MU:g} for {self.anchor}" if self.anchor else f"not anchored on {ANCHOR}"
         text = f"TrueSkill from {self.games:,} game{'s' * (self.games != 1)}{where}, {scale}."
+        if self.mixed:
+            text += " Each player sees and acts through its own Spec."
         if self.groups > 1:
             text += f" {self.groups} groups never met: ratings compare only within a group."
         return text
@@ -79,8 +92,15 @@ def rate(scores: Scores, anchor: str = ANCHOR) -> Leaderboard:
         groups.setdefault(component[index], len(groups) + 1)
 
     ratings = [
-        Rating(name, float(mu[index]), float(sigma[index]), int(games[index]), groups[component[index]])
-        for index, name in enumerate(scores.names)
+        Rating(
+            name,
+            float(mu[at]),
+            float(sigma[at]),
+            int(games[at]),
+            groups[component[at]],
+            scores.specs.get(name),
+        )
+        for at, name in enumerate(scores.names)
     ]
     ratings.sort(key=lambda each: (-round(each.rating, 4), each.name))
     return Leaderboard(tuple(ratings), int(tally.count.sum()), scores.engine, anchor if anchored else None)

@@ -1,4 +1,4 @@
-"""What one number hides: who beats whom."""
+"""The payoff matrix: how each player scores against each opponent."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -63,11 +63,11 @@ class Payoffs:
         cell.peak, cell.met = max(cell.peak, cell.score - 2 * cell.error), round
 
     def scores(self, player: str, opponents: Iterable[str]) -> Floats:
-        """With one draw added to each, so that a stranger counts as an equal."""
+        """The mean scores, with one draw added to each, so that an unknown opponent counts as an equal."""
         return np.array([cell.score for cell in self._cells(player, opponents)])
 
     def peaks(self, player: str, opponents: Iterable[str]) -> Floats:
-        """The highest that `scores` have surely been: less two standard errors, so that luck sets no peak."""
+        """The highest value of each score so far, less two standard errors so that luck sets no peak."""
         return np.array([cell.peak for cell in self._cells(player, opponents)])
 
     def last_met(self, player: str, opponents: Iterable[str]) -> NDArray[np.int64]:
@@ -81,12 +81,12 @@ class Payoffs:
         return points, games
 
     def matrix(self) -> tuple[Floats, NDArray[np.int64]]:
-        """[row, column] by `names`: the mean score, or NaN where they never met, and the games."""
+        """The mean scores and the games, as [row, column] by `names`. Players that never met score NaN."""
         points, games = self.totals(self.names)
         return points / np.where(games > 0, games, math.nan), games.round().astype(np.int64)
 
     def row(self, player: str) -> dict[str, dict[str, float]]:
-        """As JSON values."""
+        """A player's row as JSON values, which `set_row` takes."""
         return {name: asdict(cell) for name, cell in self._rows.get(player, {}).items()}
 
     def set_row(self, player: str, row: Mapping[str, Mapping[str, Any]]) -> None:
@@ -104,6 +104,17 @@ class Matchup:
     name: str
     score: float
     games: int
+
+
+def matchups(scores: Scores) -> dict[str, list[Matchup]]:
+    """Each player's record against every opponent that it met, the lowest score first."""
+    found: dict[str, list[Matchup]] = {}
+    for row, column, points, games in zip(*(part.tolist() for part in _meetings(scores)), strict=True):
+        found.setdefault(scores.names[row], []).append(Matchup(scores.names[column], points / games, games))
+    return {
+        name: sorted(own, key=lambda each: (each.score, -each.games, each.name))
+        for name, own in found.items()
+    }
 
 
 def worst_opponents(scores: Scores) -> dict[str, Matchup]:

@@ -19,11 +19,11 @@ Floats = NDArray[np.float64]
 LOOSEST = 1e-8
 """The smallest share that the common mean keeps."""
 _NEAR = 0.1
-"""Of the squared gap between any two players. Opponents who are nearer than this make a chain."""
+"""A field is a chain if the mean squared gap between opponents is below this share of that between all."""
 _WIDE = 2.0
-"""In σ₀. A field with a larger standard deviation is one that the usual prior does not describe."""
+"""The usual prior does not fit a field whose standard deviation is more than this many times σ₀."""
 _GAIN, _GAMES = (5, 15), (5, 10)
-"""Between these, a spread goes from doubted to believed: by gain in log-likelihood, or by games a pairing."""
+"""Belief in a wide field rises from 0 to 1 over these ranges of log-likelihood gain and games a pairing."""
 
 
 class Field:
@@ -33,19 +33,19 @@ class Field:
         self._tally, self._players = tally, players
         links = coo_array((tally.count, (tally.winner, tally.loser)), shape=(players, players))
         self.group: NDArray[np.int32] = connected_components(links, directed=False)[1]
-        """Each player's. A chain of games links the players of a group."""
+        """Each player's group. A chain of games links the players of a group."""
         self._sizes = np.bincount(self.group)
         self._low = np.minimum(tally.winner, tally.loser)
         codes = self._low * players + np.maximum(tally.winner, tally.loser)
         self._pairing = np.unique(codes, return_inverse=True)[1]
 
     def centred(self, values: Floats) -> Floats:
-        """Less the mean of each player's group."""
+        """Each player's value, less the mean of its group."""
         centred: Floats = values - (np.bincount(self.group, values) / self._sizes)[self.group]
         return centred
 
     def variance(self, mean: Floats) -> Floats:
-        """Of each group's skills."""
+        """The variance of the skills in each group."""
         variance: Floats = np.bincount(self.group, self.centred(mean) ** 2) / self._sizes
         return variance
 
@@ -80,7 +80,7 @@ class Field:
         return share
 
     def _log_likelihood(self, mean: Floats, noise: float) -> Floats:
-        """Of each group's games, with a draw as half a win and half a loss."""
+        """The log-likelihood of each group's games, with a draw as half a win and half a loss."""
         tally = self._tally
         lead, lost = (mean[tally.winner] - mean[tally.loser]) / noise**0.5, tally.drawn / 2
         return self._by_group(tally.count * ((1 - lost) * log_ndtr(lead) + lost * log_ndtr(-lead)))

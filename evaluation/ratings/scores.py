@@ -1,7 +1,7 @@
 """Who scored what against whom: all that a rating needs to know of a set of games."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -18,9 +18,11 @@ class Scores:
     a: NDArray[np.int64]
     b: NDArray[np.int64]
     score: NDArray[np.float64]
-    """A's: 1, 0.5 or 0."""
+    """A's score: 1, 0.5 or 0."""
     engine: str | None = None
-    """None where it is not known, as in a results table without that column."""
+    """None if the engine is not known, as in a results table without that column."""
+    specs: Mapping[str, str] = field(default_factory=dict)
+    """The name of each player's Spec, where it has one and that is known."""
 
     def __len__(self) -> int:
         return len(self.score)
@@ -56,6 +58,7 @@ class Scores:
             np.concatenate([new[part.b] for new, part in moved]),
             np.concatenate([part.score for part in parts]),
             engines[0] if engines else None,
+            {name: spec for part in reversed(parts) for name, spec in part.specs.items()},
         )
 
     def renamed(self, names: Mapping[str, str]) -> "Scores":
@@ -65,10 +68,14 @@ class Scores:
         new = np.array([numbers[names[name]] if name in names else -1 for name in self.names], np.int64)
         a, b = new[self.a], new[self.b]
         rows = (a >= 0) & (b >= 0)
-        return Scores(kept, a[rows], b[rows], self.score[rows], self.engine)
+        specs = {names[name]: spec for name, spec in self.specs.items() if name in names}
+        return Scores(kept, a[rows], b[rows], self.score[rows], self.engine, specs)
 
     def tally(self) -> "Tally":
-        """Count like games. A game against oneself says nothing about skill, and is left out."""
+        """Count the games that have the same players and result.
+
+        A game against oneself says nothing about skill, and is left out.
+        """
         rows = self.a != self.b
         a, b, score = self.a[rows], self.b[rows], self.score[rows]
         drawn = score == 0.5

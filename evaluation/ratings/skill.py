@@ -52,14 +52,14 @@ class _Fit:
     def __init__(self, tally: Tally, field: Field) -> None:
         self._tally, self._field = tally, field
         self.mean = np.zeros(len(field.group))
-        """Relative to μ₀."""
+        """Each player's μ, less μ₀."""
         self.precision = np.full(len(field.group), SIGMA**-2)
         self._messages = np.zeros((3, len(tally.count)))
 
     def settled(
         self, common: Floats, ties: Floats | float, sweeps: int = _SWEEPS, tolerance: float = _TOLERANCE
     ) -> "_Fit":
-        """Where this fit ends, with `common` of the usual tie to μ₀, and `ties` within each row."""
+        """Iterate a copy to convergence. `common` scales the prior, and `ties` binds each row's players."""
         tally, players, fit = self._tally, len(self.mean), copy(self)
         winner, loser, count = tally.winner, tally.loser, tally.count.astype(np.float64)
         draws, held = np.flatnonzero(tally.drawn), common / SIGMA**2
@@ -68,7 +68,7 @@ class _Fit:
         to_winner, to_loser, pull = fit._messages
         step, last_change = 1.0, np.inf
         for _ in range(sweeps):
-            # The two players as all other games see them.
+            # These are the cavity variances: those of the two players with this game left out.
             winner_variance, loser_variance = (
                 1 / (precision[winner] - to_winner),
                 1 / (precision[loser] - to_loser),
@@ -113,7 +113,7 @@ def expected_score(lead: Floats, variance: Floats) -> Floats:
 
 
 def information(lead: Floats, variance: Floats) -> Floats:
-    """The precision that one game adds to the lead: Fisher's φ² / (Φ(1 − Φ)), over the variance at stake."""
+    """The precision that one game adds to the lead: Fisher's φ² / (Φ(1 − Φ)), over the total variance."""
     size = np.abs(lead) / np.sqrt(variance + NOISE)
     fisher: Floats = _hazard(size) * _hazard(-size) / (variance + NOISE)
     return fisher

@@ -20,13 +20,13 @@ class Losses:
 
     step: int
     credits: tuple[int, int]
-    """By seat."""
+    """The value that each seat lost."""
     place: tuple[float, float] | None
     """None if what was destroyed was in neither step's Frame."""
 
 
 def battles(losses: Sequence[Losses], ticks: Sequence[int]) -> list[dict[str, Any]]:
-    """Each has the steps of its `start` and `end`, the credits `lost` by seat, and its hottest `place`."""
+    """Each has the steps of its `start` and `end`, the credits `lost` by seat, and its main `place`."""
     runs: list[list[Losses]] = []
     for each in losses:
         now = ticks[each.step]

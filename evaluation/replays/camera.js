@@ -7,10 +7,10 @@ const camera = {
   zoom: 1,
   x: columns / 2,
   y: rows / 2,
-  // In the viewport's pixels: where the mouse is, or null.
+  // Where the mouse is, in the viewport's pixels, or null.
   pointer: null,
 
-  // Pixels to a cell.
+  // The width of a cell, in pixels.
   get scale() {
     return this.zoom * (Math.min(viewport.clientWidth / columns, viewport.clientHeight / rows) || 1);
   },
@@ -36,7 +36,7 @@ const camera = {
     this.look(this.x + left / this.scale, this.y + top / this.scale);
   },
 
-  // The cell under `pixel` stays there.
+  // Zooms so that the cell under `pixel` stays where it is.
   zoomBy(factor, pixel = this.middle) {
     const [x, y] = this.cellAt(pixel), zoom = clamp(this.zoom * factor, 1, MOST_ZOOM), shrink = this.zoom / zoom;
     this.look(x + (this.x - x) * shrink, y + (this.y - y) * shrink, zoom);

@@ -33,7 +33,7 @@ function incomeOf(seat) {
   });
 }
 
-// Returns the function that moves them to a tick.
+// Returns the function that moves the curves' cursors to a tick.
 function startCurves(seek) {
   const curves = Object.entries({
     "Army value": (seat) => seat.army,

@@ -7,7 +7,7 @@ function kindsIn(steps) {
   return replay.kinds.filter((_, number) => met.has(number));
 }
 
-// Returns the function that fills it in.
+// Returns the function that fills in the table.
 function startForces(kinds) {
   const rowsOf = new Map();
   for (const [title, some] of [["Units", kinds.filter((kind) => !stands(kind))], ["Buildings", kinds.filter(stands)]]) {

@@ -20,11 +20,11 @@ _IRREGULAR = {
     Kind.V2: "V2 launcher",
 }
 TITLES = tuple(_IRREGULAR.get(kind, kind.name.lower().replace("_", " ")) for kind in Kind)
-"""By Kind."""
+"""The title of each Kind."""
 _BY_NAME = dict(zip(NAMES, TITLES, strict=True))
 
 BUILD, TRAIN = "build_", "train_"
-"""A Spec's actions that begin so are shown as production, and any others as orders."""
+"""A Spec's actions with these prefixes are shown as production, and any others as orders."""
 
 
 def action_title(action: str) -> str:

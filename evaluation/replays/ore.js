@@ -11,7 +11,7 @@ function orePeaks(steps) {
   })));
 }
 
-// From 0 to 1. `view` is a seat, or null for everything.
+// The share of a block's ore that is left, from 0 to 1. `view` is a seat, or null for everything.
 function oreLeft(step, peaks, block, view) {
   const sides = step.map(({ ore }, seat) => ({ now: ore[block], peak: peaks[seat][block] }));
   const miner = sides[0].peak - sides[0].now >= sides[1].peak - sides[1].now ? sides[0] : sides[1];

@@ -1,4 +1,4 @@
-// The controls, the keys, and the address of a moment.
+// The controls, the keys, and the URL that links to a moment of the game.
 const PAN_PIXELS = 20, ZOOM_STEP = 1.5;
 
 function describeGame() {
@@ -35,7 +35,7 @@ function startPlayer(steps) {
     element("time").setAttribute("aria-valuetext", clock(tick));
     setText(element("clock"), `${clock(tick)} / ${clock(replay.ticks[last])}`);
     element("link").href = address();
-    // Replaced, never pushed, so that Back leaves the page; and seldom, since browsers limit how often.
+    // The URL is replaced and not pushed, so that Back leaves the page. Browsers limit how often it may change.
     clearTimeout(settling);
     settling = setTimeout(() => history.replaceState(null, "", address()), 300);
   }

@@ -1,7 +1,7 @@
 // How each kind of actor looks. A shape follows from its role, so a new kind needs nothing here. Sizes are cells.
 const INK = "#14171c", NEUTRAL = [205, 205, 195];
 const WING = [[0, -1.2], [0.22, -0.3], [1.1, 0.35], [0.2, 0.3], [0.5, 1], [0, 0.75]];
-// In the order of drawing, from the ground up.
+// The roles are drawn in this order, from the ground up.
 const SHAPES = {
   building: { title: "building" },
   defence: { title: "defence", radius: 0.85, corners: [[0, -0.85], [0.85, 0], [0, 0.85], [-0.85, 0]] },

@@ -79,7 +79,7 @@ function actorsAt(step, view) {
   return [...actorsOf(step[view].own, view), ...seen, ...actorsOf(step[view].known, other)];
 }
 
-// What is still nobody's at step `index`, as far as `view` knows. Its seat is null.
+// The buildings that are still neutral at step `index`, as far as `view` knows. Their seat is null.
 function neutralsAt(index, view) {
   return replay.neutrals
     .filter(({ steps }) => index < (view === null ? Math.min(...steps) : steps[view]))

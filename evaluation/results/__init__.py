@@ -1,1 +1,1 @@
-"""Results that were kept elsewhere."""
+"""Reading and writing tables of results, such as CSV and PGN files."""

@@ -43,7 +43,7 @@ class Games:
             self._rows.extend((first, second, int(2 * score), count))
 
     def leave_out(self, what: str, line: int, count: int = 1) -> None:
-        """`what` marks its plural with (s)."""
+        """Count a game that is left out. `what` is the cause, with (s) where its plural needs an s."""
         so_far, first = self.left_out[what]
         self.left_out[what] = [so_far + count, first or line]
 

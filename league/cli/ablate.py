@@ -35,7 +35,7 @@ def ablate(
 ) -> None:
     """Train variants of a recipe over several seeds, and compare their strength and their exploitability."""
     from ...evaluation.ratings.leaderboard import ENGINE_TITLES
-    from ..report.figures import counted
+    from ..report.figures import counted, with_interval
     from ..studies.ablation import budget_of, load_matrix, run_ablation
     from ..studies.exploit.run import Effort
 
@@ -60,7 +60,7 @@ def ablate(
         (
             each["variant"],
             each["budget"],
-            _cell(each["score"], each["interval"]),
+            with_interval(each["score"], each["interval"]),
             each["against"] or "",
             each["verdict"],
         )
@@ -99,12 +99,10 @@ def _compared(own: "Strength", baseline: "Strength | None") -> dict[str, Any]:
 
 
 def _exploitability_row(variant: dict[str, Any]) -> tuple[str, ...]:
+    from ..report.figures import with_interval
+
     found, compared = variant["exploitability"], ("", "", "")
     if "verdict" in found:
-        gap = _cell(found["difference"], found["difference_interval"], "+")
+        gap = with_interval(found["difference"], found["difference_interval"], "+")
         compared = (variant["against"], gap, found["verdict"])
-    return variant["variant"], _cell(found["score"], found["interval"]), *compared
-
-
-def _cell(value: float, interval: Sequence[float], sign: str = "") -> str:
-    return f"{value:{sign}.3f} ({interval[0]:{sign}.2f} to {interval[1]:{sign}.2f})"
+    return variant["variant"], with_interval(found["score"], found["interval"]), *compared

@@ -11,6 +11,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from ...evaluation.ratings.leaderboard import Leaderboard
+from ..report.figures import clock
 from ..season.status import Observer, Status
 from .output import PLAIN_PROGRESS_SECONDS, leaderboard_grid, note, printable
 
@@ -91,8 +92,7 @@ def _summary(status: Status) -> str:
     if status.speed is not None:
         parts.append(f"{status.speed:,.0f} steps/s")
     if status.seconds_left is not None:
-        minutes, seconds = divmod(round(status.seconds_left), 60)
-        parts.append(f"{minutes}:{seconds:02} left")
+        parts.append(f"{clock(status.seconds_left)} left")
     return "  ".join(parts)
 
 

@@ -7,24 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...bridge.errors import EngineError, InputError
+from . import options
 from .engine import note_missing_art
 from .faults import error_json, print_conduct
-from .options import (
-    EngineOption,
-    JsonOption,
-    LatencyOption,
-    MapsOption,
-    MaxTicksOption,
-    MoveTimeoutOption,
-    RayOption,
-    RulesOption,
-    SeedOption,
-    TrustOption,
-    WorkersOption,
-    check_clock,
-    chosen_rules,
-    given,
-)
+from .options import check_clock, chosen_rules, given
 from .output import Grid, note, print_json, progress, results_only, say
 
 if TYPE_CHECKING:
@@ -33,9 +19,9 @@ if TYPE_CHECKING:
 
 SPRT_GAMES = 5000
 MOST_MAPS = 21
-"""The maps of a larger pool get no rows, as each has too few games to say much."""
+"""With more maps than this, the score on each is not printed, since each has too few games."""
 TOP_ACTIONS = 6
-_PLAYER = "bot:NAME, openra:NAME, champion:v1, a checkpoint, DIR, DIR@NAME, DIR@last or py:module:name."
+_PLAYER = "bot:NAME, openra:NAME, champion, a checkpoint, DIR, DIR@NAME, DIR@last or py:module:name."
 _FIXED, _TEST = "Fixing the games", "Stopping early"
 
 
@@ -46,22 +32,22 @@ def match(
         int | None,
         typer.Option(min=1, help="Rounded up to pairs.", show_default=f"100; {SPRT_GAMES} with --sprt"),
     ] = None,
-    maps: MapsOption = None,
+    maps: options.MapsOption = None,
     handicap: Annotated[int, typer.Option(help="OpenRA's lobby handicap on A, in percent.")] = 0,
     greedy: Annotated[bool, typer.Option("--greedy", help="Networks take their likeliest action.")] = False,
     replays: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save each game as a page, and as an .orarep.")
     ] = None,
-    as_json: JsonOption = False,
-    engine: EngineOption = None,
-    seed: SeedOption = 0,
-    workers: WorkersOption = None,
-    ray: RayOption = None,
-    trust: TrustOption = None,
-    max_ticks: MaxTicksOption = None,
-    latency: LatencyOption = None,
-    changes: RulesOption = None,
-    move_timeout: MoveTimeoutOption = None,
+    as_json: options.JsonOption = False,
+    engine: options.EngineOption = None,
+    seed: options.SeedOption = 0,
+    workers: options.WorkersOption = None,
+    ray: options.RayOption = None,
+    trust: options.TrustOption = None,
+    max_ticks: options.MaxTicksOption = None,
+    latency: options.LatencyOption = None,
+    changes: options.RulesOption = None,
+    move_timeout: options.MoveTimeoutOption = None,
     seat: Annotated[int | None, typer.Option(metavar="0|1", help="A's seat.", rich_help_panel=_FIXED)] = None,
     faction: Annotated[
         str | None, typer.Option(metavar="allies|soviet", help="A's faction.", rich_help_panel=_FIXED)
@@ -156,11 +142,14 @@ def _standing(contest: "Match") -> str:
 def _print(contest: "Match", replays: Path | None) -> None:
     from ...evaluation.matches.match import COUNTS
     from ...evaluation.ratings.leaderboard import ENGINE_TITLES
+    from ...evaluation.versions import spec_name
 
     terms, counts = contest.terms, contest.outcomes
     handicap = f" (handicap {terms.handicap}%)" * bool(terms.handicap)
     where = ENGINE_TITLES[contest.config.engine]
-    say(f"{contest.a.name}{handicap} against {contest.b.name}: {len(contest)} games on {where}")
+    mixed = len({spec_name(contest.a), spec_name(contest.b)} - {None}) > 1
+    a, b = (each.name + f" ({spec_name(each)})" * mixed for each in (contest.a, contest.b))
+    say(f"{a}{handicap} against {b}: {len(contest)} games on {where}")
     if not contest.complete:
         say(f"INCOMPLETE: {contest.missing + counts[COUNTS['failed']]} of {terms.games} games have no result")
     own = contest.conduct(0)

@@ -10,7 +10,7 @@ from .output import results_only
 EngineOption = Annotated[
     str | None, typer.Option("--engine", metavar="sim|openra", help="The built-in simulator, or real OpenRA.")
 ]
-SeedOption = Annotated[int, typer.Option(min=0, help="Fixes the maps, the factions and all chance.")]
+SeedOption = Annotated[int, typer.Option(min=0, help="Fixes the maps, the factions and every random choice.")]
 WorkersOption = Annotated[
     int | None,
     typer.Option(min=1, max=1024, help="Threads or OpenRA processes.", show_default="the cores, up to 8"),

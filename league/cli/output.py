@@ -38,7 +38,7 @@ _results: list[TextIO] = []
 
 
 def spell_out_symbols() -> None:
-    """Not every encoding has μ, or a player's name. Ours are spelled out, and others escaped."""
+    """Where the terminal's encoding lacks a character, spell it out if it is a symbol, or else escape it."""
 
     def spell(error: UnicodeError) -> tuple[str, int]:
         assert isinstance(error, UnicodeEncodeError)
@@ -85,7 +85,7 @@ def printable(text: str) -> str:
 
 
 def _shown(text: str) -> str:
-    """As it will appear, so that its width is known."""
+    """The text as the terminal will show it, so that its width can be measured."""
     encoding, errors = _out().encoding or "utf-8", _out().errors or "replace"
     return printable(text).encode(encoding, errors).decode(encoding)
 
@@ -140,8 +140,8 @@ class Grid:
 
 
 def leaderboard_grid(board: "Leaderboard", top: int | None = None) -> Grid:
-    """The best `top` players, or all. A column of groups appears if some players never met."""
-    apart = board.groups > 1
+    """The best `top` players, or all. Groups show if some players never met, and Specs if they differ."""
+    apart, mixed = board.groups > 1, board.mixed
     rows = [
         [
             str(place),
@@ -149,10 +149,12 @@ def leaderboard_grid(board: "Leaderboard", top: int | None = None) -> Grid:
             *(f"{value:.2f}" for value in (player.mu, player.sigma, player.rating)),
             str(player.games),
             *[str(player.group)] * apart,
+            *[player.spec or "-"] * mixed,
         ]
         for place, player in enumerate(board.players[:top], 1)
     ]
-    return Grid(["#", "player", "μ", "σ", "μ−3σ", "games", *["group"] * apart], rows, left=(1,))
+    header = ["#", "player", "μ", "σ", "μ−3σ", "games", *["group"] * apart, *["spec"] * mixed]
+    return Grid(header, rows, left=(1,))
 
 
 def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:

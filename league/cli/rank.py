@@ -7,22 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...bridge.errors import EngineError, InputError
+from . import options
 from .faults import error_json, print_conduct
-from .options import (
-    EngineOption,
-    JsonOption,
-    LatencyOption,
-    MapsOption,
-    MaxTicksOption,
-    MoveTimeoutOption,
-    RayOption,
-    RulesOption,
-    SeedOption,
-    TrustOption,
-    WorkersOption,
-    check_clock,
-    chosen_rules,
-)
+from .options import check_clock, chosen_rules
 from .output import Grid, leaderboard_grid, note, print_json, progress, results_only, say
 
 if TYPE_CHECKING:
@@ -38,7 +25,8 @@ def rank(
     targets: Annotated[
         list[str],
         typer.Argument(
-            metavar="TARGET...", help="Players, seasons, folders of checkpoints or results tables."
+            metavar="TARGET...",
+            help="Players such as champion or bot:blitz, seasons, folders of checkpoints, or results tables.",
         ),
     ],
     games: Annotated[
@@ -54,7 +42,7 @@ def rank(
         int | None,
         typer.Option(min=1, metavar="GAMES", help="Play until every two players have had this many games."),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.JsonOption = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the leaderboard as CSV.")] = None,
     columns: Annotated[
         str | None,
@@ -64,18 +52,18 @@ def rank(
         str | None,
         typer.Option(metavar="NAME", help="The encoding of tables that are not Unicode, such as cp1252."),
     ] = None,
-    maps: MapsOption = None,
-    engine: EngineOption = None,
-    seed: SeedOption = 0,
-    workers: WorkersOption = None,
-    ray: RayOption = None,
-    trust: TrustOption = None,
-    max_ticks: MaxTicksOption = None,
-    latency: LatencyOption = None,
-    changes: RulesOption = None,
-    move_timeout: MoveTimeoutOption = None,
+    maps: options.MapsOption = None,
+    engine: options.EngineOption = None,
+    seed: options.SeedOption = 0,
+    workers: options.WorkersOption = None,
+    ray: options.RayOption = None,
+    trust: options.TrustOption = None,
+    max_ticks: options.MaxTicksOption = None,
+    latency: options.LatencyOption = None,
+    changes: options.RulesOption = None,
+    move_timeout: options.MoveTimeoutOption = None,
 ) -> None:
-    """Rate players by TrueSkill. Plays the games that tell most, and keeps them for next time."""
+    """Rate players by TrueSkill. Plays the most informative games, and keeps them for next time."""
     from ...envs.arena import PolicyError
     from ..compute.backends import open_compute
     from ..studies.ranking import Ranking

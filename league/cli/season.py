@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .faults import error_json
-from .options import EngineOption, JsonOption, RayOption, TrustOption, WorkersOption
+from .options import EngineOption, JsonOption, RayOption, TrustOption, WorkersOption, given
 from .output import print_json, print_leaderboard, results_only, say
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ def season(
     config: Annotated[
         str | None,
         typer.Argument(
+            metavar="RECIPE",
             help="A TOML file, or a shipped recipe such as quick, default or zero.",
             show_default="that of DIR or of --from, or else default",
         ),
@@ -29,7 +30,7 @@ def season(
     minutes: Annotated[float | None, typer.Option(help="The season's total time.")] = None,
     steps: Annotated[int | None, typer.Option(help="The season's total learner steps.")] = None,
     engine: EngineOption = None,
-    seed: Annotated[int | None, typer.Option(help="Fixes all chance.", show_default="0")] = None,
+    seed: Annotated[int | None, typer.Option(help="Fixes every random choice.", show_default="0")] = None,
     workers: WorkersOption = None,
     ray: RayOption = None,
     learner_processes: Annotated[
@@ -56,11 +57,8 @@ def season(
     from ..season.run import run_season
     from .dashboard import dashboard
 
-    flags: dict[str, Any] = {"minutes": minutes, "steps": steps, "seed": seed, "start_from": start_from}
-    flags["env.engine"] = engine and engine.lower()
-    overrides = parse_overrides(changes or []) | {
-        key: value for key, value in flags.items() if value is not None
-    }
+    flags = {"minutes": minutes, "steps": steps, "seed": seed, "start_from": start_from}
+    overrides = parse_overrides(changes or []) | given(**flags, **{"env.engine": engine and engine.lower()})
     folder = SeasonFolder(out.expanduser())
     with results_only():
         try:
@@ -89,4 +87,4 @@ def season(
 
 
 def _json(board: "Leaderboard") -> dict[str, Any]:
-    return asdict(board) | {"players": [asdict(each) | {"rating": each.rating} for each in board]}
+    return asdict(board) | {"players": [each.to_json() for each in board]}

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...evaluation.matches.intervals import Estimate
 from ...evaluation.ratings.skill import Floats
-from .figures import elided, short
+from .figures import counted, elided, short
 from .markup import Markup, tag
 
 COLOURS = 10
@@ -29,14 +30,23 @@ class Series:
     x: Floats
     y: Floats
     band: tuple[Floats, Floats] | None = None
-    """Its lower and upper edges."""
+    """The lower and upper edges of a band around the line."""
     labels: Sequence[str] = ()
     """With labels, each point gets a marker that shows its label."""
     colour: int | None = None
-    """By default, its place in the chart."""
+    """The number of its colour. By default that is its place in the chart."""
+
+    @classmethod
+    def of_scores(cls, name: str, points: Sequence[tuple[int, str, Estimate]]) -> "Series":
+        """Scores with their intervals. Each point is a number of steps, a label and an Estimate."""
+        x, y, low, high = np.array(
+            [(steps, each.score, *each.interval) for steps, _, each in points], float
+        ).T
+        labels = [f"{label}: {each.score:.2f} in {counted(each.games, 'game')}" for _, label, each in points]
+        return cls(name, x, y, (low, high), labels)
 
     def thinned(self) -> "Series":
-        """At most MOST_POINTS, each the mean of a run of points."""
+        """The series with at most MOST_POINTS points, each of which is the mean of neighbouring ones."""
         runs = np.arange(len(self.x)) * min(MOST_POINTS, len(self.x)) // len(self.x)
         sizes = np.bincount(runs)
         return replace(self, x=np.bincount(runs, self.x) / sizes, y=np.bincount(runs, self.y) / sizes)
@@ -91,7 +101,7 @@ def line_chart(
     levels: Mapping[str, float] | None = None,
     unit: str = "steps",
 ) -> Markup:
-    """No axis passes `bounds`, which are what the values can be. `levels` are named horizontal lines."""
+    """The y axis stays within `bounds`, the range of possible values. `levels` are horizontal lines."""
     levels = levels or {}
     values = np.concatenate(
         [*(part for each in series for part in each.band or [each.y]), [*levels.values()]]

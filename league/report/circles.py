@@ -8,7 +8,7 @@ import numpy as np
 from ...evaluation.matches.intervals import Estimate, estimate
 from ...evaluation.ratings.payoffs import Matchup, Payoffs
 from .charts import SHARE, Series, line_chart
-from .figures import counted
+from .figures import counted, evenly_spaced
 from .findings import Findings, Lead
 from .markup import Markup, section
 from .standings import HEAT_PLAYERS, heat_grid
@@ -34,7 +34,7 @@ def lineage(found: Findings) -> list[str]:
 
 
 def sentence(found: Findings) -> str:
-    """Single pairs of snapshots have too few games to tell, so the thirds of the season are compared."""
+    """Says whether the season improves. It compares its thirds, as two snapshots share too few games."""
     if len(names := lineage(found)) < FEWEST:
         return ""
     # The last third takes any snapshot that is left over, since the sentence rests on its games.
@@ -79,16 +79,14 @@ def sentence(found: Findings) -> str:
 def sections(found: Findings) -> list[Markup]:
     names = lineage(found)
     records = {name: _against(found, [name], names[:place]) for place, name in enumerate(names)}
-    points = {name: each for name, each in records.items() if each and found.origins[name].steps}
+    points = [
+        (steps, name, each) for name, each in records.items() if each and (steps := found.origins[name].steps)
+    ]
     if len(names) < FEWEST or not points:
         return []
-    x, y, low, high = np.array(
-        [(found.origins[name].steps, each.score, *each.interval) for name, each in points.items()], float
-    ).T
-    labels = [f"{name}: {each.score:.2f} in {counted(each.games, 'game')}" for name, each in points.items()]
-    series = Series("against the earlier snapshots", x, y, (low, high), labels)
-    even = replace(series, name="even", y=np.full(len(x), 0.5), band=None, labels=())
-    shown = np.unique(np.linspace(0, len(names) - 1, HEAT_PLAYERS).round().astype(int)).tolist()
+    series = Series.of_scores("against the earlier snapshots", points)
+    even = replace(series, name="even", y=np.full(len(points), 0.5), band=None, labels=())
+    shown = evenly_spaced(len(names), HEAT_PLAYERS)
     explanation = (
         "Each snapshot's score against the earlier ones, together with a 95% interval, and then one by one. "
         "In the table, which is in order of age, progress is blue below the diagonal. Orange there is an "

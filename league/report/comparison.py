@@ -25,7 +25,7 @@ _NOT_RULES = ("env.shaping.", "env.randomisation", "env.entities")
 """The keys of `env` that evaluation games ignore."""
 
 Trajectories = Mapping[str, Sequence[Trajectory]]
-"""Each recipe's, one for each seed that has one."""
+"""For each recipe, the Trajectory of each seed that has one."""
 
 
 def write_comparison(groups: Sequence[Group], path: Path) -> None:
@@ -34,7 +34,7 @@ def write_comparison(groups: Sequence[Group], path: Path) -> None:
 
 
 def over_seeds(name: str, lines: Sequence[Series]) -> Series:
-    """Their mean, in a band from the lowest to the highest, over the steps that all of them have reached."""
+    """The mean of the lines, in a band from the lowest to the highest, as far as all of them reach."""
     if len(lines) == 1:
         return replace(lines[0], name=name)
     end = min(each.x[-1] for each in lines)

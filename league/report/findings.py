@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from ...evaluation.game_log import GameLog
 from ...evaluation.ratings.leaderboard import Rating, rate
-from ...evaluation.ratings.payoffs import Matchup, worst_opponents
+from ...evaluation.ratings.payoffs import Matchup, matchups, worst_opponents
 from ..files.folder import Round, SeasonFolder, is_season
 from ..players import season_scores
 from .origins import origins, starting_point
@@ -57,7 +57,7 @@ class Findings:
         self.season, self.recipe = season, season.recipe
         # Read the games before the snapshots, so that every rated snapshot has already been saved.
         self.scores = season_scores(season)
-        self.board = rate(self.scores)
+        self.board, self.matchups = rate(self.scores), matchups(self.scores)
         self.ratings = {player.name: player for player in self.board}
         self.origins = origins(season, self.ratings)
         self.sound = [each for each in self.board if self.origins[each.name].readable]
@@ -126,26 +126,6 @@ class Findings:
         field = [each for each in self.trained if learner in (None, self.origins[each.name].learner)]
         start = self.start(self.origins[field[0].name].learner) if field else None
         return Lead(field[0], start, len(self.trained)) if start and start.group == field[0].group else None
-
-    @cached_property
-    def matchups(self) -> dict[str, list[Matchup]]:
-        """Each player's record against every opponent that it met, the lowest score first."""
-        tally, names = self.scores.tally(), self.scores.names
-        records: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0, 0]))
-        for winner, loser, drawn, count in zip(
-            tally.winner, tally.loser, tally.drawn, tally.count, strict=True
-        ):
-            for player, other, score in ((winner, loser, 1.0), (loser, winner, 0.0)):
-                record = records[names[player]][names[other]]
-                record[0] += int(count) * (0.5 if drawn else score)
-                record[1] += int(count)
-        return {
-            player: sorted(
-                (Matchup(name, points / games, int(games)) for name, (points, games) in row.items()),
-                key=lambda each: (each.score, -each.games, each.name),
-            )
-            for player, row in records.items()
-        }
 
     @cached_property
     def worst(self) -> dict[str, list[Matchup]]:

@@ -2,16 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
-from typing import Any
 
 from ...bridge.errors import InputError
 from ...evaluation.outputs import is_study
-from ...evaluation.ratings.leaderboard import ANCHOR
 from ..files.folder import SeasonFolder, is_season
+from ..recipes.loading import flattened
 from .figures import listed
 from .findings import Findings
 
@@ -69,7 +68,7 @@ def grouped(paths: Sequence[Path]) -> list[Group]:
         groups.setdefault(key, []).append(found)
     if len({each.season.engine for members in groups.values() for each in members}) > 1:
         raise InputError("results from different engines are never compared; give seasons of one engine")
-    # Names take in more of the path until they differ.
+    # Each name gets more of its path until all the names differ.
     for depth in range(1, max(len(path.parts) for path in paths) + 1):
         names = [_name([each.season.path for each in members], depth) for members in groups.values()]
         if len(set(names)) == len(names):
@@ -88,9 +87,9 @@ def _instead(file: Path) -> str:
         case ".toml":
             return "Name the folder that `season` or `ablate` was given as --out."
         case ".safetensors":
-            return f"To measure this player, type: openra-league match {name} {ANCHOR}"
+            return f"To measure this player, type: openra-league match {name} bot:steady"
         case ".py":
-            return f"To measure a bot in it, type: openra-league match py:{file.stem}:CLASS {ANCHOR}"
+            return f"To measure a bot in it, type: openra-league match py:{file.stem}:CLASS bot:steady"
     return f"To rate the results in it, type: openra-league rank {name}"
 
 
@@ -104,12 +103,5 @@ def _name(paths: Sequence[Path], depth: int) -> str:
 
 def _settings(found: Findings) -> dict[str, str]:
     """The recipe under its dotted keys."""
-
-    def flat(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
-        for key, value in values.items():
-            if isinstance(value, dict):
-                yield from flat(value, f"{prefix}{key}.")
-            elif value is not None and prefix + key not in _IMMATERIAL:
-                yield prefix + key, json.dumps(value, ensure_ascii=False)
-
-    return dict(flat(found.recipe, ""))
+    values = ((key, value) for key, value in flattened(found.recipe) if value is not None)
+    return {key: json.dumps(value, ensure_ascii=False) for key, value in values if key not in _IMMATERIAL}

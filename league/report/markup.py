@@ -21,7 +21,7 @@ _HEAD = Markup(
 
 
 def tag(name: str, /, *children: str | Iterable[str], **attributes: str | float | None) -> Markup:
-    """An element. Plain strings are escaped; `class_` is `class`, and `text_anchor` is `text-anchor`."""
+    """An HTML element. Plain strings are escaped; `class_` is `class`, and `text_anchor` is `text-anchor`."""
     written = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{_value(value)}"'
         for key, value in attributes.items()

@@ -10,7 +10,7 @@ from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 from ...evaluation.ratings.nash import best_payoffs
 from ...evaluation.replays import read_page
 from . import circles, standings, training
-from .figures import counted, short
+from .figures import clock, counted, short
 from .findings import Findings
 from .markup import Markup, section, table, tag, terms, write_document
 from .verdict import verdict
@@ -53,12 +53,16 @@ def _sections(found: Findings, path: Path, finished: bool) -> Iterator[Markup]:
     if rounds := {name: entries for name, entries in found.rounds.items() if entries[-1].steps}:
         yield training.action_mix(rounds)
         yield training.learning_curves(rounds)
-    versions = {
-        "seed": found.recipe["seed"],
-        "code": season.record["code_version"],
-        **season.record["fingerprint"],
-    }
+    versions = {"seed": found.recipe["seed"], "code": season.record["code_version"], **_versions(found)}
     yield tag("footer", " · ".join(f"{name} {value}" for name, value in versions.items()), class_="muted")
+
+
+def _versions(found: Findings) -> dict[str, str]:
+    """The versions with which the season began. Earlier releases recorded v0's commander, whoever played."""
+    stored = found.season.record["fingerprint"]
+    if isinstance(stored["commander"], str) and any(each.spec != "v0" for each in found.snapshots):
+        stored = {name: value for name, value in stored.items() if name not in ("commander", "spaces")}
+    return {name: value if isinstance(value, str) else ", ".join(value) for name, value in stored.items()}
 
 
 def _facts(found: Findings) -> Markup:
@@ -86,7 +90,6 @@ def _replays(found: Findings, page: Path, finished: bool) -> Markup:
         try:
             facts = read_page(path).facts
             own, other = sorted(facts["seats"], key=lambda seat: seat["name"].rpartition("@")[2] != best)
-            minutes, seconds = divmod(facts["ticks"][-1] // facts["ticks_per_second"], 60)
             note = " its worst opponent" * (own["name"] == best and other["name"] in worst)
             rows.append(
                 (
@@ -97,7 +100,7 @@ def _replays(found: Findings, page: Path, finished: bool) -> Markup:
                     ),
                     tag("span", f"{own['name']} {_RESULTS[own['outcome']]}", class_=own["outcome"]),
                     facts["map"]["name"],
-                    f"{minutes}:{seconds:02}",
+                    clock(facts["ticks"][-1] // facts["ticks_per_second"]),
                     ENGINE_TITLES[facts["engine"]],
                 )
             )

@@ -33,7 +33,7 @@ def finish_season(season: SeasonFolder, executor: Executor) -> Path:
 
 
 def telling_games(best: str, games: Sequence[Logged], opponents: Sequence[str]) -> list[Logged]:
-    """Losses first, each to another player if there are enough. Then games that it did not lose.
+    """The games to record: first losses of `best`, to different players if possible, and then others.
 
     Both follow the order of `opponents`, which starts with the worst.
     """

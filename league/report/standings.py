@@ -7,7 +7,7 @@ import numpy as np
 from ...evaluation.ratings.leaderboard import Rating
 from ...evaluation.ratings.payoffs import Matchup, Payoffs
 from ...evaluation.ratings.skill import Floats
-from .figures import counted, elided, short
+from .figures import counted, elided, evenly_spaced, short
 from .findings import Findings
 from .markup import Markup, section, table, tag, terms
 
@@ -33,7 +33,7 @@ _MEANINGS = {
 
 
 def leaderboard(found: Findings, nash: Mapping[str, float]) -> Markup:
-    board = found.board
+    board, mixed = found.board, found.board.mixed
     low = min(each.mu - 2 * each.sigma for each in board)
     high = max(each.mu + 2 * each.sigma for each in board)
 
@@ -46,7 +46,9 @@ def leaderboard(found: Findings, nash: Mapping[str, float]) -> Markup:
             player.name + f" (group {player.group})" * (board.groups > 1),
             tag(
                 "span",
-                str(origin) + " (file unreadable)" * (not origin.readable),
+                str(origin)
+                + f" ({player.spec})" * bool(mixed and player.spec)
+                + " (file unreadable)" * (not origin.readable),
                 class_=f"origin {origin.kind}",
             ),
             tag("div", bar, class_="range"),
@@ -119,5 +121,5 @@ def _to_show(names: Sequence[str], nash: Floats, learned: Collection[str]) -> li
     others = [index for index, name in enumerate(names) if name not in learned]
     first = list(dict.fromkeys([0, *mixed, *others]))[:HEAT_PLAYERS]
     rest = [index for index in range(len(names)) if index not in first]
-    spread = np.linspace(0, len(rest) - 1, min(HEAT_PLAYERS - len(first), len(rest))).round().astype(int)
+    spread = evenly_spaced(len(rest), min(HEAT_PLAYERS - len(first), len(rest)))
     return sorted([*first, *(rest[index] for index in spread)])

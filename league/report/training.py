@@ -16,7 +16,7 @@ from .findings import Findings
 from .markup import Markup, section, table, tag, terms
 
 Rounds = Mapping[str, Sequence[Round]]
-"""By learner."""
+"""The rounds of each learner."""
 
 MOST_LEVELS = 14
 SCORE = "score/"
@@ -45,7 +45,7 @@ def progress(found: Findings, learner: str) -> list[tuple[int, Rating]]:
 
 
 def curves(rounds: Sequence[Round]) -> dict[str, Series]:
-    """By metric."""
+    """One line for each metric that the rounds logged."""
     points: dict[str, list[tuple[int, float]]] = defaultdict(list)
     for each in rounds:
         for name, value in each.metrics.items():

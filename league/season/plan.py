@@ -9,6 +9,7 @@ from typing import Any, Self
 from ...agents.checkpoint import CHECKPOINT_FORMAT, SUFFIX, Checkpoint
 from ...agents.storage import seal, write_atomically
 from ...bridge.errors import InputError
+from ...envs.spec import find_spec
 from ...evaluation import game_log
 from ..files.folder import SEASON_FORMAT, SeasonFolder
 from ..files.sources import keep_source
@@ -47,7 +48,7 @@ class Plan:
             "roster": asdict(roster),
             "teacher": _teacher(roster.teacher, recipe.cloning.teacher, imports),
             "code_version": code_version(),
-            "fingerprint": check_engine(with_entities(recipe, roster)),
+            "fingerprint": check_engine(with_entities(recipe, roster)) | _versions(recipe, roster, imports),
             "formats": {
                 "season": SEASON_FORMAT,
                 "checkpoint": CHECKPOINT_FORMAT,
@@ -82,6 +83,17 @@ def write_record(folder: SeasonFolder, record: Mapping[str, Any]) -> None:
 
 def with_entities(recipe: Recipe, roster: Roster) -> Recipe:
     return override(recipe, {"env.entities": True}) if roster.entities else recipe
+
+
+def _versions(recipe: Recipe, roster: Roster, imports: Mapping[str, Checkpoint]) -> dict[str, list[str]]:
+    """The `commander` and `spaces` of each Spec that plays in the season. A stock bot has none."""
+    names = [recipe.of(learner).spec for learner in recipe.learners if learner not in roster.inits]
+    names += [each.spec for each in imports.values()]
+    names += [each["spec"] for each in (*roster.scripts.values(), *roster.ancestors.values())]
+    others = map(load_player, {*roster.opponents, *roster.panel} - {*imports, *roster.scripts})
+    specs = [*map(find_spec, names), *(each.spec for each in others if not each.stock_bot)]
+    spaces = dict(sorted((spec.label, spec.spaces) for spec in specs))
+    return {"commander": list(spaces), "spaces": list(spaces.values())}
 
 
 def _teacher(name: str, source: str, imports: Mapping[str, Checkpoint]) -> dict[str, str | None] | None:

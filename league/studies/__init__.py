@@ -1,1 +1,1 @@
-"""Questions asked of many players or seasons: rankings and ablations."""
+"""Studies of players and seasons: rankings, ablations and the search for exploits."""

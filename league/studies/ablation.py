@@ -21,6 +21,8 @@ from ...evaluation.matches.intervals import gap_of_means, t_margin
 from ...evaluation.matches.match import Match
 from ...evaluation.matches.rules import differing, rules_of
 from ...evaluation.outputs import check_output_folder
+from ...evaluation.ratings.leaderboard import ANCHOR
+from ...evaluation.versions import versions_of
 from ..files.folder import SeasonFolder
 from ..files.migrations import matrix_of_format_1
 from ..files.shipped import find_toml
@@ -33,17 +35,17 @@ from ..season.run import run_season
 from .budgets import Budget, begun_with, refuse_unequal, season_excess
 from .exploit.run import Effort, run_exploit
 
-SCORES_FORMAT = 1
+SCORES_FORMAT = 2
 
 
 class Matrix(Settings):
-    """docs/seasons.md explains each key."""
+    """The variants, seeds and opponents of an ablation. The manual explains each key."""
 
     recipe: str = "default"
     base: dict[str, Any] = Field(default_factory=dict)
     variants: dict[str, dict[str, Any]] = Field(min_length=1)
     seeds: tuple[int, ...] = Field((0, 1, 2), min_length=2)
-    panel: tuple[str, ...] = Field(("bot:balanced",), min_length=1)
+    panel: tuple[str, ...] = Field((ANCHOR,), min_length=1)
     games: int = Field(100, ge=2)
     judged: Literal["best", "last"] = "best"
     exploited: tuple[str, ...] = ()
@@ -156,10 +158,8 @@ def run_ablation(
     recipes = {
         (name, seed): matrix.recipe_of(name, seed) for seed in matrix.seeds for name in matrix.variants
     }
-    panel, engines = (
-        [load_player(name) for name in matrix.panel],
-        {each.env.engine for each in recipes.values()},
-    )
+    panel = [load_player(name) for name in matrix.panel]
+    engines = {each.env.engine for each in recipes.values()}
     if len(engines) > 1:
         raise InputError("results from different engines are never compared; give all variants the same one")
     check_players(panel, EnvConfig(engine=engines.pop(), entities=True))
@@ -258,9 +258,15 @@ def _score(
     config = recipe.evaluation_env().model_copy(update={"maps": (), "entities": entities})
     path, keys = folder / "ablation.json", [each.key for each in (player, *opponents)]
     with LocalExecutor(config, workers) as executor:
-        terms = {"players": keys, "games": games, "versions": dict(executor.fingerprint())}
+        terms = {
+            "players": keys,
+            "games": games,
+            "versions": versions_of(executor.fingerprint(), (player, *opponents)),
+        }
+        # Format 1 stored the fingerprint itself, and left the version of any other Spec to the keys.
+        earlier = terms | {"versions": dict(executor.fingerprint())}
         kept = unseal(path, path.read_bytes(), "ablation", SCORES_FORMAT) if path.exists() else {}
-        if all(keys) and kept.get("terms") == terms:
+        if all(keys) and kept.get("terms") in (terms, earlier):
             return fmean(kept["scores"])
         matches = [Match(player, other, games=games).play(executor) for other in opponents]
     scores = [match.estimate.score for match in matches if match.complete and match.estimate]

@@ -22,6 +22,7 @@ from ...evaluation.matches.rules import as_flags, contrast, differing, rules_of,
 from ...evaluation.ratings.scores import Scores
 from ...evaluation.results.names import one_spelling
 from ...evaluation.results.tables import read_tables
+from ...evaluation.versions import Versions, spec_name
 from ..files.folder import SeasonFolder, is_season
 from ..files.script_file import SCRIPT_SUFFIX
 from ..players import CHAMPIONS, checkpoints_in, file_player, load_player, season_scores, season_scripts
@@ -46,7 +47,7 @@ class Entrants:
         self.players: dict[str, Player] = {}
         """The entrants that can play new games, by name."""
         self.notes: list[str] = []
-        self.fingerprints: list[dict[str, str]] = []
+        self.versions: list[Versions] = []
         """The versions of engine and commander with which the seasons' games were played."""
         self.rules: dict[str, Any] = {}
         """The rules of the seasons' games; empty if none of those games count."""
@@ -99,7 +100,8 @@ class Entrants:
         # A table may call a folder's player `DIR@NAME`, as `match` does.
         read = [each.renamed({name: aliases.get(name, name) for name in each.names}) for each in read]
         read = one_spelling(read, known, self.notes.append)
-        self.scores = Scores.join([Scores.of([], self.players, engine), *read, *parts])
+        specs = {name: spec for name, player in self.players.items() if (spec := spec_name(player))}
+        self.scores = Scores.join([replace(Scores.of([], self.players, engine), specs=specs), *read, *parts])
         """The games that the targets bring with them."""
 
     def _choose_config(
@@ -183,7 +185,7 @@ class Entrants:
             return Scores.of([])
         if len(scores):
             with GameLog(season.log_path) as log:
-                self.fingerprints += [fingerprint for _, fingerprint in log.conditions()]
+                self.versions += [versions for _, versions in log.conditions()]
                 every, scores = len(scores), log.scores(season.engine, like=own)
             self.rules = rules_of(own)
             if len(scores) < every:
@@ -214,6 +216,6 @@ def season_config(season: SeasonFolder) -> EnvConfig:
     """The config of a season's evaluation games."""
     if season.log_path.is_file():
         with GameLog(season.log_path) as log:
-            for config, _ in reversed(log.conditions()):
-                return config
+            if conditions := log.conditions():
+                return conditions[-1][0]
     return EnvConfig(engine=season.engine)

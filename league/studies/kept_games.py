@@ -13,31 +13,30 @@ from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
 from ...evaluation.game_log import GameLog
 from ...evaluation.migrations import carried_forward, declared_versions
+from ...evaluation.versions import Versions, same_commanders
 
 
 def kept_games(config: EnvConfig, fingerprint: Mapping[str, str]) -> Path:
-    """The log's path. The last that an earlier release kept for the same games is copied there."""
+    """The log's path. If there is no log yet, the newest one whose games still count is copied there."""
     folder = cache_dir() / "rankings"
     path = folder / _name(config, fingerprint)
     for old in () if path.exists() else sorted(folder.glob("*.sqlite"), key=getmtime, reverse=True):
         with suppress(InputError, OSError), GameLog(old) as log:
-            names = {
-                _name(rules, carried_forward(declared_versions(then, fingerprint)))
-                for rules, then in log.conditions()
-            }
+            names = {_name(rules, carried_forward(then, fingerprint)) for rules, then in log.conditions()}
             if names == {path.name}:
                 write_atomically(path, old.read_bytes())
                 break
     return path
 
 
-def same_versions(stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
+def same_versions(stored: Versions, now: Versions) -> bool:
     stored = declared_versions(stored, now)
-    return all(stored[part] == now[part] for part in ("engine", "commander"))
+    return stored["engine"] == now["engine"] and same_commanders(stored, now)
 
 
 def _name(config: EnvConfig, fingerprint: Mapping[str, str]) -> str:
-    # Entities and shaping move no game. Defaults are left out, so that a new setting renames no log.
+    # Entities and shaping change no result. Defaults are left out, so that a new setting renames no log.
+    # The fingerprint names v0's commander. The version of any other Spec is part of its players' keys.
     rules = config.model_dump(mode="json", exclude={"entities", "shaping"}, exclude_defaults=True)
     text = json.dumps([rules, fingerprint["engine"], fingerprint["commander"]], sort_keys=True)
     return f"{config.engine}-{hashlib.sha256(text.encode()).hexdigest()[:16]}.sqlite"

@@ -20,7 +20,9 @@ from ...evaluation.matches.pairs import pair, play_in_order
 from ...evaluation.matches.rules import contrast, differing, spelled, training_notes
 from ...evaluation.ratings.adaptive import FOCUS, choose_pairs, round_size
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
+from ...evaluation.ratings.payoffs import matchups
 from ...evaluation.ratings.scores import Scores
+from ...evaluation.versions import versions_of
 from ..players import close_players
 from .entrants import Columns, Entrants, Target
 from .kept_games import kept_games, same_versions
@@ -35,7 +37,7 @@ _ROUND_ROBIN_BATCH = 256
 
 
 class Ranking:
-    """`Ranking(["runs/a", "bot:rush"]).play(200).leaderboard()`. Further keywords are keys of EnvConfig.
+    """`Ranking(["runs/a", "bot:blitz"]).play(200).leaderboard()`. Further keywords are keys of EnvConfig.
 
     `move_timeout` is as in `load_player`, and `columns` and `encoding` as in `read_results`.
     """
@@ -133,11 +135,8 @@ class Ranking:
         if len(self.players) < 2:
             return []
         self._read_cache(executor)
-        tally, names = self.scores.tally(), self.scores.names
-        had = Counter[frozenset[str]]()
-        for winner, loser, count in zip(tally.winner, tally.loser, tally.count.tolist(), strict=True):
-            had[frozenset((names[winner], names[loser]))] += count
-        lacking = {two: games - had[frozenset(two)] for two in combinations(self.players, 2)}
+        had = {(name, each.name): each.games for name, own in matchups(self.scores).items() for each in own}
+        lacking = {two: games - had.get(two, 0) for two in combinations(self.players, 2)}
         return [two for done in range(0, games, 2) for two, count in lacking.items() if count > done]
 
     def close(self) -> None:
@@ -186,7 +185,8 @@ class Ranking:
             player.key: name for name, player in self.players.items() if player.key and self._is_kept(name)
         }
         self.scores, self._cache = Scores.join([self.scores, kept.renamed(names)]), path
-        if not all(same_versions(each, fingerprint) for each in self._entrants.fingerprints):
+        now = versions_of(fingerprint, self.players.values())
+        if not all(same_versions(each, now) for each in self._entrants.versions):
             self.notes.append("A season's games were played with another version of the engine or commander.")
         self.notes += training_notes(self.players.values(), executor.config)
         if self._clocked:

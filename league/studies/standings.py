@@ -53,8 +53,7 @@ def standings_json(scores: Scores, conduct: Mapping[str, Conduct], timed: bool) 
         "groups": board.groups,
         "players": [
             {
-                **asdict(each),
-                "rating": each.rating,
+                **each.to_json(),
                 "nash": nash.get(each.name),
                 "worst_opponent": asdict(worst[each.name]) if each.name in worst else None,
                 **counts[each.name],
@@ -73,7 +72,8 @@ def standings_json(scores: Scores, conduct: Mapping[str, Conduct], timed: bool) 
 def write_standings(path: Path, players: Sequence[Mapping[str, Any]], timed: bool) -> None:
     """`players` are those of `standings_json`."""
     check_output_file(path, "a leaderboard", Output.LEADERBOARD)
-    columns, rows = _CSV + _CLOCK_CSV * timed, []
+    mixed = len({each["spec"] for each in players} - {None}) > 1
+    columns, rows = _CSV + _CLOCK_CSV * timed + ("spec",) * mixed, []
     for place, each in enumerate(players, 1):
         worst, times, first = (each[key] or {} for key in ("worst_opponent", "move_seconds", "first_forfeit"))
         cells = {

@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -6,9 +7,11 @@ from pathlib import Path
 import pytest
 from simulated import Dice, decide, skilled
 
+from openra_league.agents.player import Player
 from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
 from openra_league.envs.results import Outcome
+from openra_league.envs.spec import find_spec
 from openra_league.evaluation.game_log import FORMAT, GameLog
 from openra_league.evaluation.matches.pairs import pair
 
@@ -32,6 +35,19 @@ def log(tmp_path):
 def test_a_game_cannot_be_logged_twice(log):
     assert [add(log), add(log), add(log, seed=1)] == [2, 0, 2]
     assert log.missing([*pairings(1), *pairings(2)]) == list(pairings(2))
+
+
+def test_each_game_records_the_commander_of_each_seat_and_a_stock_bot_has_none(log):
+    dice, game = Dice(engine="openra"), Game("generated-0", 0)
+    blitz, others = Player.bot("blitz"), (Player.bot("balanced"), Player.stock("normal"))
+    games = [decide(each, "openra") for other in others for each in pair(game, blitz, other)]
+    log.add(games, "evaluation", dice.config, dice.fingerprint())
+    v0, v1 = find_spec("v0").label, find_spec("v1").label
+    rows = log._query(
+        "SELECT versions FROM games JOIN conditions ON conditions.id = conditions ORDER BY games.id"
+    )
+    assert [json.loads(row)["commander"] for (row,) in rows] == [[v1, v0], [v0, v1], [v1, None], [None, v1]]
+    assert log.scores().specs == {"bot:blitz": "v1", "bot:balanced": "v0"}
 
 
 def test_training_games_and_failed_games_are_never_rated(log):
@@ -93,4 +109,11 @@ def test_a_log_of_format_1_still_opens(tmp_path):
             ("bot:rush", "bot:idle"),
             [1, 0],
         )
-        assert add(log) == 2
+        assert add(log) == 2 and len(log.scores()) == 4
+
+
+def test_a_log_of_format_1_tells_the_specs_by_its_keys_and_one_of_format_2_by_its_versions(tmp_path):
+    for name in ("season-2/games.sqlite", "games-2.sqlite"):
+        with GameLog(Path(shutil.copy(Path(__file__).parents[1] / "samples" / name, tmp_path))) as log:
+            specs = dict(log.scores().specs)
+        assert specs.pop("bot:balanced") == "v0" and "v1" in specs.values()

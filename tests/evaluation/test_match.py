@@ -115,7 +115,7 @@ def test_on_the_simulator_games_differ_and_workers_and_slots_change_nothing():
     for workers, slots in ((1, 3), (2, 8)):
         with LocalExecutor(config, workers, slots) as executor:
             summaries.append(
-                Match(Player.bot("random"), Player.bot("rush"), games=8).play(executor).to_json()
+                Match(Player.bot("random"), Player.bot("blitz"), games=8).play(executor).to_json()
             )
     assert summaries[0] == summaries[1]
     assert set(Counter(game["digest"] for game in summaries[0]["results"]).values()) == {1}

@@ -26,7 +26,7 @@ OTHERS = {
     "notes": lambda path: path.write_text("<title>Season 3</title>"),
     "results": lambda path: path.write_text("rank,name\n1,me\n"),
     "replay": lambda path: shutil.copy(SAMPLES / "replay-2.html", path),
-    "exploit page": lambda path: write_document(path, "What beats bot:rush", []),
+    "exploit page": lambda path: write_document(path, "What beats bot:blitz", []),
     "checkpoint": lambda path: checkpoint(0).save(path),
 }
 
@@ -55,7 +55,7 @@ def test_an_output_replaces_only_an_empty_file_or_one_of_its_own_kind(kind):
 
 def test_rank_refuses_another_file_before_it_plays(command):
     Path("mine.csv").write_text("my notes")
-    run = command("rank", "bot:idle", "bot:rush", "--csv", "mine.csv")
+    run = command("rank", "bot:idle", "bot:blitz", "--csv", "mine.csv")
     assert (run.status, run.out, Path("mine.csv").read_text()) == (2, "", "my notes")
 
 

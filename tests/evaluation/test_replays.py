@@ -15,7 +15,7 @@ from openra_league.bridge.errors import InputError
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
-from openra_league.envs.v0.actions import Action
+from openra_league.envs.v1.actions import Action
 from openra_league.evaluation.replays import Recorder, Replay, read_page, write_page
 from openra_league.evaluation.replays.battles import Losses, battles
 
@@ -27,7 +27,7 @@ NAMES = ('</script><img src=x onerror="document.title=1">', "$title & <b>ünï</
 def recorded(request):
     recorder = Recorder()
     with BatchEnv(EnvConfig(engine=request.param), 1) as env:
-        fixture = Fixture(Game(MAPS[request.param], 1), (BOTS["rush"], BOTS["idle"]))
+        fixture = Fixture(Game(MAPS[request.param], 1), (BOTS["blitz"], BOTS["idle"]))
         ((index, result),) = play(env, [fixture], recorder.watch)
     return result, recorder.finish(index, result, NAMES)
 
@@ -56,7 +56,7 @@ def test_a_replay_holds_every_action_and_survives_being_saved(recorded, tmp_path
 def test_short_steps_keep_every_action_but_one_battlefield_a_second():
     recorder = Recorder()
     with BatchEnv(EnvConfig(decision_ticks=10, max_ticks=110), 1) as env:
-        ((_, result),) = play(env, [Fixture(Game(MAPS["sim"], 1), (BOTS["rush"],) * 2)], recorder.watch)
+        ((_, result),) = play(env, [Fixture(Game(MAPS["sim"], 1), (BOTS["blitz"],) * 2)], recorder.watch)
     facts = recorder.finish(0, result, NAMES).facts
     assert (facts["ticks"], len(facts["seats"][0]["actions"])) == ([0, 30, 60, 90, 110], 12)
 

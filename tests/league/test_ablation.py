@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 from seasons import TINY
 
+from openra_league.envs.spec import find_spec
 from openra_league.league import SeasonFolder, load_matrix, load_player
 from openra_league.league.studies import ablation
 from openra_league.league.studies.ablation import Matrix, Strength, difference, over_seeds, run_ablation
@@ -73,6 +74,15 @@ def test_an_ablation_that_an_earlier_release_stored_is_read_without_playing_agai
     assert (plain["scores"], plain["exploiter"], plain["budget"]) == ([0.5, 0.5], [0.5, 0.5], "100 steps")
     shutil.copy(SAMPLES / "ablation-1" / "plain" / "seed-0" / "report.html", "old.html")
     assert command("report", "runs/plain/seed-0", "--out", "old.html").status == 0
+
+
+def test_a_stored_score_is_measured_again_when_the_commander_of_v1_has_changed(command, monkeypatch):
+    shutil.copytree(SAMPLES / "ablation-1", "runs")
+    Path("matrix.toml").write_text(QUICK.replace('exploited = ["plain"]', ""))
+    monkeypatch.setitem(vars(find_spec("v1")), "version", 99)
+    assert command("ablate", "matrix.toml", "--out", "runs", "--workers", 1, "--seed", 0).status == 0
+    terms = json.loads(Path("runs/plain/seed-0/ablation.json").read_text())["content"]["terms"]
+    assert terms["versions"]["commander"] == ["v1-99", "v1-99"]
 
 
 def test_a_new_seed_takes_the_recipe_that_an_earlier_release_stored_and_a_new_variant_is_refused(command):
@@ -184,7 +194,7 @@ def test_differences_are_judged_against_the_spread_between_seeds():
     assert over_seeds(usual.scores) == pytest.approx((0.55, 0.4258, 0.6742), abs=1e-4)
 
 
-@pytest.mark.parametrize("shipped", ["defaults", "league"])
+@pytest.mark.parametrize("shipped", ["defaults", "league", "defaults:v0"])
 def test_each_shipped_variant_is_a_different_valid_recipe(shipped):
     matrix = load_matrix(shipped)
     assert len({matrix.recipe_of(name, 0).digest() for name in matrix.variants}) == len(matrix.variants)

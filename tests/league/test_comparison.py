@@ -44,7 +44,7 @@ def test_a_longer_season_is_compared_at_the_steps_and_minutes_that_both_reached(
 def test_no_season_learned_faster_by_luck_or_by_a_head_start():
     season("one", -8, 2, 5)
     season("two", -8, 2, 5, seed=1)
-    season("clone", -8, 14, 14, 14, teacher="bot:turtle")
+    season("clone", -8, 14, 14, 14, teacher="bot:bunker")
     assert "faster" not in str(summary("one", "two")) + str(summary("one", "clone"))
     assert "but it also started ahead" in summary("one", "clone")["At 2k steps"]
 

@@ -7,6 +7,7 @@ from simulated import Dice, skilled
 
 from openra_league.bridge.errors import EngineError, InputError
 from openra_league.envs.results import Outcome
+from openra_league.envs.spec import find_spec
 from openra_league.evaluation.ratings.leaderboard import rate
 from openra_league.league.players import season_scores
 from openra_league.league.studies.ranking import Ranking
@@ -49,6 +50,13 @@ def test_kept_games_go_by_content_config_and_versions_but_not_by_name():
     assert kept(cash=1) == kept(build="2") == kept(engine="openra") == 0
 
 
+def test_a_season_of_another_version_of_v1s_commander_is_noted(tmp_path, monkeypatch):
+    write_season(tmp_path / "a", pairs=1)
+    assert Ranking(["a"]).play(0, Dice()).notes == []
+    monkeypatch.setitem(vars(find_spec("v1")), "version", 99)
+    assert "another version of the engine or commander" in Ranking(["a"]).play(0, Dice()).notes[0]
+
+
 def test_games_of_a_player_without_a_key_count_but_are_not_kept():
     field = [replace(FIELD[0], key=None), FIELD[1]]
     ranking = Ranking(field).play(10, Dice())
@@ -77,7 +85,7 @@ def test_play_stops_once_every_sigma_is_small_enough():
 
 def test_a_season_is_read_as_it_rated_itself_and_only_once(tmp_path):
     season = write_season(tmp_path / "a", max_ticks=999)
-    ranking = Ranking(["a", tmp_path / "a", "bot:rush"])
+    ranking = Ranking(["a", tmp_path / "a", "bot:blitz"])
     own = rate(season_scores(season))
     assert [(each.name, each.games) for each in ranking.leaderboard()] == [
         (each.name, each.games) for each in own
@@ -96,7 +104,7 @@ def test_seasons_share_their_bots_and_keep_their_own_snapshots(tmp_path):
     write_season(tmp_path / "a")
     write_season(tmp_path / "b", seed=1)
     board = Ranking(["a", "b"]).leaderboard()
-    assert (len(board), board.groups, board["bot:rush"].games, board["b@main-001"].games) == (8, 1, 80, 40)
+    assert (len(board), board.groups, board["bot:blitz"].games, board["b@main-001"].games) == (8, 1, 80, 40)
 
 
 def test_seasons_of_different_engines_are_never_rated_together(tmp_path):

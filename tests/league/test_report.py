@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from sample_seasons import BOTS
 from seasons import TINY, play_tiny
-from seasons_on_paper import SKILLS, write_season
+from seasons_on_paper import SKILLS, checkpoint, write_season
 
 from openra_league.bridge.engine import Game
 from openra_league.envs.results import Outcome
+from openra_league.envs.spec import find_spec
 from openra_league.evaluation.game_log import GameLog, Logged
 from openra_league.evaluation.matches.executor import LocalExecutor
 from openra_league.evaluation.ratings.leaderboard import rate
@@ -28,7 +29,7 @@ GAIN = "What training added"
 
 def cloned(path, clone, *trained, **terms):
     skills = {f"main-{number:03}": skill for number, skill in enumerate((-12, clone, *trained))}
-    return write_season(path, skills | BOTS, teacher="bot:turtle", **terms)
+    return write_season(path, skills | BOTS, teacher="bot:bunker", **terms)
 
 
 def kinds(season):
@@ -45,7 +46,7 @@ def test_training_that_worked_is_measured_from_the_clone(tmp_path):
     assert answers["Best player"] == "The best player is main-003 (trained for 2k steps)."
     assert answers["How sure"].startswith("Its lead is clear")
     assert (
-        answers[GAIN].startswith("Training worked") and "main-001 (cloned from bot:turtle)" in answers[GAIN]
+        answers[GAIN].startswith("Training worked") and "main-001 (cloned from bot:bunker)" in answers[GAIN]
     )
     assert abs(gain.size - 10) < gain.margin < 5
     assert recommendation(found) == ("Best learned player", "main-003")
@@ -63,20 +64,20 @@ def test_a_clone_is_never_called_a_learned_player(tmp_path, trained, opening):
 def test_an_exploiter_with_a_network_of_its_own_is_not_measured_from_the_main_agents_clone(tmp_path):
     learners = {"main": {"role": "main"}, "hunter": {"role": "main_exploiter", "network": {"hidden": [8]}}}
     skills = {"main-000": -9, "main-001": 0, "hunter-000": 15}
-    found = Findings(write_season(tmp_path, skills, teacher="bot:turtle", recipe={"learners": learners}))
+    found = Findings(write_season(tmp_path, skills, teacher="bot:bunker", recipe={"learners": learners}))
     assert verdict(found)[GAIN].startswith("The gain is unknown")
 
 
 def test_a_script_that_still_wins_is_named_as_the_best_and_as_the_threat(tmp_path):
     answers = verdict(
-        Findings(write_season(tmp_path, {"main-000": -20, "main-001": -8, "bot:turtle": 9}, pairs=10))
+        Findings(write_season(tmp_path, {"main-000": -20, "main-001": -8, "bot:bunker": 9}, pairs=10))
     )
     assert answers["Best player"].startswith(
-        "The best player is bot:turtle (a script). The season's own best is main-001"
+        "The best player is bot:bunker (a script). The season's own best is main-001"
     )
     assert (
         answers["What still beats it"]
-        == "main-001 has a losing record against bot:turtle (0.00 in 20 games)."
+        == "main-001 has a losing record against bot:bunker (0.00 in 20 games)."
     )
 
 
@@ -118,9 +119,7 @@ def test_the_releases_seasons_show_what_each_player_is_and_link_its_replays(tmp_
 
 
 def test_a_start_that_was_not_cloned_is_imported_or_untrained_whatever_the_teacher(tmp_path):
-    source = str(
-        shutil.copy(SAMPLES / "season-1" / "players" / "main-002.safetensors", tmp_path / "old.safetensors")
-    )
+    checkpoint(0, steps=502).save(source := str(tmp_path / "old.safetensors"))
     changes = {"steps": 0, "cloning.steps": 0, "learners.other": {"role": "main", "init": source}}
     found = kinds(play_tiny(tmp_path / "season", changes))
     assert found["main-000"] == "untrained" and found["other-000"].startswith(f"imported from {source}")
@@ -129,9 +128,20 @@ def test_a_start_that_was_not_cloned_is_imported_or_untrained_whatever_the_teach
 
 def test_a_season_closes_with_the_verdict_and_replays_the_very_games_that_were_rated(command):
     changes = [part for key, value in TINY.items() for part in ("--set", f"{key}={value}".replace("'", '"'))]
-    run = command("season", "default:v0", "--out", "tiny", "--workers", 1, *changes)
+    run = command("season", "--out", "tiny", "--workers", 1, *changes)
     assert "Training added nothing measurable" in run.out and "Best learned player" not in run.out
     assert run.out.splitlines()[-2].startswith("Best snapshot (") and "): tiny@main-00" in run.out
+    specs = {line.split()[1]: line.split()[-1] for line in run.out.splitlines()[:6]}
+    assert (
+        specs.pop("player") == "spec"
+        and specs.pop("bot:balanced", "v0") == "v0"
+        and set(specs.values()) == {"v1"}
+    )
+    labels = [find_spec(name).label for name in ("v0", "v1")]
+    assert SeasonFolder("tiny").record["fingerprint"]["commander"] == labels
+    assert all(
+        text in text_of("tiny/report.html") for text in (f"commander {', '.join(labels)}", "script (v0)")
+    )
     with GameLog(Path("tiny/games.sqlite")) as log:
         rated = {digest for (digest,) in log._query("SELECT digest FROM games")}
     assert set() < {read_page(page).facts["digest"] for page in Path("tiny/replays").iterdir()} <= rated
@@ -153,7 +163,7 @@ def test_a_lost_snapshot_costs_only_its_own_part(tmp_path, damage):
     with LocalExecutor(season_config(season), workers=1, slots=4) as executor:
         text = text_of(finish_season(season, executor))
     assert "The best player is main-002" in text and "cannot be read: main-001 and main-003" in text
-    assert "its starting point, main-001 (cloned from bot:turtle)" in text
+    assert "its starting point, main-001 (cloned from bot:bunker)" in text
     seated = [
         {seat["name"] for seat in read_page(page).facts["seats"]} for page in (tmp_path / "replays").iterdir()
     ]
@@ -171,8 +181,8 @@ def test_a_report_does_not_deny_the_rating_of_a_snapshot_that_it_cannot_read(tmp
 
 
 def test_only_the_close_losing_records_are_put_down_to_luck(tmp_path):
-    found = Findings(write_season(tmp_path, {"main-000": 0, "bot:turtle": 20, "bot:rush": 2}, pairs=5))
-    assert verdict(found)["What still beats it"].endswith(". Against bot:rush, that could be luck.")
+    found = Findings(write_season(tmp_path, {"main-000": 0, "bot:bunker": 20, "bot:blitz": 4}, pairs=5))
+    assert verdict(found)["What still beats it"].endswith(". Against bot:blitz, that could be luck.")
 
 
 @pytest.mark.parametrize(

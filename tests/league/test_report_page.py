@@ -71,10 +71,10 @@ def test_the_leaderboard_explains_the_logs_figures_and_says_what_each_player_is(
     board = rate(season_scores(season))
     assert texts(browser, ".board td:nth-child(7)") == [f"{each.rating:.2f}" for each in board]
     kinds = dict(zip(texts(browser, ".board td:nth-child(2)"), texts(browser, ".origin"), strict=True))
-    assert [kinds[name] for name in ("main-000", "main-001", "bot:rush")] == [
-        "untrained",
-        "trained for 1k steps",
-        "script",
+    assert [kinds[name] for name in ("main-000", "main-001", "bot:blitz")] == [
+        "untrained (v1)",
+        "trained for 1k steps (v1)",
+        "script (v1)",
     ]
     assert {"μ−3σ", "Nash"} <= set(texts(browser, "section:has(.board) dt"))
     assert all(name in texts(browser, ".worst")[-1] for name in ("main-001", "main-002"))
@@ -102,7 +102,7 @@ def test_each_snapshot_is_drawn_at_its_rating_inside_a_band(show, season):
 def test_one_round_gives_figures_and_no_axis_passes_what_is_possible(browser, show, reports):
     page = show(reports["one round"])
     assert len(page(".plot")) == 1 and texts(browser, ".once dd") == ["30", "0", "0.5"]
-    assert texts(browser, ".bars li") == ["power100%", "rifle infantry100%", "bot:rush0.79"]
+    assert texts(browser, ".bars li") == ["power100%", "rifle infantry100%", "bot:blitz0.79"]
     show(reports["running"])
     for title in ("Score against", "Share of timeouts"):
         assert texts(browser, f"[aria-label='{title}'] .y") == ["0", "0.25", "0.5", "0.75", "1"]

@@ -3,7 +3,7 @@
 from seasons_on_paper import SKILLS, write_season
 
 HOSTILE = "py:<img src=x onerror=\"document.title='run'\"></svg>&amp;"
-BOTS = {"bot:balanced": 0, "bot:rush": -3, "bot:turtle": 4, "bot:idle": -14}
+BOTS = {"bot:balanced": 0, "bot:blitz": -3, "bot:bunker": 4, "bot:idle": -14}
 
 
 def climb(learner, count, top, start=-2):
@@ -20,11 +20,11 @@ SEASONS = {
         | climb("hunter", 3, 1, 0)
         | climb("an_exploiter_with_a_very_long_name", 2, 9)
         | BOTS,
-        "teacher": "bot:turtle",
+        "teacher": "bot:bunker",
         "finished": True,
     },
     "running": {"skills": SKILLS},
-    "one round": {"skills": {"main-000": -9, "main-001": 6, "main-002": 5} | BOTS, "teacher": "bot:turtle"},
+    "one round": {"skills": {"main-000": -9, "main-001": 6, "main-002": 5} | BOTS, "teacher": "bot:bunker"},
     "empty": {"skills": {}},
 }
 

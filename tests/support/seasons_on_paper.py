@@ -10,21 +10,25 @@ from simulated import Dice, decide, skilled
 from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.storage import seal
-from openra_league.envs.v0.actions import ACTIONS
-from openra_league.envs.v0.features import FEATURES
+from openra_league.envs.v1.actions import ACTIONS
+from openra_league.envs.v1.spec import SPEC
 from openra_league.evaluation.game_log import GameLog
 from openra_league.evaluation.matches.pairs import pair
 from openra_league.league.files.folder import SEASON_FORMAT, Round, SeasonFolder
 
-SKILLS = {"main-000": -10, "main-001": 12, "main-002": 3, "bot:balanced": 0, "bot:rush": -5}
+SKILLS = {"main-000": -10, "main-001": 12, "main-002": 3, "bot:balanced": 0, "bot:blitz": -5}
 
 
 def checkpoint(seed, **info):
     rng, weights = np.random.default_rng(seed), {}
-    for layer, shape in {"layers.0": (4, FEATURES), "policy": (ACTIONS, 4), "value": (1, 4)}.items():
+    for layer, shape in {
+        "layers.0": (4, len(SPEC.features)),
+        "policy": (ACTIONS, 4),
+        "value": (1, 4),
+    }.items():
         weights[f"{layer}.weight"] = rng.normal(0, 0.2, shape).astype(np.float32)
         weights[f"{layer}.bias"] = np.zeros(shape[0], np.float32)
-    return Checkpoint(Architecture(hidden=(4,)), weights, info=info)
+    return Checkpoint(Architecture(hidden=(4,)), weights, info=info, spec="v1")
 
 
 def write_season(path, skills=SKILLS, seed=0, pairs=5, teacher=None, finished=False, recipe=(), **config):
@@ -54,7 +58,7 @@ def write_season(path, skills=SKILLS, seed=0, pairs=5, teacher=None, finished=Fa
         checkpoint((seed, index), **info).save(season.players_path / f"{name}.safetensors")
         rounds.append(_round(round, learner, skills[name]))
     write_rounds(season, rounds)
-    meetings = list(combinations([skilled(*each) for each in skills.items()], 2)) * pairs
+    meetings = list(combinations([_player(*each) for each in skills.items()], 2)) * pairs
     games = [
         decide(each, dice.config.engine)
         for a, b in meetings
@@ -72,11 +76,17 @@ def write_rounds(season, rounds):
     season.metrics_path.write_text("".join(lines))
 
 
+def _player(name, skill):
+    player = skilled(name, skill)
+    player.policy.spec = "v0" if name in ("bot:balanced", "bot:idle") else "v1"
+    return player
+
+
 def _round(number, learner, skill):
     if not number:
         return Round(0, learner, 0, 0)
     metrics = {
-        "score/bot:rush": 1 / (1 + 1.3**-skill),
+        "score/bot:blitz": 1 / (1 + 1.3**-skill),
         "policy/entropy": 1 / (1 + number),
         "games/timeouts": 0,
         "games/ticks": 45_000,

@@ -139,12 +139,13 @@ def test_a_changed_letter_in_the_game_log_is_an_error_that_names_the_file(comman
     "change",
     [
         "games SET first = 99 WHERE id = 1",
-        "games SET conditions = 2 WHERE id = 1",
+        "games SET conditions = 99 WHERE id = 1",
         "games SET ticks = 'x'",
         "games SET measures = '[{'",
         "conditions SET engine = 'sin'",
         "conditions SET config = '[]'",
-        "conditions SET versions = '{}'",
+        "conditions SET versions = '{}' WHERE id = 1",
+        "conditions SET versions = json_set(versions, '$.commander', json('[1, 2]')) WHERE id = 1",
     ],
 )
 def test_an_edited_cell_is_damage_too(change):

@@ -188,7 +188,7 @@ def test_a_player_in_its_own_process_plays_the_same_games_and_stays_on_this_mach
 
 def test_a_round_robin_of_good_and_bad_entrants_gives_a_leaderboard_and_keeps_no_clocked_game(command):
     Path("dies.py").write_text("import os; os._exit(7)")
-    field = ("py:entrants:Raises", "py:dies:Bot", "bot:idle", "bot:rush")
+    field = ("py:entrants:Raises", "py:dies:Bot", "bot:idle", "bot:blitz")
     run = command(
         "rank", *field, "--round-robin", 2, "--move-timeout", AMPLE, "--json", "--csv", "o.csv", *SHORT
     )
@@ -201,7 +201,7 @@ def test_a_round_robin_of_good_and_bad_entrants_gives_a_leaderboard_and_keeps_no
         *[[6, 2, 0, 0, 4]] * 2,
     ]
     assert "status 7 while it loaded" in players["py:dies:Bot"]["first_forfeit"]["cause"]
-    assert players["bot:rush"]["move_seconds"]["mean"] > 0 < players[field[0]]["move_seconds"]["mean"]
+    assert players["bot:blitz"]["move_seconds"]["mean"] > 0 < players[field[0]]["move_seconds"]["mean"]
     row = list(csv.DictReader(Path("o.csv").read_text(encoding="utf-8-sig").splitlines()))[2]
     assert (row["forfeits"], row["forfeit_cause"]) == ("4", "BrokenPipeError: my engine went away")
     assert command("rank", field[0], *field[2:], "--games", 0, "--json", *SHORT).json["games"] == 2
