@@ -11,5 +11,5 @@ Array: TypeAlias = NDArray[Any]
 
 
 def raw(records: Array) -> Array:
-    """numpy copies records field by field, which is a hundred times slower than copying their bytes."""
+    """View records as bytes, which numpy copies a hundred times faster than it copies their fields."""
     return records.view(np.uint8)

@@ -6,7 +6,7 @@ address, with its arguments as numba passes them: an integer is one machine word
 
 import ctypes
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numba
 import numpy as np
@@ -19,21 +19,24 @@ from .arrays import Array
 from .kernels import helper
 
 WORDS = 128
-"""The address, then the arguments. A function ignores the words that follow its own."""
+"""The length of a call in machine words: the kernel's address, its arguments, and padding that it ignores."""
 CLOCK: int = ctypes.cast(
     getattr(ctypes.pythonapi, "PyTime_PerfCounterRaw", None)
     or ctypes.pythonapi._PyTime_GetPerfCounterWithInfo,
     ctypes.c_void_p,
 ).value  # type: ignore[assignment]
-"""The address of `time.perf_counter_ns`, which needs no GIL. It has its first name from Python 3.13 on."""
+"""The address of the C function behind `time.perf_counter_ns`, which kernels can call without the GIL.
+
+Python 3.13 renamed that function, so both names are tried.
+"""
 _WORD = ir.IntType(64)
 _addresses: dict[tuple[object, ...], int] = {}
 
 
 class Call:
-    """A kernel with its arguments: integers, arrays, and lists of Calls, which it gets as rows of words.
+    """A kernel with its arguments, which are integers, arrays, and lists of Calls, passed as rows of words.
 
-    It keeps the arrays alive, and sees what is written to them. Only one thread at a time may make it.
+    A Call keeps its arrays alive, and sees what is written to them. Only one thread at a time may make it.
     """
 
     def __init__(self, kernel: Any, *arguments: "int | Array | list[Call]") -> None:
@@ -43,9 +46,12 @@ class Call:
         self.words[: len(words)] = words
         self._kept = arguments, plain
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Call holds the addresses of its arrays, so it cannot be copied or pickled")
+
 
 def table(calls: Sequence[Call]) -> Array:
-    """[call, WORDS], good for as long as the Calls live."""
+    """The calls as one array, [call, WORDS]. It is valid only while the Calls themselves are alive."""
     return np.array([call.words for call in calls], np.int64).reshape(len(calls), WORDS)
 
 
@@ -67,7 +73,7 @@ def _address(kernel: Any, arguments: Sequence[int | Array]) -> int:
 def _words(argument: int | Array) -> tuple[int, ...]:
     if not isinstance(argument, np.ndarray):
         return (argument,)
-    owners = 0, 0  # kernels count no references
+    owners = 0, 0  # numba's two fields for reference counting, which kernels do not use
     return *owners, argument.size, argument.itemsize, argument.ctypes.data, *argument.shape, *argument.strides
 
 
@@ -97,7 +103,7 @@ def _typed_clock(context: Any, address: Any) -> tuple[Any, Any]:
 
 _call = intrinsic(_typed_call)
 nanoseconds = intrinsic(_typed_clock)
-"""Takes CLOCK, which a kernel must be given, as it differs from one process to the next."""
+"""Reads the time inside a kernel. The kernel is passed CLOCK, since it differs between processes."""
 
 
 @helper
@@ -108,6 +114,6 @@ def make(call: Array) -> int:
 
 @helper
 def make_with(call: Array, first: int, second: int) -> int:
-    """Likewise, with these in place of its first two arguments."""
+    """Make a call, with `first` and `second` in place of its first two arguments."""
     call[1], call[2] = first, second
     return make(call)

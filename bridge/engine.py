@@ -39,7 +39,7 @@ def check_handicap(percent: int) -> None:
 @dataclass(frozen=True)
 class Seat:
     faction: Faction
-    """Its name, such as `"soviet"`, is taken too."""
+    """A name such as `"soviet"` is accepted too."""
     handicap: int = 0
     """OpenRA's lobby handicap, in percent."""
     stock_bot: str | None = None
@@ -98,7 +98,7 @@ class Engine(Protocol):
 
     @property
     def build(self) -> str:
-        """Its declared version, such as `sim-1`, which rises whenever a game could take another course."""
+        """The engine's version, such as `sim-1`. It rises whenever a game could take another course."""
 
     def load_map(self, name: str) -> GameMap:
         """The map of that name, cached. Raises InputError if there is none."""

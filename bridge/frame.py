@@ -94,7 +94,7 @@ FRAME = np.dtype(
     [
         ("tick", "i4"),
         ("faction", "u1"),
-        ("won", "?"),  # both `lost` is a draw
+        ("won", "?"),  # if both players have `lost`, the game is a draw
         ("lost", "?"),
         ("cash", "i4"),  # stored ore included
         ("power_supply", "i4"),
@@ -117,7 +117,7 @@ FRAME = np.dtype(
         ("derricks", DERRICK, (MAX_DERRICKS,)),  # in the order of `GameMap.derricks`
         ("visible", "i4", (BLOCKS,)),  # `visible[y] >> x & 1`: the block's middle cell is in view now
         ("own", ACTOR, (MAX_ACTORS,)),  # in an order that nothing under fog can change
-        ("enemies", ACTOR, (MAX_ACTORS,)),  # likewise; visible ones, and remembered buildings
+        ("enemies", ACTOR, (MAX_ACTORS,)),  # visible ones and remembered buildings, ordered as `own` is
         ("explored", "u1", (BLOCKS, BLOCKS)),  # [y, x]: the block's middle cell has been seen
         ("ore", "u2", (BLOCKS, BLOCKS)),  # [y, x]: credits as last seen, in the cells that are explored
         # [0 for units or 1 for buildings, y, x]: while GPS is ready, how many enemy actors that are not in

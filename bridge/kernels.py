@@ -47,12 +47,12 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
 class _Helper(CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, types: Any, keywords: Any) -> Any:
-        """Left alone, numba would compile a helper again for each width of integer, and each constant."""
+        """Widen the types, or numba would compile a helper again for each integer width and constant."""
         return super().get_call_template(tuple(map(_widened, types)), keywords)
 
 
 def recorded(work: Callable[[], object]) -> list[KernelCall]:
-    """The calls of kernels that `work` makes. They are not carried out."""
+    """Run `work`, and return the kernel calls that it makes instead of carrying them out."""
     calls: list[KernelCall] = []
     token = _recording.set(calls)
     try:

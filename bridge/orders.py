@@ -7,7 +7,7 @@ import numpy as np
 from .frame import MAX_ACTORS
 
 MAX_ORDERS = MAX_ACTORS + 64
-"""One for every actor, and room for production."""
+"""This allows one order for every actor, and leaves room for production."""
 
 PLACE_RADIUS = 20
 """Cells. How far from the requested cell PLACE and DEPLOY look for room."""

@@ -41,7 +41,7 @@ class Threads:
 
 @cache
 def _ranges(count: int, workers: int) -> tuple[tuple[int, int], ...]:
-    """Games differ tenfold in cost, so threads take ranges as they fall free, and ever smaller ones."""
+    """Split `range(count)` into ever smaller ranges, so that threads with unequal games end together."""
     ranges, first = [], 0
     while first < count:
         size = max((count - first) // (workers + 1), count // (16 * workers), 1)

@@ -16,7 +16,7 @@ class Faction(IntEnum):
 
 
 class Role(IntEnum):
-    """Those below QUEUES also name the production queues."""
+    """What an actor is for. The Roles below QUEUES also name the production queues."""
 
     BUILDING = 0
     DEFENCE = 1
@@ -100,7 +100,7 @@ class SupportPower(IntEnum):
 
 POWER_SOURCE = np.array([Kind.AIRFIELD, Kind.AIRFIELD, Kind.ALLIED_TECH, Kind.MISSILE_SILO], np.uint8)
 CHARGE_TICKS = np.array([3750, 7500, 12000, 13500], np.int32)
-"""Both by SupportPower."""
+"""These two tables are indexed by SupportPower."""
 
 KINDS, SUPPORT_POWERS = len(Kind), len(SupportPower)
 QUEUES = 5
@@ -131,27 +131,27 @@ def _reach(column: str, figure: str) -> NDArray[np.float32]:
 NAMES = tuple(row["name"] for row in ROWS)
 """OpenRA's names, but for the catch-alls."""
 MODELLED = np.array([bool(row["hp"]) for row in ROWS])
-"""It is one actor of OpenRA's, which both engines have, and not a catch-all."""
+"""Whether a Kind is one particular actor that both engines have, and not a catch-all."""
 ROLE = np.array([Role[row["role"].upper()] for row in ROWS], np.uint8)
 CATCH_ALL = np.flatnonzero(~MODELLED).astype(np.uint8)[ROLE]
-"""The catch-all of its Role."""
+"""The catch-all Kind of each Kind's Role."""
 BUILDING = np.isin(ROLE, (Role.BUILDING, Role.DEFENCE))
 FLIES = ROLE == Role.AIRCRAFT
 FIGHTS = has_trait("fights")
-"""It belongs to the army: it is armed, moves and takes orders."""
+"""Whether a Kind belongs to the army: it is armed, moves and takes orders."""
 QUEUE_OF = np.array([Role[row["queue"].upper()] if row["queue"] else NO_QUEUE for row in ROWS], np.uint8)
-"""The queue that produces it, or NO_QUEUE. It is its Role, but for the missile silo."""
+"""The queue that produces a Kind, or NO_QUEUE. This is the Kind's Role, except for the missile silo."""
 BUILDS = np.array([[row["faction"] in ("both", side.name.lower()) for row in ROWS] for side in Faction])
 """[faction, kind]: whether that faction can ever produce that kind."""
 COST = np.array([int(row["cost"]) for row in ROWS], np.int32)
-"""0 for a catch-all: an actor's `value` has the cost."""
+"""The cost in credits. It is 0 for a catch-all, whose actors carry their cost in `value`."""
 POWER = np.array([int(row["power"]) for row in ROWS], np.int32)
 SIGHT = np.array([float(row["sight"]) for row in ROWS], np.float32)
 """Cells. The catch-alls have a typical value."""
 SPEED = np.array([int(row["speed"] or 0) / CELL for row in ROWS], np.float32)
 """Cells a tick, on clear ground."""
 RANGE, MIN_RANGE = _reach("weapons", "range"), _reach("weapons", "min_range")
-"""Cells, of its main weapon against the ground; 0 without one."""
+"""The reach in cells of a Kind's main weapon against the ground, or 0 if it has none."""
 AIR_RANGE = _reach("air_weapon", "range")
 HITS_GROUND, HITS_AIR = RANGE > 0, AIR_RANGE > 0
 AMMO = np.array([int(row["ammo"] or 0) for row in ROWS], np.int32)

@@ -23,7 +23,7 @@ __all__ = ["Arena", "Fixture", "PolicyError", "Watcher", "ask", "by_seat", "play
 
 _T = TypeVar("_T")
 _Seating = tuple[Spec, Array, list[tuple[Policy, slice]]]
-"""The rows that a Spec's Policies hold, sorted by Policy, and each one's part of them."""
+"""A Spec, the rows that play it, sorted by Policy, and the slice of those rows that each Policy holds."""
 
 
 def by_seat(seat: int, own: _T, other: _T) -> tuple[_T, _T]:
@@ -39,9 +39,9 @@ class Fixture:
     policies: tuple[Policy | None, Policy | None]
     """None for a seat that a stock bot plays, or whose actions the caller writes, in the env's own Spec."""
     goals: Goals = (None, None)
-    """None leaves a Policy its own `goal`."""
+    """Where a goal is None, the Policy's own `goal` applies."""
     names: tuple[str | None, str | None] = (None, None)
-    """The players', for errors. None stands for the name of the Policy's class."""
+    """The players' names, for error messages. With None, the name of the Policy's class is used."""
 
 
 class Arena:
@@ -60,7 +60,7 @@ class Arena:
         self._seating: list[_Seating] | None = None
 
     def make_room(self, policies: Iterable[Policy | None]) -> None:
-        """After this, seating those Policies moves no array, so threads may each start games of their own."""
+        """Allocate what those Policies need, so that no array moves when threads later start games."""
         for policy in policies:
             if policy is not None:
                 self.env.arrays(spec_of(policy))
@@ -88,7 +88,7 @@ class Arena:
         return self._fixtures[row // 2].game
 
     def policy(self, row: int) -> Policy | None:
-        """Likewise, who plays it."""
+        """The Policy that plays a row, or played it last."""
         return self._fixtures[row // 2].policies[row % 2]
 
     def play_solo(self, slot: int, turns: Sequence[Call], steps: range) -> Stretch:
@@ -129,7 +129,7 @@ class Arena:
             self._policies[2 * slot] = self._policies[2 * slot + 1] = self._seating = None
 
     def _ask(self, spec: Spec, rows: Array, parts: list[tuple[Policy, slice]]) -> None:
-        # One gathering serves all, since a ranking seats many Policies with a few rows each.
+        # All rows are copied at once, since a ranking seats many Policies with a few rows each.
         seen, chosen = self.observations(rows, spec), np.empty(len(rows), np.int64)
         for policy, part in parts:
             size, held = memory_size(policy), rows[part]
@@ -170,7 +170,7 @@ class _Referee(Arena):
         super().__init__(env)
         self._faults: dict[int, Fault] = {}
         self._seconds = np.full(2 * env.slots, np.nan)
-        """By row, in this step."""
+        """The seconds that each row's move took in this step, or NaN if it made none."""
         self._moves, self._total, self._longest = np.zeros((3, 2 * env.slots))
 
     def start(self, slot: int, fixture: Fixture) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Hashable, Iterable, Sequence
-from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -20,7 +19,7 @@ from ..bridge.threads import Threads
 from .bookkeeping import BOOK, count_actions, read_frames
 from .commander.geography import GEOGRAPHY, survey_map
 from .config import EnvConfig
-from .copying import Packed, pack, unpack
+from .copying import CopiedDeeply, Packed, pack, unpack
 from .entities import ENTITY_FEATURES, ENTITY_RECORD, MAX_ENTITIES
 from .goals import Goal
 from .measures import measures
@@ -45,7 +44,7 @@ class _Seats:
         self.seated = np.zeros(arrays.held.shape, np.bool_)
 
 
-class BatchEnv:
+class BatchEnv(CopiedDeeply):
     """Plays one game in each of `slots`, on `workers` threads. For automatic resets, see `VectorEnv`.
 
     A finished game's last observation stays in place, and its slot is skipped, until `start` is called for
@@ -290,10 +289,6 @@ class BatchEnv:
             each.identity != find_spec(each.name).identity for each in shipped
         ):
             raise InputError("this env was pickled by another version, whose games cannot be continued")
-
-    def __copy__(self) -> Self:
-        """Two envs cannot share their games, so every copy is deep."""
-        return deepcopy(self)
 
     def _delayed(self, seat: Seat, spec: Spec) -> Seat:
         """The seat with the latency that applies to it: the config's, else its own, else its Spec's."""

@@ -1,4 +1,4 @@
-"""What the env works out for every seat, whatever its Spec: the survey, the tally, potentials and chance."""
+"""What the env keeps for a seat of any Spec: the survey, the tally, potentials and random numbers."""
 
 import numpy as np
 
@@ -7,9 +7,9 @@ from ..bridge.kernels import helper, kernel
 from .commander.survey import SURVEY, take_survey
 from .entities import write_entities
 from .goals import GOAL_PARTS, completion
+from .interface import NOOP
 from .measures import TALLY, count_step, scramble
 from .rewards.shaping import write_potentials
-from .spec import NOOP
 
 BOOK = np.dtype(
     [
@@ -29,7 +29,7 @@ BOOK = np.dtype(
 def count_actions(
     first: int, last: int, held: Array, books: Array, masks: Array, actions: Array, counts: Array
 ) -> None:
-    """A masked action becomes NOOP, in place."""
+    """Count each seat's action. A masked action becomes NOOP, in place."""
     for slot in range(first, last):
         for seat in range(2):
             if held[slot, seat] and not books[slot, seat].stock_bot:

@@ -6,12 +6,20 @@ env would never see what they write.
 
 import io
 import pickle
+from copy import deepcopy
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..bridge.arrays import Array
+
+
+class CopiedDeeply:
+    """Two envs cannot share a game, so even `copy.copy` makes a deep copy."""
+
+    def __copy__(self) -> Self:
+        return deepcopy(self)
 
 
 class Packed(NamedTuple):

@@ -24,12 +24,8 @@ def write_entities(rows: Array, frame: Record, geography: Record) -> None:
     count = min(own + frame.enemy_count, MAX_ENTITIES)
     for index in range(count):
         row, actor = rows[index], frame.own[index] if index < own else frame.enemies[index - own]
-        row.kind, row.enemy, row.health, row.value = (
-            FOLDED[actor.kind] + 1,
-            index >= own,
-            actor.health / 100,
-            actor.value / 2048,
-        )
+        row.kind, row.enemy = FOLDED[actor.kind] + 1, index >= own
+        row.health, row.value = actor.health / 100, actor.value / 2048
         row.along, row.across = along(geography, actor), across(geography, actor)
         row.remembered, row.idle = actor.remembered, actor.idle and index < own
     for index in range(count, MAX_ENTITIES):

@@ -1,16 +1,17 @@
-"""Calling a Policy that may be anybody's, and saying what went wrong in it."""
+"""Calling a user's Policy, and reporting what went wrong in it."""
 
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ..bridge.arrays import Array
 from ..bridge.engine import Game
-from ..bridge.errors import EngineError, InputError
+from ..bridge.errors import EngineError
+from .missing_spec import hint_for_action, hint_for_error
 from .policy import Observations, Policy
 from .spec import find_spec
 
@@ -24,12 +25,12 @@ class Fault:
 
     kind: FaultKind
     cause: str
-    """One line."""
+    """What went wrong, in one line."""
     traceback: str = ""
 
     @classmethod
     def of(cls, error: BaseException) -> "Fault":
-        """For an error that has been caught. The catcher's own frame is left out."""
+        """The Fault for a caught error. Its traceback leaves out the frame that caught it."""
         frames = error.__traceback__ and error.__traceback__.tb_next
         report = traceback.TracebackException(type(error), error, frames)
         cause = " ".join(f"{type(error).__name__}: {report}".split()).removesuffix(":")
@@ -46,13 +47,9 @@ class PolicyError(EngineError):
         """`player`, `kind`, `cause`, `traceback`, and the game's `map` and `seed` if known."""
 
 
-class _IllegalActionError(PolicyError, InputError):
-    """Callers have always been able to catch this one as an InputError."""
-
-
 @dataclass(frozen=True)
 class Moves:
-    """By row."""
+    """A Policy's actions, the seconds that they took and its faults, each by row."""
 
     actions: Array
     seconds: Array
@@ -64,10 +61,10 @@ class Forfeiting(ABC):
 
     @abstractmethod
     def moves(self, batch: Observations) -> Moves:
-        """In place of `act`. A row with a fault still has some legal action."""
+        """The arena calls this in place of `act`. A row with a fault must still get a legal action."""
 
     def act(self, batch: Observations) -> Array:
-        """For envs that know no forfeits."""
+        """Envs have no forfeits, so there a fault is raised as an error."""
         moves = self.moves(batch)
         for fault in moves.faults.values():
             raise EngineError(f"{fault.cause}\n{fault.traceback}".rstrip())
@@ -85,33 +82,24 @@ def ask(
         return answer
     row, fault, among = 0, answer, len(batch)
     for each in range(len(batch) if len(batch) > 1 and game_of else 0):
-        if isinstance(alone := attempt(policy, rows_of(batch, slice(each, each + 1))), Fault):
+        if isinstance(alone := attempt(policy, _copy(batch, slice(each, each + 1))), Fault):
             row, fault, among = each, alone, 1
             break
     name, game = name or type(policy).__name__, game_of(row) if game_of else None
     place = f" on {game.map} with seed {game.seed}" if game else ""
     place += f" or in one of {among - 1} other games" * bool(game and among > 1)
     where: dict[str, str | int] = {"map": game.map, "seed": game.seed} if game else {}
-    kind = _IllegalActionError if fault.kind == "illegal" else PolicyError
-    raise kind(
+    raise PolicyError(
         f"{name} failed{place}: {fault.cause}\n{fault.traceback}".rstrip(),
         {"player": name, **vars(fault), **where},
     )
 
 
 def attempt(policy: Policy, batch: Observations) -> Array | Fault:
-    """One call of `act`, on a copy. `batch.memory` is written only if it went well."""
-    own = Observations(
-        batch.observation.copy(),
-        batch.action_mask.copy(),
-        batch.random.copy(),
-        batch.memory.copy(),
-        None if batch.entities is None else batch.entities.copy(),
-        batch.spec,
-    )
+    """Call `act` once, on a copy of the batch. `batch.memory` is written only if the call succeeds."""
+    own = _copy(batch)
     try:
-        returned = policy.act(own)
-        answer = _checked(returned, len(batch), len(find_spec(batch.spec).actions))
+        answer = _checked(policy, policy.act(own), len(batch), len(find_spec(batch.spec).actions))
         if isinstance(answer, str):
             return Fault("illegal", f"{type(policy).__name__}.act {answer}"[:_LONGEST_CAUSE])
         if own.memory.size:
@@ -119,18 +107,23 @@ def attempt(policy: Policy, batch: Observations) -> Array | Fault:
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # SystemExit too, which would end the command as if all were well
-        return Fault.of(error)
+        fault = Fault.of(error)
+        return replace(fault, cause=fault.cause + hint_for_error(policy, error))
     return answer
 
 
-def rows_of(batch: Observations, part: slice) -> Observations:
-    """A view of some rows."""
-    entities = None if batch.entities is None else batch.entities[part]
-    arrays = batch.observation[part], batch.action_mask[part], batch.random[part], batch.memory[part]
-    return Observations(*arrays, entities, batch.spec)
+def _copy(batch: Observations, rows: slice = slice(None)) -> Observations:
+    return Observations(
+        batch.observation[rows].copy(),
+        batch.action_mask[rows].copy(),
+        batch.random[rows].copy(),
+        batch.memory[rows].copy(),
+        None if batch.entities is None else batch.entities[rows].copy(),
+        batch.spec,
+    )
 
 
-def _checked(returned: object, rows: int, count: int) -> Array | str:
+def _checked(policy: Policy, returned: object, rows: int, count: int) -> Array | str:
     """The actions, or what is wrong with them."""
     wanted = "must return an array of one integer for each row"
     try:
@@ -142,7 +135,8 @@ def _checked(returned: object, rows: int, count: int) -> Array | str:
     if actions.shape != (rows,) or actions.dtype.kind not in "iu":
         found = f"{actions.dtype} of shape {actions.shape}" if actions.ndim else f"{returned!r:.60}"
         return f"{wanted}, here {rows}, not {found}"
-    if (unsigned := actions.astype(np.uint64)).max(initial=0) >= count:  # as unsigned, negatives are too
+    if (unsigned := actions.astype(np.uint64)).max(initial=0) >= count:  # a negative action becomes huge
         wrong = actions[unsigned >= count][0]
-        return f"returned {wrong}, which is outside the action space of 0 to {count - 1}"
+        hint = hint_for_action(policy, int(wrong))
+        return f"returned {wrong}, which is outside the action space of 0 to {count - 1}{hint}"
     return unsigned.view(np.int64)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..bridge.arrays import Array
 from ..bridge.kernels import helper
-from .spec import FEATURE_LIMIT
+from .interface import FEATURE_LIMIT
 
 FeatureTable = tuple[tuple[str, int, tuple[str, ...], str], ...]
 """Rows of name, unit, the names of its parts if it has several, and meaning.

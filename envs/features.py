@@ -1,4 +1,4 @@
-"""The features of `v0`, which is what a name without a version means."""
+"""The features of `v0`, which a Policy with no `spec` sees. Those of `v1` are in `envs.v1.features`."""
 
 from .entities import ENTITY_FEATURES, MAX_ENTITIES
 from .v0.features import FEATURE_NAMES, FEATURES, UNITS

@@ -1,14 +1,12 @@
 """The opponents that an env moves for: each is a Policy, a Player, or a player's name."""
 
 import os
-import pkgutil
 from typing import Protocol, runtime_checkable
 
 from ..bridge.errors import InputError
+from . import hooks
 from .policy import Policy
-
-_LOAD_PLAYER = "openra_league.league.players:load_player"
-"""It is imported only when a name is given, because `envs` must not depend on `league`."""
+from .spec import spec_of
 
 
 @runtime_checkable
@@ -27,12 +25,12 @@ Opponent = Policy | Seated | str | os.PathLike[str]
 
 def seat_opponent(opponent: Opponent) -> tuple[Policy | None, str | None]:
     """Returns the opponent's Policy and the name of its stock bot, one of which is None."""
-    if isinstance(opponent, str | os.PathLike):
-        opponent = pkgutil.resolve_name(_LOAD_PLAYER)(opponent)
-    if isinstance(opponent, Policy):
-        return opponent, None
-    if isinstance(opponent, Seated):
-        return opponent.policy, opponent.stock_bot
+    found = hooks.load_player(opponent) if isinstance(opponent, str | os.PathLike) else opponent
+    if isinstance(found, Policy):
+        spec_of(found)  # a wrong `spec` is refused now, and not when the first game starts
+        return found, None
+    if isinstance(found, Seated):
+        return found.policy, found.stock_bot
     raise InputError(f"an opponent is a Policy, a Player or a player's name, not {opponent!r}")
 
 

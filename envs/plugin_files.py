@@ -16,9 +16,9 @@ from types import ModuleType
 from typing import Any
 
 _folders: dict[str, Path] = {}
-"""By the name of the package."""
+"""The users' folders, by the name of their package."""
 _files: dict[str, Path] = {}
-"""By the name of the module, for the files that users named."""
+"""The files that users named, by the name of their module."""
 
 
 def module_of(file: Path) -> str:

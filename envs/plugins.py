@@ -62,7 +62,7 @@ def load(name: str) -> Any:
             [each for each in vars(module) if each[0] != "_"],
         )
     if name not in _loaded and (mark := _mark(name)):
-        with suppress(OSError):  # then `--trust` is asked for
+        with suppress(OSError):  # without the mark, the user is later asked for `--trust`
             mark.parent.mkdir(parents=True, exist_ok=True)
             mark.touch()
     _loaded[name] = getattr(module, attribute)
@@ -70,7 +70,7 @@ def load(name: str) -> Any:
 
 
 def load_for(source: object, name: str) -> Any:
-    """What a file asks for. Importing runs code, so the user must have named it, or imported it, before."""
+    """Load code that a file asks for. That runs it, so the user must have named or imported it before."""
     module_name, _ = split(name)
     if name not in _provided and module_name not in sys.modules:
         _look_here()
@@ -132,7 +132,7 @@ def loaded() -> dict[str, Any]:
 
 
 def provide(objects: Mapping[str, Any]) -> None:
-    """Take up another process's `loaded()`, for a worker that cannot see the user's files."""
+    """Adopt another process's `loaded()`, in a worker that cannot see the user's files."""
     _provided.update(objects)
 
 
@@ -159,7 +159,7 @@ def describe(error: BaseException) -> str:
 
 
 def _import(module_name: str) -> ModuleType | ModuleNotFoundError:
-    """The error is returned if this very module is missing, and raised if one that it imports is."""
+    """Returns the error if this module is missing, and raises it if one that it imports is missing."""
     try:
         return importlib.import_module(module_name)
     except ModuleNotFoundError as error:
@@ -169,14 +169,14 @@ def _import(module_name: str) -> ModuleType | ModuleNotFoundError:
 
 
 def _look_here() -> None:
-    """An installed command, unlike `python -m`, does not look in the current folder."""
+    """Put the current folder on `sys.path`, which `python -m` does and an installed command does not."""
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
     importlib.invalidate_caches()
 
 
 def _mark(name: str) -> Path | None:
-    """The file that says that the user named this code, in this place. Finding it imports nothing."""
+    """The file which records that the user named this code in this place. Finding it imports nothing."""
     try:
         found = importlib.util.find_spec(split(name)[0].partition(".")[0])
     except ValueError:  # __main__

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..bridge.errors import InputError
+from .missing_spec import check_feature
 from .spec import DEFAULT_SPEC, Spec, find_spec
 
 RANDOM_NUMBERS = 4
@@ -30,7 +31,7 @@ class Observations:
     spec: Spec | str = DEFAULT_SPEC
 
     def __post_init__(self) -> None:
-        """The bots and networks pass these arrays to kernels, which check neither types nor bounds."""
+        """Check the arrays, since they are passed to kernels, which check neither types nor bounds."""
         features, mask = self.observation, self.action_mask
         if not len(features) == len(mask) == len(self.random) == len(self.memory):
             rows = [len(part) for part in (features, mask, self.random, self.memory)]
@@ -43,7 +44,8 @@ class Observations:
 
     def feature(self, name: str) -> NDArray[np.float32]:
         """A named feature of every row, in its natural unit: credits, ticks or a count."""
-        return find_spec(self.spec).feature(self.observation, name)
+        check_feature(spec := find_spec(self.spec), name)
+        return spec.feature(self.observation, name)
 
 
 @runtime_checkable
@@ -53,7 +55,7 @@ class Policy(Protocol):
     Keep per-game state in `memory` and take chance from `random`: then one object can play any number of
     games at once, and a seed gives the same game however they are batched. Four attributes are optional:
 
-    - `spec: str | Spec`, which it sees and plays by (default `"v0"`);
+    - `spec: str | Spec`, by which it sees and plays: `"v1"` for a new bot (default `"v0"`);
     - `memory_size: int`, the floats of memory that it wants per game (default 0);
     - `needs_entities: bool` (default False);
     - `goal: Goal | None`, which it plays with unless told otherwise (default None).

@@ -6,7 +6,6 @@ from enum import StrEnum
 
 from ..bridge.engine import EngineName, Game
 from .faults import Fault
-from .v0.actions import ACTION_NAMES
 
 
 class Outcome(StrEnum):
@@ -44,7 +43,7 @@ class MoveTimes:
 
 @dataclass(frozen=True)
 class GameResult:
-    """Pairs are by seat."""
+    """The result of one game. Each pair holds a value for seat 0 and one for seat 1."""
 
     engine: EngineName
     game: Game
@@ -53,13 +52,13 @@ class GameResult:
     digest: str
     """A hash of the course of the game."""
     measures: tuple[dict[str, float | None], dict[str, float | None]]
-    """As in MEASURES."""
+    """Each seat's value for each of MEASURES."""
     actions: tuple[tuple[int, ...], tuple[int, ...]]
     """How often each action was carried out."""
     error: str | None = None
     """Why a game failed."""
-    action_names: tuple[Sequence[str], Sequence[str]] = (ACTION_NAMES, ACTION_NAMES)
-    """Those of each seat's Spec."""
+    action_names: tuple[Sequence[str], Sequence[str]] = ((), ())
+    """The names of the `actions`, from each seat's Spec."""
     forfeits: tuple[Fault | None, Fault | None] = (None, None)
     """A seat that forfeits has lost. If both do at once, the outcome is a draw."""
     move_times: tuple[MoveTimes, MoveTimes] = field(default=(MoveTimes(), MoveTimes()), compare=False)

@@ -11,7 +11,7 @@ from ..bridge.arrays import Record
 from ..bridge.errors import InputError
 from ..bridge.maps import GameMap
 from ..bridge.orders import MAX_ORDERS, ORDER, Verb
-from .spec import FEATURE_LIMIT, NOOP, SeatArrays, Spec
+from .interface import FEATURE_LIMIT, NOOP, SeatArrays, Spec
 
 __all__ = ["Order", "SeatCommander", "seat_spec"]
 

@@ -11,14 +11,14 @@ import numpy as np
 from ..bridge.arrays import Array
 from ..bridge.calls import CLOCK, Call, make, make_with, nanoseconds, table
 from ..bridge.kernels import kernel
-from .spec import Spec
+from .interface import Spec
 
 MOST_STEPS = 1200
-"""At a time, so that a thread soon notices that it is to stop. A game of the default length fits."""
+"""The most steps in one call, so that a thread soon notices a request to stop. A default game fits."""
 
 
 def is_compiled(spec: Spec) -> bool:
-    """The shipped Specs' commanders do nothing in a step but call kernels. Of a user's, that is not known."""
+    """Whether a Spec's commander only calls kernels in a step. That is known only of the shipped Specs."""
     return getattr(spec.commander, "__module__", None) == f"{__package__}.{spec.name}.spec"
 
 
@@ -29,9 +29,9 @@ class Stretch(NamedTuple):
     """As they were chosen, masked or not."""
     rewards: Array
     seconds: Array
-    """That choosing took."""
+    """The time that each choice took."""
     potential: Array
-    """[seat] alone: Φ after the last step."""
+    """Φ after the last step, as [seat]."""
 
 
 class Solo:

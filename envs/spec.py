@@ -1,120 +1,22 @@
-"""A Spec: how one seat sees and plays. Each seat of a game has its own."""
+"""Finding a Spec by its name, or from a Policy."""
 
-import hashlib
-import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol
 
-import numpy as np
-
-from ..bridge.arrays import Array
 from ..bridge.errors import InputError, unknown
-from ..bridge.maps import GameMap
 from . import plugins
-from .entities import ENTITY_FEATURES
+from .interface import FEATURE_LIMIT, NOOP, Commander, SeatArrays, Spec
+from .missing_spec import check_plays_v0
 
-__all__ = ["Commander", "SeatArrays", "Spec", "find_spec"]
+__all__ = ["FEATURE_LIMIT", "NOOP", "Commander", "SeatArrays", "Spec", "find_spec"]
 
 DEFAULT_SPEC = "v0"
 """What a Policy, a checkpoint or a recipe plays if it does not say."""
-NOOP = 0
-MAX_ACTIONS, MAX_FEATURES = 2**16, 2**16
-FEATURE_LIMIT = 64.0
-"""Features are clipped to ± this."""
-
-
-@dataclass(frozen=True, eq=False)
-class SeatArrays:
-    """What a BatchEnv shares with one Spec's commander. All are [slot, seat, …], and never move."""
-
-    held: Array
-    """The seat is this Spec's, and its game is running. A commander leaves the others alone."""
-    frames: Array
-    geographies: Array
-    books: Array
-    """Of `bookkeeping.BOOK`: the seat's survey and goal, up to date with its Frame."""
-    actions: Array
-    """Legal ones: a masked action has become the first action."""
-    orders: Array
-    observation: Array
-    action_mask: Array
-    max_ticks: int
-
-
-class Commander(Protocol):
-    """Plays one Spec's seats in a BatchEnv. Threads may call it at once, each for its own range of slots."""
-
-    def start(self, slot: int, seat: int, game_map: GameMap) -> None:
-        """Forget the last game."""
-
-    def observe(self, first: int, last: int) -> None:
-        """Write `observation` and `action_mask`, from the Frames."""
-
-    def give_orders(self, first: int, last: int) -> None:
-        """Write `orders`, from `actions`."""
-
-
-@dataclass(frozen=True, eq=False)
-class Spec:
-    name: str
-    version: int
-    """Raise it whenever the same actions could play, or the same Frames could look, otherwise."""
-    actions: Sequence[str]
-    """The first is always legal, and stands in for a masked one."""
-    features: Mapping[str, float]
-    """Each one's unit. An observation holds natural values divided by their units."""
-    commander: Callable[[SeatArrays], Commander]
-    latency: int = 0
-    """Ticks until its seats' orders take effect, unless the env's config or the Seat gives another."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "actions", tuple(self.actions))
-        if not 0 < len(self.actions) == len(set(self.actions)) <= MAX_ACTIONS:
-            raise InputError(f"the Spec {self.name} needs from 1 to {MAX_ACTIONS} actions, each named once")
-        if not isinstance(self.features, Mapping) or not 0 < len(self.features) <= MAX_FEATURES:
-            raise InputError(f"the Spec {self.name} needs from 1 to {MAX_FEATURES} features, as name: unit")
-        if wrong := [name for name, unit in self.features.items() if not 0 < unit < math.inf]:
-            raise InputError(f"the Spec {self.name} needs a unit above 0 for {wrong[0]}")
-
-    @property
-    def label(self) -> str:
-        """Such as `v0-1`."""
-        return f"{self.name}-{self.version}"
-
-    @cached_property
-    def units(self) -> Array:
-        return np.array(list(self.features.values()), np.float32)
-
-    @cached_property
-    def spaces(self) -> str:
-        """A hash of the names that a network's inputs and outputs stand for."""
-        names = " ".join((*self.actions, *self.features, *ENTITY_FEATURES))
-        return hashlib.sha256(names.encode()).hexdigest()[:16]
-
-    @cached_property
-    def identity(self) -> Hashable:
-        """The same for a copy from another process, and not for another user's Spec of the same name."""
-        origin = (getattr(self.commander, part, "") for part in ("__module__", "__qualname__"))
-        return " ".join((self.label, self.spaces, *origin))
-
-    def feature(self, observation: Array, name: str) -> Array:
-        """A named feature of `observation` [..., features], in its natural unit."""
-        if name not in self._columns:
-            raise unknown("feature", name, self.features)
-        values: Array = observation[..., self._columns[name]] * self.units[self._columns[name]]
-        return values
-
-    @cached_property
-    def _columns(self) -> dict[str, int]:
-        return {name: column for column, name in enumerate(self.features)}
 
 
 def find_spec(spec: Spec | str) -> Spec:
-    """A shipped Spec such as `v0`, or a user's as `py:module:name`."""
+    """A shipped Spec such as `v1`, or a user's as `py:module:name`."""
     if isinstance(spec, Spec):
         return spec
     if not plugins.is_plugin(spec):
@@ -125,14 +27,16 @@ def find_spec(spec: Spec | str) -> Spec:
 
 
 def spec_of(policy: object) -> Spec:
-    """The Spec that a Policy names in its `spec`."""
-    spec = getattr(policy, "spec", None)
-    return find_spec(spec if isinstance(spec, Spec | str) else DEFAULT_SPEC)
+    """The Spec that a Policy names in its `spec`. One that names none must not be written for `v1`."""
+    if isinstance(spec := getattr(policy, "spec", None), Spec | str):
+        return find_spec(spec)
+    check_plays_v0(policy)
+    return find_spec(DEFAULT_SPEC)
 
 
 @cache
 def _shipped(name: str) -> Spec:
-    """Each is the `SPEC` of the `spec.py` in a folder of its name."""
+    """A shipped Spec is the `SPEC` of `spec.py` in the folder of its name. It is imported on first use."""
     names = sorted(path.parent.name for path in Path(__file__).parent.glob("*/spec.py"))
     if name not in names:
         raise unknown("Spec", name, [*names, "py:module:name"])

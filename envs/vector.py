@@ -1,9 +1,8 @@
 """Many games as one Gymnasium vector env, which starts new games by itself."""
 
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -16,7 +15,7 @@ from ..bridge.errors import InputError
 from .adapters.presentation import Observation, Presentation
 from .arena import Arena, Fixture, by_seat
 from .batch import BatchEnv
-from .copying import Packed, pack, unpack
+from .copying import CopiedDeeply, Packed, pack, unpack
 from .opponents import Opponent, opponent_name, seat_opponent
 from .render import pause, render, render_metadata
 from .rewards import Reward
@@ -31,14 +30,14 @@ class _VectorConfig(Presentation):
     autoreset_mode: AutoresetMode = AutoresetMode.SAME_STEP
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
-    """`VectorEnv(64, ["bot:rush", "champion"])`. Each game draws its opponent, and the caller's spawn.
+class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any]):
+    """`VectorEnv(64, ["bot:blitz", "champion"], spec="v1")`. Each game draws an opponent and a spawn.
 
     With `opponents="self"` the caller plays both seats: rows `2 * game` and `2 * game + 1`.
 
     The `info` of a step that ends a game has `final_info`, with the row's `outcome`, `score`, `ticks` and
-    `opponent`, an index into `opponents`. Unless `autoreset_mode` says otherwise, that step returns the
-    next game's first observation, and `info` has the last one as `final_obs`.
+    `opponent`, an index into `opponents`. Unless `autoreset_mode` says otherwise, that step returns the next
+    game's first observation, and `info` has the last one as `final_obs`.
     """
 
     def __init__(
@@ -143,10 +142,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
     def __setstate__(self, state: Packed) -> None:
         vars(self).update(unpack(state))
 
-    def __copy__(self) -> Self:
-        """Two envs cannot share their games, so every copy is deep."""
-        return deepcopy(self)
-
     def _need_games(self) -> None:
         if not self._started:
             raise InputError("no game is running; call reset() first")
@@ -203,7 +198,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         )
 
     def _observe(self, info: dict[str, Any]) -> Observation:
-        """It also adds the masks to the `info` of a flat env, and shows a game in the mode `human`."""
+        """Observe, put a flat env's masks in `info`, and render in the mode `human`."""
         features, masks, entities = self._parts(self._rows)
         if self._config.flat:
             info |= {"action_mask": masks, "_action_mask": np.ones(self.num_envs, np.bool_)}

@@ -16,7 +16,7 @@ from .state import NOBODY, SIDE_ACTORS, SOLID
 LONG_AGO = -10_000
 NO_CELL = -100
 DOOR_X, DOOR_Y = 1, 2
-"""From a building's top left corner to where units come out of it, or harvesters unload."""
+"""The offset from a building's top left corner to where units come out and harvesters unload."""
 NORTH = 6
 
 
@@ -139,13 +139,16 @@ def is_free(world: Record, host: Record, unit: Record) -> bool:
 
 @helper
 def reserve(world: Record, host: Record, unit: Record, ticks: int) -> None:
-    """A reservation lapses unless it is renewed, so a unit that dies or leaves need not give it back."""
+    """Reserve a depot or a pad for a short while. A unit that dies or leaves need not give it back."""
     host.target, host.reloaded = unit.slot, world.tick + ticks
 
 
 @helper
 def nearest_host(world: Record, unit: Record, kinds: int, free: bool) -> int:
-    """The slot of the nearest own building of some Kinds, as bits, which may have to be `free`; or NOBODY."""
+    """The slot of the nearest own building of some Kinds, or NOBODY.
+
+    The Kinds are given as a bit set. With `free`, only buildings that can take a unit count.
+    """
     side, best, lowest = world.sides[unit.seat], NOBODY, np.inf
     for index in range(side.count):
         host = world.actors[side.roster[index]]

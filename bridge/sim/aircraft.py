@@ -16,9 +16,9 @@ from .state import NOBODY
 from .weapons import UNARMED, WEAPONS
 
 FIRING_ARC = 20
-"""256ths of a circle, to either side of its heading."""
+"""How far to either side of its heading an aircraft can fire, in 256ths of a circle."""
 WAITING_DISTANCE = 4.0
-"""Cells from a pad that is in use."""
+"""An aircraft waits this many cells from a pad that is in use."""
 EAST = 0
 
 
@@ -36,7 +36,7 @@ def _shoot(world: Record, craft: Record, target: Record, angle: int) -> None:
 
 @helper
 def _engage(world: Record, craft: Record, target: Record) -> int:
-    """A helicopter hangs in range. A plane flies over its target, draws out of range, and comes round."""
+    """A helicopter hovers in range. A plane flies over its target, leaves its range, and turns back."""
     weapon, (x, y) = WEAPONS[weapon_against(craft, target)], position(world, target)
     dx, dy = x - craft.x, y - craft.y
     gap, angle = math.sqrt(dx * dx + dy * dy), swerve(craft, bearing(dx, dy))

@@ -13,7 +13,7 @@ class Task(IntEnum):
     PROSPECT = 6
     """A harvester looks for its next cell."""
     BARREN = 7
-    """Its last search failed. It counts as idle, and tries again now and then."""
+    """A harvester found no ore. It counts as idle, and searches again now and then."""
     GATHER = 8
     DELIVER = 9
     UNLOAD = 10

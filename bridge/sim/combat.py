@@ -19,7 +19,7 @@ from .state import NOBODY, TILE_MARGIN
 from .weapons import UNARMED, WEAPONS
 
 DOZING_MARGIN, DOZING_TICKS = 3, 20
-"""The fastest vehicle covers about that many cells in that many ticks."""
+"""A distance in cells, and the ticks in which the fastest vehicle covers it."""
 
 
 @helper
@@ -87,7 +87,7 @@ def scan(world: Record, actor: Record) -> int:
 
 @helper
 def _appeal(world: Record, actor: Record, other: Record, overrun: float) -> float:
-    """The squared distance between centres; infinite if the actor would leave the other alone."""
+    """The squared distance to a possible target, or infinity if the actor would not attack it."""
     x, y = position(world, other)
     gap = (x - actor.x) ** 2 + (y - actor.y) ** 2
     spared = (UNITS[other.kind].role == Role.BUILDING) & (actor.task != Task.ATTACK_MOVE)
@@ -105,7 +105,7 @@ def next_look(world: Record, actor: Record) -> int:
 
 @helper
 def bearing(dx: float, dy: float) -> int:
-    """In 256ths of a circle, clockwise from east."""
+    """A direction as an angle, in 256ths of a circle clockwise from east."""
     return int(math.atan2(dy, dx) * (128 / math.pi) + 256.5) & 255
 
 
@@ -129,7 +129,7 @@ def _pursuit(world: Record, actor: Record, target: Record, flight: float) -> flo
     """The cells that a missile flies until it meets an aircraft that keeps its course."""
     x, y = position(world, target)
     dx, dy, moving = x - actor.x, y - actor.y, flight * (target.arrival >= world.tick)
-    vx, vy = target.vx * moving, target.vy * moving  # in cells to one of the missile's
+    vx, vy = target.vx * moving, target.vy * moving  # in cells for each cell that the missile flies
     away, lead = dx * vx + dy * vy, max(1 - vx * vx - vy * vy, 0.01)
     return float((away + math.sqrt(away * away + lead * (dx * dx + dy * dy))) / lead)
 

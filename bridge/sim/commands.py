@@ -49,7 +49,7 @@ def _order_item(world: Record, side: Record, order: Record, act: bool) -> bool:
         if left == NOBODY:
             return False
         if act and not fits(world, kind, left, top, NOBODY, NOBODY):
-            side.totals.executed -= 1  # valid, for all that the player knew, but something unseen is there
+            side.totals.executed -= 1  # the order looked valid to the player, but an unseen enemy is there
         elif act:
             add_building(world, side, kind, left, top)
             dequeue(side, queue, 0)

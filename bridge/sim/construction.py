@@ -15,7 +15,7 @@ from .state import NOBODY, SOLID
 # the footprints and bounding boxes of the buildings that it knows of.
 PLOT, NEAR, KNOWN_PLOT, KNOWN_BOX = 1, 2, 8, 32
 TOUCHING = 10_000.0
-"""Added to the squared distance of a site that touches another building, so that it comes last."""
+"""This is added to the squared distance of a site that touches another building, so that it comes last."""
 
 
 @helper

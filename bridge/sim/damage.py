@@ -17,14 +17,14 @@ from .weapons import FIRST_BLAST, UNARMED, WEAPON_NAMES, WEAPONS
 SPLASH_MARGIN = 0.6
 """Cells by which a unit's edge may lie outside the cell that it is listed in."""
 CRASH_TICKS, GLIDE = 30, 0.83
-"""A wreck falls for that long; a plane's keeps that share of its speed."""
+"""The ticks for which a wreck falls, and the share of its speed that a plane's wreck keeps."""
 EJECT_CHANCE = 0.5
 _SMALL_EXPLOSION = WEAPON_NAMES.index("UnitExplodeSmall")
 
 
 @helper
 def release(world: Record, seat: int, weapon: int, x: float, y: float, delay: int) -> Record:
-    """Have a shot of nobody's land at (x, y) after a delay. There must be a free one."""
+    """Have a shot with no shooter land at (x, y) after a delay. There must be a free slot for the shot."""
     world.free_shot_count -= 1
     index = world.free_shots[world.free_shot_count]
     shot = world.shots[index]
@@ -53,7 +53,7 @@ def launch(world: Record, shooter: Record, weapon: int, x: float, y: float, dela
         world.sides[shooter.seat].firepower * RANKS[shooter.rank].firepower * world.lethality[shooter.kind]
     )
     if delay == 0 and UNITS[shooter.kind].flies:
-        # Aircraft fly in step here. OpenRA's keep apart and open fire in turn, so few shoot at the dead.
+        # Aircraft overlap here. OpenRA's keep apart and fire in turn, so few waste a shot on a dead target.
         hasten(world, FIRST_SHOT + world.free_shots[world.free_shot_count])
 
 
@@ -123,7 +123,10 @@ def _strike(world: Record, shot: Record, victim: Record) -> None:
 
 @helper
 def kill(world: Record, victim: Record, seat: int, slot: int) -> None:
-    """The killer is the actor in `slot`, or NOBODY if it is gone; `seat` gets the credit if it sees."""
+    """Destroy an actor. `seat` is credited with the kill if it sees it.
+
+    `slot` holds the killer, or is NOBODY if the killer is gone.
+    """
     figures = UNITS[victim.kind]
     world.sides[victim.seat].totals.lost += figures.cost
     if seat != victim.seat:
@@ -139,7 +142,7 @@ def kill(world: Record, victim: Record, seat: int, slot: int) -> None:
     if figures.flies and victim.exposure != Exposure.ARMOUR:
         _crash(world, victim)
     elif victim.kind == Kind.GRENADIER and world.free_shot_count:
-        # His grenades go off to the killer's credit.
+        # Whatever a dying grenadier's grenades destroy is credited to his killer.
         shot = release(world, seat, figures.explosion, victim.x, victim.y, 0)
         if slot != NOBODY:
             shot.shooter, shot.shooter_id = slot, world.actors[slot].id
@@ -149,7 +152,7 @@ def kill(world: Record, victim: Record, seat: int, slot: int) -> None:
 
 @helper
 def _explosion(world: Record, victim: Record) -> int:
-    """A siege weapon goes up with full force only while it is loaded."""
+    """A siege weapon explodes with full force only while it is loaded."""
     figures = UNITS[victim.kind]
     dud = victim.kind == Kind.ARTILLERY and uniform(world.sides[victim.seat]) >= ARTILLERY_BLAST_CHANCE
     return (

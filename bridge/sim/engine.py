@@ -111,7 +111,7 @@ class SimEngine:
         self.orders["length"][slot] = 0
 
     def close(self) -> None:
-        """It holds nothing but memory."""
+        """Do nothing, since the simulator holds only memory."""
 
     def _place(self, slot: int, actor: Placement, name: str) -> None:
         if actor.seat not in (0, 1) or actor.kind not in range(KINDS) or not MODELLED[actor.kind]:

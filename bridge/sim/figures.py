@@ -36,42 +36,42 @@ SPEED_UPS = np.array([[100, 86, 75, 67, 60, 55, 50]] * QUEUES)
 SPEED_UPS[Role.VEHICLE] = 100, 75, 60, 50, 50, 50, 50
 LOW_POWER_SLOWDOWN = 3
 BUILD_RADIUS = 16
-"""Cells from a yard."""
+"""New buildings must stand within this many cells of a yard."""
 ADJACENT = 2
-"""Cells. A new building must come this near to one of its owner's that is no defence."""
+"""A new building must be within this many cells of one of its owner's, not counting defences."""
 STORAGE = 2000
 """Credits of ore per refinery."""
 REPAIR_RATE, REPAIR_PRICE = 700 / 25, 0.2
-"""Hit points a tick; and the share of its cost that repairing a building from nothing would take."""
+"""The hit points repaired in a tick, and the share of a building's cost that a whole repair takes."""
 PRONE_TICKS, PRONE_DAMAGE, PRONE_SPEED = 50, 0.5, 0.5
 CARGO, LOADED_SPEED = 20, 0.85
-"""Bales; and a full harvester's share of its speed."""
+"""The bales that a harvester carries, and the share of its speed that it keeps when full."""
 FULL_CELL = np.array([12, 3])
-"""Bales of ore, and of gems."""
+"""The most bales that a cell holds, of ore and of gems."""
 SEED_TICKS, SEED_WALK = 75, 100
-"""Each mine adds a bale this often, at the end of a random walk of at most this many cells."""
+"""A mine adds a bale every SEED_TICKS, at the end of a random walk of at most SEED_WALK cells."""
 RADAR_UNPOWERED_SIGHT = 5
 DEPOT_POINTS, DEPOT_TICKS = 1000, 8
-"""A depot mends that many hit points in that many ticks, at REPAIR_PRICE."""
+"""A depot repairs DEPOT_POINTS hit points every DEPOT_TICKS, at REPAIR_PRICE."""
 REFUND, CREW_SHARE, CREW_HEALTH = 0.5, 0.4, 0.3
-"""Of a sold building's worth, the shares that come back as cash and as crew; and the health a crew needs."""
+"""The shares of a sold building's worth that return as cash and as crew, and the health that a crew needs."""
 CAPTURE_TICKS = 200
 DERRICK_CREDITS, DERRICK_TICKS = 100, 376
 ELITE_HEALING, ELITE_DELAY = 0.05 / 100, 125
-"""The share of its health that a unit of the last rank regains in a tick; and ticks since it was hurt."""
+"""The share of its health that a top-rank unit regains in a tick, once it is unhurt for ELITE_DELAY ticks."""
 ARTILLERY_BLAST_CHANCE = 0.75
-"""That a loaded gun goes up with its shell. A loaded V2 always does."""
+"""The probability that loaded artillery explodes with its shell when it dies. A loaded V2 always does."""
 FALL_TICKS = 98
-"""On a parachute."""
+"""The ticks that a parachute takes to come down."""
 
 RANKS = np.array(
     [(2, 1, 1, 1), (4, 1.05, 0.95, 1.05), (8, 1.1, 0.9, 1.1), (16, 1.2, 0.85, 1.2), (np.inf, 1.3, 0.75, 1.4)],
     [("promotion", "f4"), ("firepower", "f4"), ("relief", "f4"), ("speed", "f4")],
 )
-"""Promotion comes with destroying that many times its own cost. Relief scales reloads and damage taken."""
+"""A unit gains a rank by destroying a multiple of its cost. Relief scales its reloads and damage taken."""
 
 ORE_GROUND = len(Terrain)
-"""Follows the Terrain codes as an index into a unit's `pace`."""
+"""The index of ore in a unit's `pace`, which comes after the Terrain codes."""
 # Percent of full speed on blocked ground, water, clear ground, road, rough ground, beach and ore.
 _TRACKS, _WHEELS = (100, 100, 100, 125, 88, 88, 88), (100, 100, 100, 125, 50, 50, 88)
 _GOING = {"foot": (100, 100, 100, 111, 89, 89, 89), "wheeled": _WHEELS, "heavywheeled": _WHEELS}
@@ -100,7 +100,7 @@ UNIT = np.dtype(
         ("air_scan", "f4"),  # cells within which it opens fire on aircraft; 0 if it cannot
         ("pace", "f4", (ORE_GROUND + 1,)),  # ticks per cell, by ground
         ("turn", "f4"),  # ticks per eighth of a circle, for the hull
-        ("traverse", "f4"),  # likewise, for whatever carries the weapon
+        ("traverse", "f4"),  # ticks per eighth of a circle, for whatever carries the weapon
         ("radius", "f4"),  # a unit's hit shape is a circle, a building's a box; in cells
         ("half_width", "f4"),
         ("half_height", "f4"),

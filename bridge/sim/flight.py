@@ -13,7 +13,7 @@ from .figures import RANKS, UNITS
 COS, SIN = np.cos(np.arange(256) * np.pi / 128), np.sin(np.arange(256) * np.pi / 128)
 """By heading."""
 CRUISE_TICKS, COMBAT_TICKS = 8, 4
-"""The length of a move, far from a target and near one."""
+"""The ticks that one move lasts, far from a target and near one."""
 
 
 @helper

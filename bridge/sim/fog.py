@@ -18,7 +18,7 @@ _COLUMN = 1 | 1 << 32
 
 @helper
 def health(actor: Record) -> int:
-    """Percent, rounded up."""
+    """An actor's health in percent, rounded up."""
     full = UNITS[actor.kind].hp
     return 100 if actor.hp == full else int((100 * actor.hp + full - 1) // full)
 
@@ -135,7 +135,7 @@ def _read_cell(world: Record, side: Record, frame: Record, x: int, y: int) -> No
 
 @helper
 def explore_all(world: Record, side: Record, frame: Record) -> None:
-    """As GPS does. Cells that were never seen show the ore that they started with."""
+    """Explore the whole map, as GPS does. Cells that were never seen show the ore that they started with."""
     side.surveyed, frame.explored_count = True, 0
     for y in range(world.height):
         for x in range(world.width):

@@ -57,7 +57,7 @@ def _write_enemies(frame: Record, world: Record, enemy: Record) -> None:
 
 @helper
 def write_frame(frame: Record, world: Record, side: Record) -> None:
-    """All but `visible`, `explored`, `ore` and `derricks`, which are kept up as they change."""
+    """Write a side's Frame. `visible`, `explored`, `ore` and `derricks` are updated elsewhere."""
     enemy = world.sides[1 - side.seat]
     frame.tick, frame.faction, frame.cash = world.tick, side.faction, side.cash
     frame.lost, frame.won = side.vital == 0, side.vital > 0 and enemy.vital == 0

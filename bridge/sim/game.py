@@ -21,7 +21,7 @@ from .state import FIRST_SHOT, FIRST_TICK, NOBODY, SIDE_ACTORS, SOLID, WHEEL
 from .tasks import act
 
 PULSE = 40
-"""Ticks. Actors and shots keep exact time; the economy and fog catch up this often, and after each step."""
+"""The economy and the fog are updated this often, in ticks, and after each step. Actors keep exact time."""
 
 
 @helper
@@ -57,7 +57,7 @@ def _run(world: Record, until: int) -> None:
 
 @helper
 def _review_roster(world: Record, side: Record, ticks: int) -> None:
-    """Mend the damaged, wake those with enemies about, and free the slots of the dead and forgotten."""
+    """Repair damaged actors, wake those near enemies, and free the slots of the forgotten dead."""
     enemy, kept = world.sides[1 - side.seat], 0
     for index in range(side.count):
         slot = side.roster[index]

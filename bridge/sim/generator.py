@@ -12,7 +12,7 @@ BASE_RADIUS = 9
 MIN_SEPARATION = 44
 """Cells between the spawns, as the crow flies."""
 DERRICK_DISTANCE, DERRICK_SPACING = 18, 10
-"""Cells, at least, from a spawn, and from another derrick; half of that from a mine."""
+"""The fewest cells from a derrick to a spawn, and to another derrick. A mine may be half as far."""
 Point = tuple[float, float]
 
 
@@ -42,7 +42,7 @@ class _Canvas:
         return x, y
 
     def distance(self, start: Point, end: Point | None = None) -> Array:
-        """From every cell to a point, or to the line between two."""
+        """The distance from every cell to a point, or to the line between two points."""
         dx, dy = self.x - np.float32(start[0]), self.y - np.float32(start[1])
         if end is not None and end != start:
             run, rise = float(end[0] - start[0]), float(end[1] - start[1])
@@ -51,7 +51,7 @@ class _Canvas:
         return np.sqrt(dx * dx + dy * dy)  # type: ignore[no-any-return]
 
     def noise(self, scale: int) -> Array:
-        """Smooth, between 0 and 1, with features about `scale` cells across."""
+        """Smooth noise between 0 and 1, with features about `scale` cells across."""
         knots = self.rng.random((self.height // scale + 2, self.width // scale + 2))
         rows, columns = (
             np.maximum(1 - np.abs(np.arange(cells)[:, None] / scale - np.arange(count)), 0)
@@ -79,7 +79,7 @@ def _choose_spawn(canvas: _Canvas) -> Point:
 
 
 def _choose_fields(canvas: _Canvas, spawn: Point) -> list[Point]:
-    """One or two fields beside the spawn, and then some to expand to. Each has its twin."""
+    """Choose one or two ore fields beside the spawn, and some to expand to. Each gets a twin."""
     rng, fields = canvas.rng, list[Point]()
     at_home = 1 + int(rng.random() < 0.6)
     wanted = at_home + int(rng.integers(1, 3)) + canvas.width * canvas.height // 5000
@@ -114,7 +114,7 @@ def _add_obstacles(canvas: _Canvas) -> None:
 
 
 def _clear_way(canvas: _Canvas, start: Point, end: Point, paved: bool) -> None:
-    """Where it cuts through a ridge or a lake, it makes a choke."""
+    """Clear a path. Where it cuts through a ridge or a lake, it forms a choke point."""
     distance = canvas.distance(start, end)
     canvas.paint((distance < canvas.rng.uniform(1.3, 3)) & (canvas.terrain < Terrain.CLEAR), Terrain.CLEAR)
     canvas.ways |= distance < 1.3
@@ -134,7 +134,7 @@ def _connect(canvas: _Canvas, spawn: Point, fields: list[Point]) -> None:
 
 
 def _add_ore(canvas: _Canvas, spawn: Point, fields: list[Point]) -> tuple[Array, Array, Array]:
-    """Bales, where they are gems, and where the mines are."""
+    """Returns the bales on each cell, which cells hold gems, and where the mines are."""
     rng, richness, ragged = canvas.rng, canvas.rng.uniform(0.85, 1.2), canvas.noise(3)
     ore = np.zeros_like(canvas.terrain)
     gems, mines = np.zeros_like(ore, np.bool_), np.zeros_like(ore, np.bool_)
@@ -156,7 +156,7 @@ def _add_ore(canvas: _Canvas, spawn: Point, fields: list[Point]) -> tuple[Array,
 
 
 def _add_derricks(canvas: _Canvas, spawn: Point, ore: Array, mines: Array) -> list[tuple[int, int]]:
-    """One or two pairs, on clear ground beside the ways. They come last, and change nothing else."""
+    """Add one or two pairs of derricks beside the paths. They are drawn last, and so change nothing else."""
     clear = (canvas.terrain >= Terrain.CLEAR) & (ore == 0)
     cells = np.argwhere(
         canvas.ways[:-1, :-1] & clear[:-1, :-1] & clear[1:, :-1] & clear[:-1, 1:] & clear[1:, 1:]

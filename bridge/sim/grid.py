@@ -11,7 +11,7 @@ from .figures import UNITS
 from .state import ALL_SPOTS, NOBODY, SOLID, VEHICLE
 
 DX, DY = np.array([1, 1, 0, -1, -1, -1, 0, 1]), np.array([0, 1, 1, 1, 0, -1, -1, -1])
-"""By facing."""
+"""The step to the neighbouring cell, for each facing."""
 SPOT_X, SPOT_Y = np.array([0.5, 0.22, 0.78, 0.22, 0.78]), np.array([0.5, 0.25, 0.75, 0.75, 0.25])
 
 _SPAN = range(-PLACE_RADIUS, PLACE_RADIUS + 1)

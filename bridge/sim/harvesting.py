@@ -20,7 +20,7 @@ from .routing import moves_between, set_goal
 from .state import NOBODY
 
 FIELD_SEARCH, DOCK_SEARCH = 8, 15
-"""Cells around the last ore, and failing that around the harvester, in which it looks for more."""
+"""A harvester looks for ore within FIELD_SEARCH cells of its last, and then within DOCK_SEARCH of itself."""
 RETRY_TICKS = 60
 HOMEWARD = 0.4
 """How much a cell's distance from the refinery counts, against its distance from the harvester."""

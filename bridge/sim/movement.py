@@ -16,7 +16,7 @@ from .state import ALL_SPOTS, NOBODY, SOLID
 
 ARRIVED = 0
 WALLED, CROWDED = -1, -2
-"""Why no move leads nearer to the goal."""
+"""The two reasons why no move may lead nearer to the goal."""
 SWERVES = np.array([0, 1, -1, 2, -2, 3, -3, 4])
 """Eighths of a circle off the bearing of the goal, in the order in which they are tried."""
 _BEARINGS = np.array([[5, 6, 7], [4, 0, 0], [3, 2, 1]])
@@ -115,7 +115,7 @@ def _step(world: Record, unit: Record, facing: int) -> int:
     cell = world.cells[y, x]
     ticks = _pace(world, unit, cell) * (2**0.5 if facing & 1 else 1) + unit.lag / 128
     eighths = abs((facing - unit.facing + 4 & 7) - 4)
-    if eighths > 2 or unit.arrival != world.tick:  # a moving vehicle takes gentle bends in its stride
+    if eighths > 2 or unit.arrival != world.tick:  # a moving vehicle takes gentle bends without stopping
         ticks += eighths * UNITS[unit.kind].turn
     trampling = cell.crowd != 0 and world.actors[cell.occupant].seat != unit.seat
     leave(world, unit)

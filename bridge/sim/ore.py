@@ -22,7 +22,7 @@ def set_bales(world: Record, x: int, y: int, bales: int) -> None:
 
 @helper
 def seed(world: Record, mine: Record) -> None:
-    """Walk at random from a mine across full cells, and add a bale to the first other one, if it can.
+    """Walk at random from a mine across full cells, and add a bale to the first cell that is not full.
 
     A bare cell gets two, as in OpenRA, so a bare field yields up to twice what a rich one grows.
     """

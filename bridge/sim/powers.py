@@ -21,7 +21,7 @@ from .weapons import FIRST_BLAST, NUKE_BLASTS
 
 SPY_PLANE, PARATROOPERS, GPS, NUKE = (power.value for power in SupportPower)
 CAMERA_RADIUS = np.array([10, 6, 0, 10])
-"""Cells, by SupportPower."""
+"""The cells around its target that each SupportPower reveals."""
 SPY_TICKS, DROP_TICKS, FLASH_TICKS = 150, 85, 25
 """How long the target stays in view: after the plane has passed, and on either side of the blast."""
 CORDON = 5
@@ -30,7 +30,7 @@ DROP_RANGE, DROP_INTERVAL = 4.0, 6
 TROOPERS, ROCKET_TROOPERS = 5, 2
 ORBIT_TICKS, MISSILE_TICKS = 375, 405
 BLAST_INTERVAL, CRATER = 5, 5
-"""Ticks; and the cells around the target in which the ore is lost."""
+"""The ticks between a missile's blasts, and the cells around its target in which the ore is lost."""
 _BLASTS = len(NUKE_BLASTS)
 
 
@@ -46,7 +46,7 @@ def _is_working(side: Record, power: int) -> bool:
 
 @helper
 def is_charged(world: Record, side: Record, power: int) -> bool:
-    """The Frame's `ready`."""
+    """Whether the Frame shows the power as `ready`."""
     if power == GPS:
         radar = side.owned[Kind.RADAR.value] > 0
         return bool(side.powers[GPS].due <= world.tick and radar) and _is_working(side, GPS)

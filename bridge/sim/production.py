@@ -23,7 +23,7 @@ _POWER_SOURCES = sum(1 << kind for kind in set(POWER_SOURCE.tolist()))
 
 @helper
 def pay(side: Record, credits: int) -> None:
-    """Stored ore goes first. A negative amount is a refund."""
+    """Take credits from a side, stored ore first. A negative amount is a refund."""
     side.cash -= credits
     side.stored = max(side.stored - max(credits, 0), 0)
     side.totals.spent += credits
@@ -31,7 +31,7 @@ def pay(side: Record, credits: int) -> None:
 
 @helper
 def review_base(world: Record, side: Record) -> None:
-    """Work out power and what can be built, and cancel the items that no longer can."""
+    """Work out a side's power and what it can build, and cancel the items that it can no longer build."""
     side.power_supply = side.power_drain = kinds = 0
     for index in range(side.count):
         actor = world.actors[side.roster[index]]

@@ -9,9 +9,9 @@ from .state import FIELDS
 DIRECT = -1
 """The route of a unit that heads straight for its goal, until something is in the way."""
 DIRECT_RANGE = 8
-"""Cells. Further goals get a field at once."""
+"""A goal further than this many cells gets a flow field at once."""
 SHARING = 4
-"""A field serves any goal that lies this many times nearer to its source than to the unit."""
+"""A unit shares a flow field if its goal is this many times nearer to the field's source than to the unit."""
 _NO_SIGN = (1 << 63) - 1
 
 

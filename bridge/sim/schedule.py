@@ -5,7 +5,7 @@ from ..kernels import helper
 from .state import FIRST_TICK, WHEEL
 
 ASLEEP = 0
-"""In place of the ticks until an actor's next turn: it has none until it is woken."""
+"""This stands for the ticks until an actor's next turn when it has no turn until it is woken."""
 
 
 @helper

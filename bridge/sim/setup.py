@@ -65,7 +65,7 @@ def _blank() -> Array:
 
 
 def set_up(world: Array, frames: Array, ground: Ground, game: Game, rules: Rules) -> None:
-    """Fill one world and its two Frames, all but the actors."""
+    """Set up one world and its two Frames, except for the actors."""
     raw(world)[:], raw(frames)[:] = _blank(), 0
     state, game_map = world[0], ground.map
     sides = state["sides"]

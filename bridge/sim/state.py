@@ -12,16 +12,16 @@ SIDE_ACTORS = 512
 ACTORS = 2 * SIDE_ACTORS
 SHOTS = 1024
 WHEEL = 256
-"""Nothing is scheduled further ahead than this many ticks, less one."""
+"""The size of the timing wheel. Everything is scheduled fewer than this many ticks ahead."""
 QUEUE_ITEMS = 999
 MAX_MINES = 96
 FIELDS = 10
-"""Routes that one player's units share."""
+"""The number of flow fields that one player's units share for pathfinding."""
 PENDING = 1024
 """The most orders that one player can have on their way. More are rejected."""
 NOBODY = -1
 NEVER = 2**31 - 1
-"""A tick."""
+"""A tick that no game reaches."""
 
 # Sets of cells come in two shapes. A plane holds each row in two words, which suits floods and searches.
 # Tiles hold 8 × 8 cells to a word, which suits discs. Both have empty margins, to spare bounds checks.
@@ -53,13 +53,13 @@ ACTOR = np.dtype(
         ("y", "f4"),
         ("vx", "f4"),  # cells a tick, until then
         ("vy", "f4"),
-        ("arrival", "i4"),  # this and the next two are ticks
-        ("reloaded", "i4"),  # a dock, depot or pad has no weapon: it is in use until then
+        ("arrival", "i4"),  # `arrival` and the next two fields are ticks
+        ("reloaded", "i4"),  # for a dock, depot or pad, the tick until which it is in use
         ("hurt", "i4"),
         ("exposure", "i1"),
-        ("ammo", "i1"),  # or the paratroopers on board
+        ("ammo", "i1"),  # for a transport plane, the paratroopers on board
         ("passed", "?"),  # a plane has flown over its target, and is drawing away
-        ("target_id", "i4"),  # or 0; slots are reused, so this tells whether `target` still holds it
+        ("target_id", "i4"),  # 0 without a target; slots are reused, so this confirms `target`
         ("target", "i2"),
         ("slot", "i2"),
         ("neighbour", "i2"),  # the next actor in its cell
@@ -75,7 +75,7 @@ ACTOR = np.dtype(
         ("facing", "i1"),  # of the hull, in eighths of a circle clockwise from east
         ("aim", "i1"),  # of the weapon, or an aircraft's heading, in 256ths
         ("route", "i1"),  # a field, or DIRECT
-        ("waits", "i1"),  # since it last got nearer to its goal
+        ("waits", "i1"),  # how often it has waited since it last got nearer to its goal
         ("lag", "i1"),  # 128ths of a tick that its last move took beyond whole ticks
         ("fired", "i1"),  # shots of the present burst
         ("rank", "i1"),
@@ -86,8 +86,8 @@ ACTOR = np.dtype(
         ("left", "i1"),  # of a building's footprint
         ("top", "i1"),
         ("repairing", "?"),
-        ("in_view", "?"),  # of the enemy; this and the next are kept for buildings
-        ("health_seen", "i1"),  # by the enemy; 0 if it knows of no such building
+        ("in_view", "?"),  # whether the enemy sees this building
+        ("health_seen", "i1"),  # as the enemy last saw it; 0 if the enemy knows of no such building
     ],
     align=True,
 )
@@ -117,8 +117,8 @@ FIELD = np.dtype(
         ("complete", "?"),
         ("top", "i2"),  # the rows of the last wave, as indices into a plane
         ("bottom", "i2"),
-        ("layout", "i4"),  # the world's when the flood began
-        ("used", "i4"),  # tick
+        ("layout", "i4"),  # the world's `layout` when the flood began
+        ("used", "i4"),  # the tick of its last use
     ],
     align=True,
 )
@@ -149,7 +149,7 @@ POWER = np.dtype(
 
 SIDE = np.dtype(
     [
-        ("dice", "u8"),  # each side has its own, so that its luck tells it nothing about the other
+        ("dice", "u8"),  # each side has its own generator, so its luck reveals nothing of the other
         ("seat", "i1"),
         ("faction", "i1"),
         ("handicap", "i1"),
@@ -167,7 +167,7 @@ SIDE = np.dtype(
         ("flyers", "i4"),  # the count of `flock`
         ("worked", "i4"),  # the tick up to which the queues have run
         ("latency", "i4"),
-        ("sent", "i4"),  # this and the next count the orders that have been through `pending`, a ring
+        ("sent", "i4"),  # `sent` and the next field count the orders through `pending`, a ring buffer
         ("arrived", "i4"),
         ("firepower", "f4"),
         ("frailty", "f4"),
@@ -211,7 +211,7 @@ DERRICK = np.dtype(
 
 WORLD = np.dtype(
     [
-        ("dice", "u8"),  # for the mines
+        ("dice", "u8"),  # the random generator of the mines
         ("tick", "i4"),
         ("width", "i4"),
         ("height", "i4"),
@@ -227,7 +227,7 @@ WORLD = np.dtype(
         ("zoned", "?"),  # whether `zoning` is up to date
         ("captured", "?"),  # whether any derrick ever was
         ("mines", MINE, (MAX_MINES,)),
-        ("lethality", "f4", (KINDS,)),  # by the shooter's kind; likewise
+        ("lethality", "f4", (KINDS,)),  # a multiplier for damage, by the shooter's kind
         ("nodes", NODE, (FIRST_TICK + WHEEL,)),
         ("free_shots", "i2", (SHOTS,)),
         ("sides", SIDE, (2,)),

@@ -12,9 +12,9 @@ SHOTS_A_PUFF = 5
 FIRE_DELAYS = {"Grenade": 15, "Flamer": 8}
 """Ticks from the decision to fire until the shot leaves."""
 WIND_UPS = {"TeslaZap": 22}
-"""Ticks of charging before each burst, and again for each new target."""
+"""The ticks that a weapon charges before each burst, and again for each new target."""
 NUKE_BLASTS = ((15000, 25), (6000, 25), (6000, 50), (6000, 100), (6000, 100))
-"""The damage of each, and the percent of it that wood takes. Each spreads a cell further than the last."""
+"""Each blast's damage, and the percent of it that wood takes. Each spreads a cell further than the last."""
 
 WEAPON_NAMES = tuple(row["name"] for row in WEAPON_ROWS)
 FIRST_BLAST = len(WEAPON_ROWS)

@@ -8,7 +8,7 @@ from .single_game import SingleGame
 
 
 def first_info(game: SingleGame, seat: int) -> dict[str, Any]:
-    """It shares no key with a final step's `info`, since SuperSuit writes this one over that on a reset."""
+    """The `info` of a reset. It shares no key with a last step's, since SuperSuit merges the two."""
     return {"map": game.fixture.game.map, "seed": game.fixture.game.seed, "seat": seat}
 
 

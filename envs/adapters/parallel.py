@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Mapping
 from contextlib import suppress
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from pettingzoo import ParallelEnv
 
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
+from ..copying import CopiedDeeply
 from ..opponents import opponent_name
 from ..render import pause, render, render_metadata
 from ..spec import FEATURE_LIMIT, find_spec, spec_of
@@ -23,7 +23,7 @@ from .single_game import SingleGame
 Infos = dict[Agent, dict[str, Any]]
 
 
-class RedAlertEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no types
+class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no types
     def __init__(self, **settings: Any) -> None:
         self.config = config = ParallelConfig.parse(settings)
         self.render_mode, spec = config.render_mode, find_spec(config.spec)
@@ -142,15 +142,11 @@ class RedAlertEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, fresh_copy=True)
 
-    def __copy__(self) -> "RedAlertEnv":
-        """Two envs cannot share a game, so every copy is deep."""
-        return deepcopy(self)
-
     def _seats(self) -> dict[Agent, int]:
         return {agent: self._seated.index(agent) for agent in self.possible_agents}
 
     def _observe(self, infos: Infos) -> dict[Agent, Observation]:
-        """It also adds the masks to the `infos` of a flat env, and shows the game in the mode `human`."""
+        """Observe, put a flat env's masks in `infos`, and render in the mode `human`."""
         env, config, observations = self._game.env, self.config, {}
         for agent, seat in self._seats().items():
             mask = env.action_mask[0, seat].astype(np.int8)

@@ -72,16 +72,21 @@ def _fields(model: Any, spec: Spec) -> dict[str | None, str]:
     parts: dict[Any, Any] = dict(space.spaces) if isinstance(space, spaces.Dict) else {None: space}
     fields = {key: key if key in ("action_mask", "entities") else "observation" for key in parts}
     shapes = [parts[key].shape for key, field in fields.items() if field == "observation"]
-    widths = [len(spec.features), *[len(spec.features) + _ENTITIES] * (None in parts)]
-    if shapes not in [[(width,)] for width in widths] or getattr(model.action_space, "n", 0) != len(
-        spec.actions
-    ):
-        raise InputError(
-            f"the model sees {shapes} and acts in {model.action_space}, but the Spec {spec.name} has "
-            f"{len(spec.features)} features and {len(spec.actions)} actions; give SB3Policy the model's "
-            "spec=, and train without wrappers that reshape the observation"
-        )
-    return fields
+
+    def fits(spec: Spec) -> bool:
+        widths = [len(spec.features), *[len(spec.features) + _ENTITIES] * (None in parts)]
+        actions = getattr(model.action_space, "n", 0)
+        return actions == len(spec.actions) and any(shapes == [(width,)] for width in widths)
+
+    if fits(spec):
+        return fields
+    if fits(find_spec("v1")):
+        raise InputError(f'the model was trained on v1, not on {spec.name}; add spec="v1" to SB3Policy')
+    raise InputError(
+        f"the model sees {shapes} and acts in {model.action_space}, but the Spec {spec.name} has "
+        f"{len(spec.features)} features and {len(spec.actions)} actions; give SB3Policy the model's "
+        "spec=, and train without wrappers that reshape the observation"
+    )
 
 
 def _normalizer(model: Any, normalize: _Normalize, fields: dict[str | None, str]) -> VecNormalize | None:

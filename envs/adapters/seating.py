@@ -77,7 +77,7 @@ class ParallelConfig(Presentation):
                 raise unknown("stock bot", name, STOCK_BOTS)
         if self.stock_bots and self.engine != "openra":
             raise ValueError(
-                "OpenRA's own bots need engine='openra'; a scripted bot is named like 'bot:rush'"
+                "OpenRA's own bots need engine='openra'; a scripted bot is named like 'bot:blitz'"
             )
         if len(self.stock_bots) + len(self.policies) >= len(AGENTS):
             raise ValueError("stock_bots and policies may take only one of the two seats")

@@ -1,13 +1,13 @@
 """The Gymnasium env: the parallel env with one seat taken."""
 
-from copy import deepcopy
-from typing import Any, Self
+from typing import Any
 
 import gymnasium
 import numpy as np
 
 from ...bridge.arrays import Array
 from ...bridge.engine import STOCK_BOTS
+from ..copying import CopiedDeeply
 from ..opponents import Opponent
 from ..render import render_metadata
 from .parallel import RedAlertEnv
@@ -19,7 +19,7 @@ _SET_BY_USER = -1
 """The seed that Gymnasium records when a generator is assigned to `np_random`."""
 
 
-class SingleAgentEnv(gymnasium.Env[Observation, np.int64]):
+class SingleAgentEnv(CopiedDeeply, gymnasium.Env[Observation, np.int64]):
     """The agent is `player_0` in settings such as `factions`, and gets either spawn."""
 
     metadata = render_metadata()
@@ -32,10 +32,8 @@ class SingleAgentEnv(gymnasium.Env[Observation, np.int64]):
         self._env = RedAlertEnv(**{"shuffle_seats": True, **settings})
         self.observation_space: Any = self._env.observation_space(_AGENT)
         self.action_space, self.render_mode = self._env.action_space(_AGENT), self._env.render_mode
-        self.state_space, self.metadata = (
-            self._env.state_space,
-            render_metadata(self._env.config.decision_ticks),
-        )
+        self.state_space = self._env.state_space
+        self.metadata = render_metadata(self._env.config.decision_ticks)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -65,7 +63,3 @@ class SingleAgentEnv(gymnasium.Env[Observation, np.int64]):
 
     def close(self) -> None:
         self._env.close()
-
-    def __copy__(self) -> Self:
-        """Two envs cannot share a game, so every copy is deep."""
-        return deepcopy(self)

@@ -23,7 +23,7 @@ class SingleGame:
         self._arena: Arena | None = None
         self._fixture: Fixture | None = None
         self._actions: list[list[int]] = []
-        """[step, seat]."""
+        """The actions played so far, as [step, seat]."""
         self._copied: tuple[Array, Array] | None = None
         """The original's Policy memory and features, kept until this copy has replayed the game."""
 

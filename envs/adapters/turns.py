@@ -21,12 +21,8 @@ class TurnsEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
     """The game advances when the last agent has chosen, so no agent sees another's choice of that step."""
 
     def __init__(self, env: RedAlertEnv) -> None:
-        self._env, self.config, self.metadata, self.render_mode = (
-            env,
-            env.config,
-            env.metadata,
-            env.render_mode,
-        )
+        self._env, self.config = env, env.config
+        self.metadata, self.render_mode = env.metadata, env.render_mode
         self.possible_agents, self.state_space = env.possible_agents, env.state_space
         self.observation_spaces, self.action_spaces = env.observation_spaces, env.action_spaces
 

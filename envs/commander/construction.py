@@ -21,7 +21,7 @@ PLACE_TRIES = 3
 
 @helper
 def _nearest_yard(frame: Record, survey: Record, point: Record) -> Record:
-    """A building can only be ready while there is a yard."""
+    """The yard nearest to a point. There is always one while a building is ready."""
     best, nearest = 0, np.inf
     for index in range(survey.base_count):
         actor = frame.own[survey.base[index]]
@@ -61,7 +61,7 @@ def _site(kind: int, frame: Record, survey: Record, geography: Record) -> tuple[
         return _towards_ore(frame, survey, geography, 14.0)
     if (
         kind == Kind.POWER and survey.own[Kind.REFINERY] < 3
-    ):  # buildings must adjoin: these reach out to the ore
+    ):  # a new building must adjoin another, so these extend the base to the ore
         return _towards_ore(frame, survey, geography, 4.0)
     if ROLE[kind] == Role.DEFENCE and survey.raider != NOBODY:
         raider = frame.enemies[survey.raider]

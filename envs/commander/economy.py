@@ -18,7 +18,7 @@ REFINERY_REACH = 14.0
 ENEMY_REACH = 14.0
 """Cells. Ore this near to a known enemy building is avoided."""
 WORTH_EXPANDING = 2500
-"""Credits in a field."""
+"""A field must hold this many credits to be worth expanding to."""
 LOAD = 500
 """Credits of ore in a full harvester."""
 FED_BY_MINES = 1
@@ -51,46 +51,33 @@ def near_enemy_building(frame: Record, x: float, y: float) -> bool:
 
 
 @helper
-def prospect(commander: Record, frame: Record, survey: Record, geography: Record) -> None:
-    """Every few seconds, add up the ore being worked and choose the field that an expansion would take."""
-    if frame.tick < commander.prospect_tick:
-        return
-    commander.prospect_tick = frame.tick + PROSPECT_TICKS
-    commander.free_field, commander.ore_home, commander.ore_free = NONE, 0, 0
-    best = 0.0
-    for index in range(geography.field_count):
-        field = geography.fields[index]
-        ore = ore_around(frame, field)
-        if count_near(frame, survey, Kind.REFINERY, field):
-            commander.ore_home += ore
-            continue
-        appeal = math.sqrt(ore) * min(field.enemy_walk, UNREACHABLE) / (field.walk + 10)
-        if (
-            appeal > best
-            and ore >= WORTH_EXPANDING
-            and field.enemy_walk > 2 * ENEMY_REACH
-            and frame.tick >= commander.field_tick[index]
-            and not count_near(frame, survey, Kind.YARD, field)
-            and not near_enemy_building(frame, float(field.x), float(field.y))
-        ):
-            best, commander.free_field, commander.ore_free = appeal, index, ore
+def can_expand_to(
+    commander: Record, frame: Record, survey: Record, field: Record, index: int, ore: int
+) -> bool:
+    """Whether field number `index` is rich enough, away from the enemy, and not yet claimed."""
+    return bool(
+        ore >= WORTH_EXPANDING
+        and field.enemy_walk > 2 * ENEMY_REACH
+        and frame.tick >= commander.field_tick[index]
+        and not count_near(frame, survey, Kind.YARD, field)
+        and not near_enemy_building(frame, float(field.x), float(field.y))
+    )
 
 
 @helper
 def deploy(
-    orders: Record, mcv: Record, commander: Record, frame: Record, survey: Record, geography: Record
+    orders: Record,
+    mcv: Record,
+    commander: Record,
+    frame: Record,
+    survey: Record,
+    geography: Record,
+    index: int,
 ) -> None:
-    """An idle MCV unpacks beside the free field; without one, or without a yard, where it stands."""
-    if survey.own[Kind.YARD] == 0 or commander.free_field == NONE:
+    """Unpack an idle MCV beside field number `index`. With no field or no yard, it stays where it is."""
+    if survey.own[Kind.YARD] == 0 or index == NONE:
         send(orders, Verb.DEPLOY, mcv, geography, mcv)
-    else:
-        deploy_beside(orders, mcv, commander, frame, geography, commander.free_field)
-
-
-@helper
-def deploy_beside(
-    orders: Record, mcv: Record, commander: Record, frame: Record, geography: Record, index: int
-) -> None:
+        return
     field = geography.fields[index]
     commander.field_tick[index] = frame.tick + RETRY_TICKS
     commander.prospect_tick = 0
@@ -126,7 +113,7 @@ def relieve_spent_field(
 
 @helper
 def _gap_to_refinery(harvester: Record, frame: Record, survey: Record) -> float:
-    """Squared."""
+    """The squared distance from a harvester to its nearest refinery."""
     nearest = np.inf
     for index in range(survey.base_count):
         actor = frame.own[survey.base[index]]
@@ -164,7 +151,7 @@ def find_ore(orders: Record, harvester: Record, frame: Record, geography: Record
 def _trip(
     harvester: Record, frame: Record, geography: Record, row: int, column: int, ore: int, best: float
 ) -> float:
-    """In cells, with more for a poor or a risky block. It is infinite if it cannot beat `best`."""
+    """The cost of a trip in cells, raised for a poor or risky block; infinite if it cannot beat `best`."""
     x, y = (column + 0.5) * BLOCK, (row + 0.5) * BLOCK
     cost = math.hypot(x - harvester.x, y - harvester.y) + 4000 / (ore + 50)
     if cost >= best or not reachable(geography, row, column):

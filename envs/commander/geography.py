@@ -45,7 +45,7 @@ GEOGRAPHY = np.dtype(
 
 @lru_cache(maxsize=512)
 def survey_map(game_map: GameMap) -> Array:
-    """[seat] of GEOGRAPHY."""
+    """The map's GEOGRAPHY record for each seat."""
     walks = [_walk_from(game_map, spawn) for spawn in game_map.spawns]
     spawns = np.array(game_map.spawns) + 0.5
     fields = _field_centres(game_map)

@@ -15,7 +15,7 @@ BASE_RADIUS, HARVESTER_RADIUS = 11.0, 7.0
 """Cells. Enemy troops this near to an own building or harvester are a threat."""
 NOBODY = -1
 _GUARDED = np.where(FLIES, -1.0, BASE_RADIUS**2)
-"""[kind]: the squared radius. Nobody is called out for a plane, an engineer or a derrick."""
+"""[kind]: the squared radius that is guarded. Aircraft, engineers and derricks are not guarded."""
 _GUARDED[[Kind.HARVESTER, Kind.ENGINEER, Kind.OIL_DERRICK]] = HARVESTER_RADIUS**2, -1, -1
 
 SURVEY = np.dtype(
@@ -39,7 +39,7 @@ SURVEY = np.dtype(
         ("enemy_defences_near", "i4"),
         ("threat", "i4"),
         ("raider", "i4"),  # index into `enemies` of the threat nearest to the army, or NOBODY
-        ("nearest_troop", "i4"),  # likewise, among all visible ground troops
+        ("nearest_troop", "i4"),  # the same, among all visible ground troops
         ("band_army", "i4", (BANDS,)),
         ("band_buildings", "i4", (BANDS,)),
         ("band_enemy_army", "i4", (BANDS,)),
@@ -105,17 +105,9 @@ def _survey_own(survey: Record, frame: Record, geography: Record) -> None:
         survey.own_roles[role] = 0
     for kind in range(KINDS):
         survey.own_roles[ROLE[kind]] += survey.own[kind]
-    survey.army_count, survey.army_value, survey.army_strength = (
-        frame.own_count - base_count,
-        value,
-        strength // 100,
-    )
-    survey.body_value, survey.assets, survey.base_count, survey.damaged = (
-        body,
-        value + base_value,
-        base_count,
-        damaged,
-    )
+    survey.army_count, survey.base_count = frame.own_count - base_count, base_count
+    survey.army_value, survey.army_strength, survey.body_value = value, strength // 100, body
+    survey.assets, survey.damaged = value + base_value, damaged
     if body * 3 > value:
         survey.centre.x, survey.centre.y = body_x / body, body_y / body
     else:

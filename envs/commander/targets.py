@@ -4,9 +4,9 @@ import numpy as np
 
 from ...bridge.arrays import Record
 from ...bridge.kernels import helper
-from ...bridge.units import FIGHTS, ROLE, Kind, Role
+from ...bridge.units import FIGHTS
 from .geography import UNREACHABLE
-from .survey import NOBODY, gap_squared
+from .survey import gap_squared
 
 SHUNNED = 8
 """How many unreachable targets are remembered."""
@@ -20,21 +20,6 @@ def is_shunned(commander: Record, enemy: Record) -> bool:
         if commander.shunned[index] == enemy.id:
             return True
     return False
-
-
-@helper
-def nearest_target(commander: Record, frame: Record, survey: Record, harvesters: bool) -> int:
-    """The index of the enemy harvester, or else building or MCV, to attack next; or NOBODY."""
-    best, lowest = NOBODY, np.inf
-    for index in range(frame.enemy_count):
-        enemy = frame.enemies[index]
-        base = ROLE[enemy.kind] <= Role.DEFENCE or enemy.kind == Kind.MCV
-        if enemy.kind == Kind.HARVESTER if harvesters else base:
-            # Staying with the present target spares the army from swinging between two.
-            gap = gap_squared(enemy, survey.centre) * (0.4 if enemy.id == commander.target else 1.0)
-            if gap < lowest and not is_shunned(commander, enemy):
-                best, lowest = index, gap
-    return best
 
 
 @helper

@@ -10,7 +10,7 @@ from .geography import along
 from .survey import BANDS
 
 INCOME_TICKS, FIGHT_TICKS = 1000, 10 * TICKS_PER_SECOND
-"""In which a memory fades to 1/e."""
+"""The ticks in which the running averages of income and of fighting fade to 1/e."""
 _ONLY_ALLIES, _ONLY_SOVIET = BUILDS[0] & ~BUILDS[1], BUILDS[1] & ~BUILDS[0]
 
 TRENDS = (
@@ -25,18 +25,18 @@ TRENDS = (
     ("enemy_allies", "?"),
     ("enemy_soviet", "?"),
 )
-"""Fields for a Spec's memory."""
+"""The fields that each shipped Spec's memory record begins with."""
 
 
 @helper
 def faded(value: float, factor: float) -> float:
-    """Ends at zero, since arithmetic on denormal floats is a hundred times slower."""
+    """Multiply by `factor`, but flush tiny values to zero, since denormal floats are very slow."""
     return value * factor if value > 1e-3 else 0.0
 
 
 @helper
 def follow_trends(memory: Record, frame: Record, survey: Record, kinds: int) -> None:
-    """The first so many `kinds` give the enemy's faction away."""
+    """Update the running averages. Seeing any Kind below `kinds` reveals the enemy's faction."""
     ticks, totals = frame.tick - memory.tick, frame.totals
     fade = math.exp(-ticks / INCOME_TICKS)
     rate = (totals.earned - memory.earned) * 60 * TICKS_PER_SECOND / max(ticks, 1)

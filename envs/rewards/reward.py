@@ -1,4 +1,4 @@
-"""The seam for a user's own shaping."""
+"""The interface for a user's own reward shaping."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ...bridge.arrays import Array
 from ...bridge.errors import unknown
+from ..interface import SeatArrays, Spec
 from ..measures import MEASURES, measure_so_far
-from ..spec import SeatArrays, Spec
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from .reward import Standing
 CREDITS = 10_000
 """Potentials that are money count in units of this."""
 _START, _DOUBT = 0.7, 1.0
-"""In those units: an MCV and the default cash, and what keeps a lead over a poor side from counting fully."""
+"""In units of CREDITS: the assets that a side starts with, and a term that damps a lead over a poor side."""
 
 
 class Shaping(Settings):
@@ -27,7 +27,7 @@ class Shaping(Settings):
     goal: float = 0.0
     """Goal completion, from 0 to 1."""
     lead: float = Field(0.0, exclude_if=lambda weight: not weight)
-    """See `lead`. It is made from both seats' potentials, and so is not among those that a seat is shown."""
+    """The weight of the function `lead`. It uses both seats' potentials, so no seat's `info` shows it."""
     discount: float = Field(1.0, gt=0, le=1)
     keep_at_end: bool = False
     """Φ keeps its value when a game ends, instead of falling to 0.

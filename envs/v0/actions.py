@@ -2,10 +2,7 @@
 
 from enum import IntEnum
 
-import numpy as np
-
-from ...bridge.frame import NO_KIND
-from ...bridge.units import Faction, Kind
+from ..commander.purchases import purchases
 
 
 class Action(IntEnum):
@@ -52,41 +49,4 @@ FIRST_STANCE = int(Action.ATTACK_BASE)
 STANCES = int(Action.SCOUT) - FIRST_STANCE
 """The actions from ATTACK_BASE to RETREAT set the army's stance, which stands until the next one."""
 
-_PRODUCTS: dict[Action, Kind | tuple[Kind, Kind]] = {
-    Action.BUILD_POWER: Kind.POWER,
-    Action.BUILD_ADVANCED_POWER: Kind.ADVANCED_POWER,
-    Action.BUILD_REFINERY: Kind.REFINERY,
-    Action.BUILD_BARRACKS: (Kind.ALLIED_BARRACKS, Kind.SOVIET_BARRACKS),
-    Action.BUILD_WAR_FACTORY: Kind.WAR_FACTORY,
-    Action.BUILD_RADAR: Kind.RADAR,
-    Action.BUILD_REPAIR_DEPOT: Kind.REPAIR_DEPOT,
-    Action.BUILD_TECH_CENTRE: (Kind.ALLIED_TECH, Kind.SOVIET_TECH),
-    Action.BUILD_ANTI_INFANTRY: (Kind.PILLBOX, Kind.FLAME_TOWER),
-    Action.BUILD_ANTI_TANK: (Kind.TURRET, Kind.TESLA_COIL),
-    Action.BUILD_ANTI_AIR: (Kind.AA_GUN, Kind.SAM_SITE),
-    Action.TRAIN_E1: Kind.RIFLE,
-    Action.TRAIN_E2: Kind.GRENADIER,
-    Action.TRAIN_E3: Kind.ROCKET,
-    Action.TRAIN_E4: Kind.FLAMETHROWER,
-    Action.TRAIN_HARV: Kind.HARVESTER,
-    Action.TRAIN_JEEP: Kind.RANGER,
-    Action.TRAIN_APC: Kind.APC,
-    Action.TRAIN_FTRK: Kind.FLAK_TRUCK,
-    Action.TRAIN_1TNK: Kind.LIGHT_TANK,
-    Action.TRAIN_2TNK: Kind.MEDIUM_TANK,
-    Action.TRAIN_3TNK: Kind.HEAVY_TANK,
-    Action.TRAIN_4TNK: Kind.MAMMOTH_TANK,
-    Action.TRAIN_ARTY: Kind.ARTILLERY,
-    Action.TRAIN_V2RL: Kind.V2,
-    Action.EXPAND: Kind.MCV,
-}
-
-PRODUCT = np.full((len(Faction), ACTIONS), NO_KIND, np.int64)
-"""[faction, action]: the Kind that the action queues, or NO_KIND."""
-for _action, _kinds in _PRODUCTS.items():
-    PRODUCT[:, _action] = _kinds
-
-BATCH = np.ones(ACTIONS, np.int64)
-"""How many items an action queues. Cheap infantry would otherwise take most of a player's decisions."""
-BATCH[Action.TRAIN_E1] = 3
-BATCH[Action.TRAIN_E2] = 2
+PRODUCT, BATCH = purchases(ACTION_NAMES)

@@ -5,13 +5,13 @@ import math
 from ...bridge.arrays import Record
 from ...bridge.kernels import helper
 from ...bridge.orders import Verb
-from ...bridge.units import FIGHTS
+from ...bridge.units import FIGHTS, ROLE, Kind, Role
 from ..commander.geography import UNREACHABLE, distance, walk_left
 from ..commander.orders import copy_point, order_actor, send
-from ..commander.scouting import hunt
 from ..commander.survey import BODY_RADIUS, NOBODY, gap_squared
-from ..commander.targets import nearest_target, pursue, raid_field
+from ..commander.targets import is_shunned, pursue, raid_field
 from .actions import Action
+from .scouting import hunt
 
 RESEND_DISTANCE = 4.0
 """Cells that the goal may drift before the whole army is sent again."""
@@ -32,7 +32,7 @@ def lead_army(orders: Record, commander: Record, frame: Record, survey: Record, 
         commander.trail = False
     stance, target = commander.stance, NOBODY
     if stance == Action.ATTACK_BASE:
-        target = nearest_target(commander, frame, survey, False)
+        target = _nearest_target(commander, frame, survey, False)
         if (
             target == NOBODY
             and _has_searched_spawn(commander, frame, geography)
@@ -42,7 +42,7 @@ def lead_army(orders: Record, commander: Record, frame: Record, survey: Record, 
             commander.resend = True
             return
     elif stance == Action.HARASS:
-        target = nearest_target(commander, frame, survey, True)
+        target = _nearest_target(commander, frame, survey, True)
     if target != NOBODY:
         commander.resend |= stance == Action.HARASS and frame.enemies[target].id != commander.target
         pursue(commander, frame, survey, frame.enemies[target])
@@ -54,6 +54,21 @@ def lead_army(orders: Record, commander: Record, frame: Record, survey: Record, 
         target = NOBODY  # troops first: buildings can wait, and mostly don't shoot back
         copy_point(commander.goal, frame.enemies[survey.nearest_troop])
     _march(orders, commander, frame, survey, geography, target)
+
+
+@helper
+def _nearest_target(commander: Record, frame: Record, survey: Record, harvesters: bool) -> int:
+    """The index of the enemy harvester, or else building or MCV, to attack next; or NOBODY."""
+    best, lowest = NOBODY, math.inf
+    for index in range(frame.enemy_count):
+        enemy = frame.enemies[index]
+        base = ROLE[enemy.kind] <= Role.DEFENCE or enemy.kind == Kind.MCV
+        if enemy.kind == Kind.HARVESTER if harvesters else base:
+            # Staying with the present target spares the army from swinging between two.
+            gap = gap_squared(enemy, survey.centre) * (0.4 if enemy.id == commander.target else 1.0)
+            if gap < lowest and not is_shunned(commander, enemy):
+                best, lowest = index, gap
+    return best
 
 
 @helper

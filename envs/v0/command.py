@@ -6,18 +6,19 @@ from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import ROLE, Kind, Role
 from ..commander.construction import place_buildings
-from ..commander.economy import deploy, find_ore, prospect, relieve_spent_field
+from ..commander.economy import deploy, find_ore, relieve_spent_field
 from ..commander.orders import NONE, order_actor, order_item
-from ..commander.scouting import continue_scouting, start_scouting, track_scout
 from .actions import ACTIONS, BATCH, FIRST_STANCE, PRODUCT, STANCES, Action
 from .army import lead_army
+from .expansion import prospect
+from .scouting import continue_scouting, start_scouting, track_scout
 
 QUEUE_LIMIT = (1, 1, 3, 2)
 """By Role: a queue this long takes no more. Short queues keep decisions close to their effects."""
 MAX_BUILDINGS, MAX_UNITS = 60, 200
 """With these a player's own actors always fit into a Frame."""
 REPAIR_BELOW, REPAIR_CASH = 80, 50
-"""Percent of health, and credits."""
+"""A building is repaired below REPAIR_BELOW percent of its health, if the player has REPAIR_CASH credits."""
 
 
 @helper
@@ -69,7 +70,7 @@ def command(
             if actor.health < REPAIR_BELOW and not actor.repairing and frame.cash >= REPAIR_CASH:
                 order_actor(orders, Verb.REPAIR, actor)
         elif actor.idle and actor.kind == Kind.MCV:
-            deploy(orders, actor, commander, frame, survey, geography)
+            deploy(orders, actor, commander, frame, survey, geography, commander.free_field)
         elif actor.idle and survey.own[Kind.REFINERY]:
             find_ore(orders, actor, frame, geography, 1)
     relieve_spent_field(orders, commander, frame, survey, geography)

@@ -8,7 +8,7 @@ from ..goals import GOAL_PARTS
 from .actions import ACTION_NAMES, FIRST_STANCE
 
 ROSTER, QUEUES = 32, 4
-"""The first so many kinds and queues are all that a `v0` player can have."""
+"""A `v0` player can have only the first ROSTER kinds and the first QUEUES queues."""
 _QUEUES = tuple(role.name.lower() for role in Role)[:QUEUES]
 _STANCES = ACTION_NAMES[FIRST_STANCE:-1]
 _BANDS = tuple(map(str, range(BANDS)))

@@ -14,7 +14,7 @@ from .actions import FIRST_STANCE, STANCES
 from .features import ROSTER
 
 ENEMY_TICKS = 6000
-"""In which the memory of the enemy's units fades to 1/e."""
+"""The memory of the enemy's units fades to 1/e in this many ticks."""
 
 MEMORY = np.dtype(
     [

@@ -1,20 +1,14 @@
 """The compiled halves of a step, for a range of slots: actions to orders, and Frames to observations."""
 
-import numpy as np
-
 from ...bridge.arrays import Array
 from ...bridge.kernels import kernel
 from ..commander.trends import write_common
 from ..feature_table import scale
 from .command import command, take_stock, write_mask
 from .features import UNITS
-from .observation import MEMORY, remember, write_army, write_economy, write_enemy
-from .state import COMMANDER, NEW_COMMANDER
+from .observation import remember, write_army, write_economy, write_enemy
 
 _SCALES = 1 / UNITS
-PLAYER = np.dtype([("memory", MEMORY), ("commander", COMMANDER)], align=True)
-NEW_PLAYER = np.zeros(1, PLAYER)
-NEW_PLAYER["commander"] = NEW_COMMANDER
 
 
 @kernel
@@ -22,7 +16,7 @@ def give_orders(
     first: int,
     last: int,
     held: Array,
-    players: Array,
+    commanders: Array,
     books: Array,
     geographies: Array,
     frames: Array,
@@ -33,7 +27,7 @@ def give_orders(
         for seat in range(2):
             book = books[slot, seat]
             if held[slot, seat] and not book.stock_bot:
-                commander, frame = players[slot, seat].commander, frames[slot, seat]
+                commander, frame = commanders[slot, seat], frames[slot, seat]
                 action, geography = actions[slot, seat], geographies[slot, seat]
                 command(orders[slot, seat], action, commander, frame, book.survey, geography)
 
@@ -43,10 +37,11 @@ def observe(
     first: int,
     last: int,
     held: Array,
-    players: Array,
+    commanders: Array,
     books: Array,
     geographies: Array,
     frames: Array,
+    memories: Array,
     max_ticks: int,
     features: Array,
     rows: Array,
@@ -58,7 +53,7 @@ def observe(
             if not held[slot, seat]:
                 continue
             book, frame, geography = books[slot, seat], frames[slot, seat], geographies[slot, seat]
-            memory, commander = players[slot, seat].memory, players[slot, seat].commander
+            memory, commander = memories[slot, seat], commanders[slot, seat]
             survey, out = book.survey, features[slot, seat]
             take_stock(commander, frame, survey, geography)
             remember(memory, frame, survey)

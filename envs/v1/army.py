@@ -18,12 +18,15 @@ from .targets import choose_target
 from .unit_orders import go, room_for, steer, tell
 
 PARDON_TICKS = 6000
-"""Shunned targets are tried again this often."""
+"""Targets that the army gave up on are tried again after this many ticks."""
 SIEGE_RADIUS, STAND_OFF, SORTIE_RADIUS = 18.0, 4.0, 7.0
-"""Cells: from a defence within which a siege is laid, beyond its range at which the screen stands, and from
-the screen within which it fights troops that come out."""
+"""Three distances of a siege, in cells.
+
+The army lays a siege within SIEGE_RADIUS of a defence. The units that screen its guns stand STAND_OFF beyond
+the defence's range, and fight the troops that come within SORTIE_RADIUS of them.
+"""
 FLIGHT_TICKS, SHELLING_TICKS = 200, 900
-"""For guns to come into range and their shells to land; and for one gun to destroy a defence."""
+"""The ticks for guns to come into range and land their shells, and for one gun to destroy a defence."""
 LEASH = 14.0
 """Cells from its post within which a defending army fights troops that threaten nothing yet."""
 IN_THE_WAY = 9.0
@@ -98,7 +101,7 @@ def _can_besiege(commander: Record, army: Record) -> bool:
 
 @helper
 def _spotter(commander: Record, frame: Record, defence: Record) -> int:
-    """The index of a unit of the army that is near and cheap. A gun goes only if nothing else is near."""
+    """The index of a near and cheap unit to send as a spotter. A gun goes only if nothing else is near."""
     best, lowest = NOBODY, np.inf
     for index in range(frame.own_count):
         actor = frame.own[index]

@@ -12,7 +12,7 @@ QUEUE_LIMIT = (1, 1, 3, 2, 1)
 MAX_BUILDINGS, MAX_UNITS = 60, 200
 """With these a player's own actors always fit into a Frame."""
 CREDIT_MINUTES = 0.25
-"""The queues may owe this much income beyond the cash in hand."""
+"""The queues may owe this many minutes of income beyond the cash in hand."""
 RICH = 2500
 """Spare credits with which a player may build more producers than its refineries could feed."""
 
@@ -52,7 +52,7 @@ def mask_purchases(mask: Array, commander: Record, memory: Record, frame: Record
 
 @helper
 def _reserve(frame: Record, survey: Record, spare: int) -> int:
-    """Credits that a player without a harvester keeps for one, if it has them."""
+    """The credits that a player without a harvester sets aside to buy one, if it has that many."""
     coming = survey.own[Kind.HARVESTER] + frame.queued[Kind.HARVESTER] + frame.queued[Kind.REFINERY]
     needed = COST[Kind.REFINERY] + COST[Kind.POWER] * (frame.power_supply - frame.power_drain < 30)
     return int(needed) if not coming and survey.own[Kind.YARD] and spare >= COST[Kind.REFINERY] else 0
@@ -72,7 +72,7 @@ def _has_use(
     owned, refineries = survey.own[kind] + frame.queued[kind], survey.own[Kind.REFINERY]
     pads = survey.own[Kind.HELIPAD] + survey.own[Kind.AIRFIELD]
     if action <= Action.BUILD_ADVANCED_POWER:
-        useful = surplus < (200 if survey.own[Kind.RADAR] else 100)  # what the hungriest building draws
+        useful = surplus < (200 if survey.own[Kind.RADAR] else 100)  # the most that one building draws
     elif action == Action.BUILD_REFINERY:
         useful = owned < 2 + 2 * survey.own[Kind.YARD]
     elif action == Action.BUILD_BARRACKS:

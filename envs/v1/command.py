@@ -15,9 +15,9 @@ from .state import Squad
 from .upkeep import for_sale, keep_base, mend_vehicles
 
 STANCE_TICKS, ERRAND_TICKS = 400, 1000
-"""How long the army and the air wing are bound to a stance, and how long the other squads."""
+"""The ticks for which the army and the air wing must keep a stance, and the same for the other squads."""
 RAIDERS_SHARE, GUARD_SHARE = 1 / 3, 1 / 4
-"""Of the army's value, each time that they are asked for."""
+"""The shares of the army's value that one request for raiders, or for a guard, takes."""
 
 
 @kernel
@@ -100,7 +100,7 @@ def _set_stance(action: int, commander: Record, frame: Record, geography: Record
 
 @helper
 def _carry_on(orders: Record, commander: Record, frame: Record, survey: Record, geography: Record) -> None:
-    """The orders that need no action: the chores, and keeping each squad to its stance."""
+    """Give the orders that need no action: do the chores, and keep each squad to its stance."""
     keep_base(orders, commander, frame, survey, geography)
     mend_vehicles(orders, commander, frame, survey, geography)
     if commander.squads[Squad.SCOUT].count:

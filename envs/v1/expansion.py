@@ -9,23 +9,15 @@ from ...bridge.frame import Holder
 from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import Kind
-from ..commander.economy import (
-    ENEMY_REACH,
-    PROSPECT_TICKS,
-    RETRY_TICKS,
-    WORTH_EXPANDING,
-    count_near,
-    deploy_beside,
-    near_enemy_building,
-)
+from ..commander.economy import PROSPECT_TICKS, RETRY_TICKS, can_expand_to, count_near
 from ..commander.geography import UNREACHABLE, along_to, ore_around
-from ..commander.orders import NONE, order_actor, send
+from ..commander.orders import NONE, order_actor
 from .state import LONG_AGO
 
 UNSEEN_ORE = 8000
 """Credits that a field is taken to hold until it has been seen."""
 FAR = 12.0
-"""Cells by which the far field is a longer walk than the near one."""
+"""The far field must be at least this many cells further to walk than the near one."""
 DERRICK_SIDE = 0.75
 """Derricks further than this along the way to the enemy spawn are left alone."""
 
@@ -46,13 +38,7 @@ def prospect(commander: Record, frame: Record, survey: Record, geography: Record
             commander.ore_home += ore
             continue
         ore = max(ore, UNSEEN_ORE) if commander.field_seen[index] == LONG_AGO else ore
-        if (
-            ore < WORTH_EXPANDING
-            or field.enemy_walk <= 2 * ENEMY_REACH
-            or frame.tick < commander.field_tick[index]
-            or count_near(frame, survey, Kind.YARD, field)
-            or near_enemy_building(frame, float(field.x), float(field.y))
-        ):
+        if not can_expand_to(commander, frame, survey, field, index, ore):
             continue
         appeal = math.sqrt(ore) * min(field.enemy_walk, UNREACHABLE)
         if commander.near_field == NONE:
@@ -90,17 +76,10 @@ def _can_walk_to(geography: Record, column: int, row: int) -> bool:
 
 
 @helper
-def deploy(
-    orders: Record, mcv: Record, commander: Record, frame: Record, survey: Record, geography: Record
-) -> None:
-    """An idle MCV unpacks beside its field; without one, or without a yard, where it stands."""
-    field = commander.near_field
-    if commander.going_far and commander.far_field != NONE:
-        field = commander.far_field
-    if survey.own[Kind.YARD] == 0 or field == NONE:
-        send(orders, Verb.DEPLOY, mcv, geography, mcv)
-    else:
-        deploy_beside(orders, mcv, commander, frame, geography, field)
+def chosen_field(commander: Record) -> int:
+    """The index of the field that the next MCV goes to, or NONE."""
+    far = commander.going_far and commander.far_field != NONE
+    return int(commander.far_field if far else commander.near_field)
 
 
 @helper

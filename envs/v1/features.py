@@ -10,7 +10,7 @@ from .actions import ACTION_NAMES, AIR_STANCES, ARMY_STANCES, PRODUCT, RAIDS, SC
 from .state import Squad
 
 QUEUES = 5
-"""As many as a `v1` player can use."""
+"""The number of production queues that a `v1` player can use."""
 BOUGHT = np.array(sorted(set(PRODUCT.flat) & set(range(KINDS))))
 """The Kinds that an action queues."""
 OWNED = np.array(sorted({*BOUGHT, Kind.YARD, Kind.OIL_DERRICK}))

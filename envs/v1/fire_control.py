@@ -14,7 +14,7 @@ STEP = 0.5
 BETTER = 1.5
 """How many times better than the nearest a target must be, to be worth an order."""
 HARMLESS = 0.2
-"""What destroying something that cannot fire back counts for, in a fight."""
+"""In a fight, a target that cannot fire back counts for this share of its worth."""
 
 
 def _worth() -> np.ndarray:

@@ -11,7 +11,7 @@ from ...bridge.units import BUILDING, FIGHTS, FLIES, KINDS, Kind, SupportPower
 from ..commander.trends import TRENDS, faded, follow_trends
 
 FORGET_TICKS = 12_000
-"""In which the memory of a unit fades to 1/e. Some die unseen."""
+"""The memory of an enemy unit fades to 1/e in this many ticks, since some die unseen."""
 _IDS = 2**15
 """Ids this far apart are taken for the same unit."""
 

@@ -17,9 +17,9 @@ from .unit_orders import go, room_for, tell
 LEAD = 2.0
 """Cells that a fast unit may be ahead of the main body on the march before it waits."""
 STRIKE_DISTANCE, CHOOSY_DISTANCE = 8.0, 16.0
-"""Cells from a target within which a unit is told to attack it: once idle, or passing all else by."""
+"""An idle unit attacks a target within STRIKE_DISTANCE cells, and a choosy one within CHOOSY_DISTANCE."""
 ENEMY_SIDE = 0.7
-"""Units called home from further than this along the way do not stop, or buildings would hold them."""
+"""Units called home from beyond this share of the way do not stop to fight, or buildings would hold them."""
 REACHED, FIGHT_RADIUS = 5.0, 16.0
 """Cells."""
 

@@ -13,9 +13,9 @@ from .targets import knows_target
 from .upkeep import for_sale
 
 SMALLEST_ATTACK = 1000
-"""Credits. A player who can afford no more troops may attack with less."""
+"""The least army value, in credits, that may attack. A player who can afford no more may attack with less."""
 SMALLEST_SPLIT, SMALLEST_RAID = 1500, 1000
-"""Credits in an army from which raiders or a guard can be taken, and in those of it that can raid."""
+"""The least army value from which a squad may be split off, and the least value of its raiding units."""
 
 
 @helper
@@ -44,7 +44,7 @@ def write_mask(
 
 @helper
 def _mask_army(mask: Array, commander: Record, memory: Record, frame: Record, survey: Record) -> None:
-    """The standing stance is legal too: choosing it again binds the army to it afresh."""
+    """Mask the army's stances. The present one is legal too, and choosing it commits the army to it again."""
     army = commander.squads[Squad.ARMY]
     if army.count == 0 or frame.tick < army.bound_until:
         return

@@ -32,7 +32,7 @@ _STANCES = np.array(
 )
 _RIFLE, _ROCKET = np.searchsorted(OWNED, (Kind.RIFLE, Kind.ROCKET)).tolist()
 DOUBT = 1000
-"""Credits added below an advantage's fraction, so that one soldier against none is no great lead."""
+"""Credits added to an advantage's denominator, so that one soldier against none is no great lead."""
 
 
 @kernel

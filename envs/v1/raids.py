@@ -19,14 +19,14 @@ from .targets import choose_target, cover, knows_target
 from .unit_orders import go, steer, tell
 
 RAIDERS_DARE, AIRCRAFT_DARE = 0.7, 0.25
-"""The most opposition that each faces, as a share of its own value."""
+"""The most opposition that raiders and aircraft will face, as a share of their own value."""
 FLEE_TICKS = 240
 HOME_RADIUS = 20.0
 """Cells. Aircraft this near to home wait for the others to rearm."""
 BERTH = 13.0
-"""Cells at which aircraft pass known anti-air."""
+"""Aircraft keep this many cells away from known anti-air."""
 TOUR_TICKS = 2500
-"""After this long on the way to a field, a squad tries the next."""
+"""A squad that has not reached an ore field in this many ticks tries the next one."""
 
 
 @helper

@@ -15,7 +15,7 @@ from .state import Squad
 from .unit_orders import go
 
 FRESH_TICKS = 1500
-"""A place that was seen this lately needs no scout."""
+"""A place that was seen within this many ticks needs no scout."""
 LOOKOUT = 0.45
 """The share of the way to the enemy spawn that is left at the lookout's post."""
 
@@ -36,7 +36,7 @@ def note_sightings(commander: Record, frame: Record, geography: Record) -> None:
 
 @helper
 def is_expansion(field: Record) -> bool:
-    """Whether it lies where the enemy might expand to: away from both spawns."""
+    """Whether the enemy might expand to a field, because it lies away from both spawns."""
     return bool(field.enemy_walk > 16 and field.walk > 0.5 * field.enemy_walk)
 
 

@@ -26,23 +26,23 @@ from .actions import Action
 from .state import SQUADS, Squad
 
 WOUNDED = 50
-"""Percent of health."""
+"""A vehicle counts as wounded below this percent of its health."""
 AWAY = 0.4
-"""Of the way to the enemy spawn."""
+"""The army counts as away from home beyond this share of the way to the enemy spawn."""
 SMALLEST_WAVE, WAVE_SHARE = 2000, 0.25
-"""Credits, and a share of the army, with which the reserve sets out."""
+"""The reserve sets out once it is worth enough: SMALLEST_WAVE credits, and WAVE_SHARE of the army."""
 
 TROOP = FIGHTS & (ROLE <= Role.VEHICLE)
-"""It fights on the ground, where it can be chased."""
+"""Whether a Kind fights on the ground, where it can be chased."""
 SHELLS = TROOP & (MIN_RANGE > 1)
-"""It outranges every defence."""
+"""Whether a Kind outranges every defence."""
 GROUND_DEFENCE = BUILDING & HITS_GROUND
 ANTI_AIR = (HITS_AIR & ~FLIES) | (np.arange(KINDS) == Kind.SHIP)
 
 _SQUAD_OF = np.where(FIGHTS, np.where(FLIES, Squad.AIR, Squad.RESERVE), Squad.NONE)
 _SQUAD_OF[[Kind.PARATROOPER, Kind.ROCKET_PARATROOPER]] = Squad.RAIDERS
 QUICK = TROOP & ~SHELLS & np.greater(SPEED, SPEED[Kind.RIFLE])
-"""It can raid."""
+"""Whether a Kind is fast enough to raid."""
 _FASTEST_FIRST = np.array(sorted(np.flatnonzero(TROOP & ~SHELLS), key=lambda kind: -SPEED[kind]))
 
 
@@ -72,7 +72,7 @@ def muster(commander: Record, frame: Record, geography: Record) -> None:
 
 @helper
 def _holds_reserve(commander: Record, geography: Record) -> bool:
-    """Sent after a distant army one by one, new units would only be picked off."""
+    """Whether new units gather at home, since one by one they would be picked off on their way."""
     army, reserve = commander.squads[Squad.ARMY], commander.squads[Squad.RESERVE]
     away = army.count > 0 and army.stance <= Action.SIEGE and along(geography, army.centre) > AWAY
     return bool(away and reserve.value < max(SMALLEST_WAVE, WAVE_SHARE * army.value))
@@ -80,7 +80,7 @@ def _holds_reserve(commander: Record, geography: Record) -> bool:
 
 @helper
 def _enrol(commander: Record, frame: Record) -> None:
-    """Line the members up with the Frame's actors, whose order seldom changes but for deaths and births."""
+    """Put the members in the order of the Frame's actors, which changes little between steps."""
     known, first = commander.member_count, 0
     while first < min(known, frame.own_count) and commander.members[first].id == frame.own[first].id:
         first += 1

@@ -11,7 +11,7 @@ from ..commander.targets import SHUNNED
 from .actions import Action
 
 LONG_AGO = -(2**20)
-"""A tick for what has never happened."""
+"""The tick of an event that has never happened."""
 
 
 class Squad(IntEnum):
@@ -46,14 +46,14 @@ SQUAD = np.dtype(
     [
         ("stance", "i4"),  # an Action
         ("stance_tick", "i4"),  # when it last changed
-        ("bound_until", "i4"),  # the tick from which it takes a new stance
+        ("bound_until", "i4"),  # the tick from which it may take a new stance
         ("centre", POINT),  # of its main body
         ("goal", POINT),
         ("count", "i4"),
         ("value", "i4"),
         ("strength", "i4"),  # value times health in percent
         ("body_value", "i4"),
-        ("body_x", "f4"),  # this and the next: summed by value
+        ("body_x", "f4"),  # `body_x` and `body_y` are sums, weighted by value
         ("body_y", "f4"),
         ("enemy_army_near", "i4"),  # credits of ground troops; for the air wing, of anti-air
         ("defences_near", "i4"),  # credits of those that can hit it
@@ -79,7 +79,7 @@ COMMANDER = np.dtype(
         ("orders_tick", "i4"),  # when the chores and the squads last gave any
         ("squads", SQUAD, (SQUADS,)),
         ("alarm", POINT),  # where the base's defenders are sent
-        ("spot", POINT),  # for working out a point
+        ("spot", POINT),  # scratch space for working out a point
         ("quick", "i4"),  # credits of the army's units that could raid
         ("artillery", "i4"),  # this and the next: counts within the army
         ("wounded", "i4"),
@@ -88,9 +88,9 @@ COMMANDER = np.dtype(
         ("repair_wanted", "?"),
         ("trail", "?"),  # enemy troops were seen at a place that the army has not reached since
         ("base_seen", "i4"),  # the tick at which the enemy spawn was last in view
-        ("field_seen", "i4", (MAX_FIELDS,)),  # likewise
+        ("field_seen", "i4", (MAX_FIELDS,)),  # the tick at which each field was last in view
         ("field_tick", "i4", (MAX_FIELDS,)),  # until when no further MCV is sent to each field
-        ("derrick_tick", "i4", (MAX_DERRICKS,)),  # likewise, for engineers
+        ("derrick_tick", "i4", (MAX_DERRICKS,)),  # until when no further engineer is sent to each derrick
         ("near_field", "i4"),  # this and the next two: an index, or NONE
         ("far_field", "i4"),
         ("free_derrick", "i4"),
@@ -107,7 +107,7 @@ COMMANDER = np.dtype(
         ("place_tries", "i4", (2,)),  # by queue
         ("member_count", "i4"),
         ("members", MEMBER, (MAX_ACTORS,)),  # in the order of the Frame's `own`
-        ("former", MEMBER, (MAX_ACTORS,)),  # for putting them into that order
+        ("former", MEMBER, (MAX_ACTORS,)),  # scratch space for reordering `members`
         ("searched", "i4", (BLOCKS, BLOCKS)),  # when a hunter was last sent to each block
     ],
     align=True,

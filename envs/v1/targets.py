@@ -12,7 +12,7 @@ from .actions import ACTIONS, Action
 from .squads import ANTI_AIR, GROUND_DEFENCE, SHELLS, TROOP
 
 COVER_RADIUS = 9.0
-"""Cells. What stands this near to a target protects it."""
+"""Enemies within this many cells of a target protect it."""
 LOYALTY = 6.0
 """Cells by which the present target counts as nearer, so that a squad does not swing between two."""
 LAST_RESORT = 200.0
@@ -30,7 +30,7 @@ _ECONOMY, _POWER = [Kind.REFINERY, Kind.HARVESTER], [Kind.POWER, Kind.ADVANCED_P
 _BASE = (BUILDING & (np.arange(KINDS) != Kind.OIL_DERRICK)) | (np.arange(KINDS) == Kind.MCV)
 
 DETOUR = np.full((ACTIONS, KINDS), np.inf)
-"""[stance, kind]: cells by which it counts as further away than it is. What a stance names has none."""
+"""[stance, kind]: the cells added to a target's distance. The kinds that a stance aims at get none."""
 # The catch-alls come last, since they include what stands in the sea.
 DETOUR[:, _BASE] = np.where(MODELLED, LAST_RESORT, 2 * LAST_RESORT)[_BASE]
 for _stances, _kinds in (
@@ -57,7 +57,7 @@ def knows_target(stance: int, survey: Record) -> bool:
 
 @helper
 def choose_target(squad: Record, frame: Record, dare: float, flying: bool) -> int:
-    """The index of the enemy to attack next, or NOBODY. It has at most `dare` credits of cover."""
+    """The index of the enemy to attack next, or NOBODY. Its cover is worth at most `dare` credits."""
     best, lowest = NOBODY, np.inf
     for index in range(frame.enemy_count):
         enemy = frame.enemies[index]

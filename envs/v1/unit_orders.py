@@ -28,7 +28,7 @@ def room_for(count: int) -> float:
 def go(
     orders: Record, member: Record, actor: Record, verb: Verb, goal: Record, room: float, geography: Record
 ) -> None:
-    """An idle unit within `room` cells of the goal has arrived."""
+    """Send a unit to the goal, unless it is on its way there, or idle within `room` cells of it."""
     if actor.idle:
         needed = distance(actor, goal) > room
     else:

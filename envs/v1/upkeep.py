@@ -7,22 +7,22 @@ from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import BUILDING, COST, KINDS, Kind, has_trait
 from ..commander.construction import place_buildings
-from ..commander.economy import find_ore, relieve_spent_field
+from ..commander.economy import deploy, find_ore, relieve_spent_field
 from ..commander.geography import distance
 from ..commander.orders import NONE, order_actor
 from .actions import Action
-from .expansion import capture, deploy
+from .expansion import capture, chosen_field
 from .squads import is_wounded
 from .state import Squad
 
 REPAIR_BELOW, REPAIR_CASH = 80, 50
-"""Percent of health, and credits."""
+"""A building is repaired below REPAIR_BELOW percent of its health, if the player has REPAIR_CASH credits."""
 DOOMED = 30
-"""Percent of health."""
+"""A building below this percent of its health counts as about to fall."""
 MENDING_TICKS = 3000
 """A vehicle that is not mended by then rejoins the army as it is."""
 DEPOT_REACH, DEPOT_QUEUE = 25.0, 2
-"""Unasked, vehicles at rest this many cells from home go to the depot, so many at a time."""
+"""Resting vehicles within DEPOT_REACH cells of home go to the depot by themselves, DEPOT_QUEUE at a time."""
 
 _OWNED = BUILDING & (np.arange(KINDS) != Kind.OIL_DERRICK)
 _VITAL = has_trait("vital")
@@ -41,7 +41,7 @@ def keep_base(orders: Record, commander: Record, frame: Record, survey: Record, 
         elif not actor.idle:
             continue
         elif actor.kind == Kind.MCV:
-            deploy(orders, actor, commander, frame, survey, geography)
+            deploy(orders, actor, commander, frame, survey, geography, chosen_field(commander))
         elif actor.kind == Kind.ENGINEER:
             capture(orders, actor, commander, frame, geography)
         elif actor.kind == Kind.HARVESTER and survey.own[Kind.REFINERY]:

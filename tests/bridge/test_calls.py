@@ -1,3 +1,5 @@
+import copy
+import pickle
 import time
 
 import numpy as np
@@ -36,6 +38,12 @@ def test_a_recorded_call_waits_until_a_kernel_makes_it_and_sees_its_arrays_as_th
     assert units["hp"].tolist() == [1, 4, 3, 0] and returned == [3, 3] and before <= now <= after
     with pytest.raises(RuntimeError, match="a kernel raised"):
         run(call.words, 0, 5, CLOCK)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_a_call_refuses_to_be_copied(duplicate):
+    with pytest.raises(TypeError, match="cannot be copied"):
+        duplicate(Call(heal, 0, 1, np.zeros(4, UNIT), np.zeros((4, 6), np.int8)[:, ::2]))
 
 
 def test_an_argument_that_is_not_passed_in_words_is_refused():

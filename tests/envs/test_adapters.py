@@ -11,7 +11,7 @@ from pettingzoo.test.state_test import state_test
 
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.errors import InputError
-from openra_league.envs import red_alert_v0
+from openra_league.envs import red_alert_v1
 from openra_league.envs.arena import PolicyError
 from openra_league.envs.seat_commander import seat_spec
 from openra_league.evaluation import Player
@@ -23,7 +23,7 @@ COPIES = [copy.copy, copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))]
 class Counter:
     """Keeps its state on the object, as a Policy should not."""
 
-    needs_entities, calls = True, 0
+    spec, needs_entities, calls = "v1", True, 0
 
     def act(self, batch):
         assert batch.entities.any()
@@ -59,7 +59,7 @@ def play(env, steps):
     ],
 )
 def test_a_copy_goes_on_as_the_original_does_and_apart_from_it(duplicate, settings):
-    env = red_alert_v0.parallel_env(max_ticks=2000, **settings)
+    env = red_alert_v1.parallel_env(max_ticks=2000, **settings)
     env.reset(seed=1)
     play(env, 25)
     twin = duplicate(env)
@@ -70,7 +70,7 @@ def test_a_copy_goes_on_as_the_original_does_and_apart_from_it(duplicate, settin
 
 @pytest.mark.parametrize("duplicate", COPIES[1:])
 def test_the_gymnasium_and_aec_forms_are_copied_in_mid_game_too(duplicate):
-    for env in (red_alert_v0.gym_env(opponent="bot:rush"), red_alert_v0.env()):
+    for env in (red_alert_v1.gym_env(opponent="bot:blitz"), red_alert_v1.env()):
         env.reset(seed=1)
         for _ in range(31):
             env.step(1)
@@ -81,7 +81,7 @@ def test_the_gymnasium_and_aec_forms_are_copied_in_mid_game_too(duplicate):
 
 
 def test_a_copy_whose_game_cannot_be_played_again_says_so():
-    env = red_alert_v0.parallel_env(spec=seat_spec("dice", 1, tiny_spec.ACTIONS, {"x": 1, "y": 1}, Gambler))
+    env = red_alert_v1.parallel_env(spec=seat_spec("dice", 1, tiny_spec.ACTIONS, {"x": 1, "y": 1}, Gambler))
     env.reset(seed=0)
     with pytest.raises(InputError, match="another course"):
         copy.deepcopy(env).state()
@@ -89,7 +89,7 @@ def test_a_copy_whose_game_cannot_be_played_again_says_so():
 
 @pytest.mark.openra
 def test_an_openra_env_is_copied_only_before_its_first_step():
-    env = red_alert_v0.parallel_env(engine="openra", policies={"player_1": "openra:normal"})
+    env = red_alert_v1.parallel_env(engine="openra", policies={"player_1": "openra:normal"})
     env.reset(seed=0)
     assert copy.deepcopy(env).agents == ["player_0"]
     env.step({"player_0": 0})
@@ -98,17 +98,17 @@ def test_an_openra_env_is_copied_only_before_its_first_step():
     env.close()
 
 
-@pytest.mark.parametrize("spec", ["v0", TINY])
+@pytest.mark.parametrize("spec", ["v1", TINY])
 def test_the_state_is_both_agents_features_wherever_they_sit(spec):
     settings = {"spec": spec, "max_ticks": 200, "shuffle_seats": True}
-    state_test(red_alert_v0.env(**settings), env := red_alert_v0.parallel_env(**settings), num_cycles=5)
+    state_test(red_alert_v1.env(**settings), env := red_alert_v1.parallel_env(**settings), num_cycles=5)
     for seed in range(4):
         seen, _ = env.reset(seed=seed)
         assert env.state().tolist() == [*seen["player_0"]["observation"], *seen["player_1"]["observation"]]
 
 
 def test_the_state_holds_an_opponent_of_another_spec():
-    env = red_alert_v0.gym_env(opponent=tiny_spec.Settler())
+    env = red_alert_v1.gym_env(opponent=tiny_spec.Settler())
     with pytest.raises(InputError, match="reset"):
         env.state()
     seen, _ = env.reset(seed=0)
@@ -117,7 +117,7 @@ def test_the_state_holds_an_opponent_of_another_spec():
 
 def test_the_seed_decides_the_skips_of_a_wrapper():
     def ticks(seed):
-        env = supersuit.frame_skip_v0(red_alert_v0.parallel_env(numeric_info=True), (2, 4))
+        env = supersuit.frame_skip_v0(red_alert_v1.parallel_env(numeric_info=True), (2, 4))
         env.reset(seed=seed)
         return [env.step(dict.fromkeys(env.agents, 0))[4]["player_0"]["ticks"] for _ in range(12)]
 
@@ -125,9 +125,9 @@ def test_the_seed_decides_the_skips_of_a_wrapper():
     assert set(np.diff(ticks(1))) == {80, 120, 160}
 
 
-@pytest.mark.parametrize("spec", ["v0", TINY])
+@pytest.mark.parametrize("spec", ["v1", TINY])
 def test_numeric_info_has_the_same_floats_from_reset_to_the_outcome(spec):
-    env = red_alert_v0.gym_env(opponent="bot:rush", spec=spec, numeric_info=True, observation_key="obs")
+    env = red_alert_v1.gym_env(opponent="bot:blitz", spec=spec, numeric_info=True, observation_key="obs")
     infos, over = [env.reset(seed=1)[1]], False
     while not over:
         seen, _, over, _, info = env.step(0)
@@ -140,24 +140,24 @@ def test_numeric_info_has_the_same_floats_from_reset_to_the_outcome(spec):
 
 def test_an_opponent_is_a_policy_a_player_or_a_name():
     def end(opponent):
-        env = red_alert_v0.parallel_env(policies={"player_1": opponent}, max_ticks=2000)
+        env = red_alert_v1.parallel_env(policies={"player_1": opponent}, max_ticks=2000)
         env.reset(seed=1)
         return play(env, 50)[-1]
 
-    assert end(BOTS["rush"]) == end(Player.bot("rush")) == end("bot:rush") != end("bot:boom")
+    assert end(BOTS["blitz"]) == end(Player.bot("blitz")) == end("bot:blitz") != end("bot:tycoon")
 
 
 @pytest.mark.parametrize("name", ["normal", "rush", "openra:rush", Player.stock("turtle")])
 def test_the_bare_name_of_a_stock_bot_still_means_it(name):
     with pytest.raises(InputError, match="need engine='openra'"):
-        red_alert_v0.gym_env(opponent=name)
-    assert red_alert_v0.gym_env(opponent=name, engine="openra").action_space.n > 1
+        red_alert_v1.gym_env(opponent=name)
+    assert red_alert_v1.gym_env(opponent=name, engine="openra").action_space.n > 1
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"opponent": "balanced"}, "did you mean 'bot:balanced'"),
+        ({"opponent": "steady"}, "did you mean 'bot:steady'"),
         ({"opponent": 3}, "a Policy, a Player or a player's name"),
         ({"opponent": "bot:idle", "stock_bots": {"player_1": "rush"}}, "in both"),
         ({"opponent": "bot:idle", "observation_key": "action_mask"}, "cannot be the key"),
@@ -165,13 +165,13 @@ def test_the_bare_name_of_a_stock_bot_still_means_it(name):
 )
 def test_a_bad_opponent_or_key_is_named(settings, message):
     with pytest.raises(InputError, match=message):
-        red_alert_v0.gym_env(**settings)
+        red_alert_v1.gym_env(**settings)
 
 
 def test_an_opponents_fault_carries_its_name():
     broken = Counter()
     broken.calls = None
-    env = red_alert_v0.gym_env(opponent=Player("carol", broken))
+    env = red_alert_v1.gym_env(opponent=Player("carol", broken))
     assert "entities" not in env.reset(seed=0)[0]
     with pytest.raises(PolicyError, match="carol"):
         env.step(0)

@@ -3,8 +3,7 @@ import pytest
 from staging import ENGINES
 
 from openra_league.agents.bots import BOTS
-from openra_league.bridge.errors import InputError
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture, PolicyError, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.policy import sample
@@ -20,15 +19,15 @@ def fixtures(config, count, *policies):
 def test_a_seed_gives_the_same_games_with_any_slots_and_workers(engine):
     config, runs = EnvConfig(engine=engine, max_ticks=6000), []
     for slots, workers in ((1, 1), (3, 2)):
-        with BatchEnv(config, slots, workers) as env:
-            runs.append(dict(play(env, fixtures(config, 4, BOTS["rush"], BOTS["random"]))))
+        with BatchEnv(config, slots, workers, spec="v1") as env:
+            runs.append(dict(play(env, fixtures(config, 4, BOTS["blitz"], BOTS["random"]))))
     assert runs[0] == runs[1]
     assert len({result.digest for result in runs[0].values()}) == 4
 
 
 def test_memory_is_kept_within_a_game_and_cleared_between_games():
     class Counter:
-        memory_size, seen = 1, ()
+        spec, memory_size, seen = "v1", 1, ()
 
         def act(self, batch):
             self.seen += (batch.memory[0, 0],)
@@ -36,7 +35,7 @@ def test_memory_is_kept_within_a_game_and_cleared_between_games():
             return np.zeros(len(batch), int)
 
     config, counter = EnvConfig(max_ticks=120), Counter()
-    list(play(BatchEnv(config, 1), fixtures(config, 2, counter, BOTS["rush"])))
+    list(play(BatchEnv(config, 1, spec="v1"), fixtures(config, 2, counter, BOTS["blitz"])))
     assert counter.seen == (0, 1, 2, 0, 1, 2)
 
 
@@ -45,15 +44,17 @@ def test_memory_is_kept_within_a_game_and_cleared_between_games():
 )
 def test_a_policy_that_returns_nonsense_is_named(actions, message):
     class Broken:
+        spec = "v1"
+
         def act(self, batch):
             return actions
 
-    with pytest.raises(InputError, match=f"Broken.act .*{message}"):
-        list(play(BatchEnv(EnvConfig(), 1), fixtures(EnvConfig(), 1, Broken(), BOTS["idle"])))
+    with pytest.raises(PolicyError, match=f"Broken.act .*{message}"):
+        list(play(BatchEnv(EnvConfig(), 1, spec="v1"), fixtures(EnvConfig(), 1, Broken(), BOTS["idle"])))
 
 
 def test_a_failed_game_is_no_result(monkeypatch):
-    env = BatchEnv(EnvConfig(), 1)
+    env = BatchEnv(EnvConfig(), 1, spec="v1")
     monkeypatch.setattr(env.engine, "step", lambda active: {0: "it broke"})
     ((_, result),) = play(env, fixtures(env.config, 1, BOTS["idle"], BOTS["idle"]))
     assert (result.outcomes, result.error) == ((Outcome.FAILED, Outcome.FAILED), "it broke")

@@ -13,7 +13,7 @@ from openra_league.agents.turns import turn_of
 from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.sim import engine
-from openra_league.envs import red_alert_v0, red_alert_v1
+from openra_league.envs import red_alert_v1
 from openra_league.envs.config import EnvConfig
 from openra_league.evaluation import LocalExecutor, Match, Player
 
@@ -39,7 +39,7 @@ VECTOR_ENVS = {
     "self": lambda: red_alert_v1.vector_env(
         1, "self", max_ticks=1200, entities=True, shaping={"lead": 1}, flat=True
     ),
-    "own spec": lambda: red_alert_v0.vector_env(1, "bot:raider", spec=tiny_spec.SPEC, max_ticks=1200),
+    "own spec": lambda: red_alert_v1.vector_env(1, "bot:raider", spec=tiny_spec.SPEC, max_ticks=1200),
 }
 
 

@@ -11,14 +11,14 @@ from openra_league.envs.config import EnvConfig
 
 
 class Acting:
-    memory_size = 1
+    spec, memory_size = "v1", 1
 
     def __init__(self, act):
         self.act = act
 
 
 def arena_of(policy, games=3, **config):
-    arena = Arena(BatchEnv(EnvConfig(max_ticks=200, **config), games))
+    arena = Arena(BatchEnv(EnvConfig(max_ticks=200, **config), games, spec="v1"))
     for slot in range(games):
         game = Game("generated-0", 100 + slot)
         arena.start(slot, Fixture(game, (BOTS["idle"], policy), names=("bot:idle", "carol")))
@@ -97,9 +97,9 @@ def test_a_policy_may_write_on_its_inputs_and_only_its_memory_changes():
 
 
 def test_a_policy_that_writes_on_its_inputs_does_not_move_its_opponent():
-    env = BatchEnv(EnvConfig(max_ticks=2000, entities=True), 1)
+    env = BatchEnv(EnvConfig(max_ticks=2000, entities=True), 1, spec="v1")
     results = [
-        dict(play(env, [Fixture(Game("generated-0", 1), (policy, BOTS["rush"]))]))
-        for policy in (Acting(scribble), BOTS["idle"])
+        dict(play(env, [Fixture(Game("generated-0", 1), (policy, BOTS["blitz"]))]))
+        for policy in (Acting(scribble), Acting(lambda batch: [0] * len(batch)))
     ]
     assert results[0] == results[1]

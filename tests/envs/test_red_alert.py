@@ -13,8 +13,7 @@ from openra_league.agents.bots import BOTS
 from openra_league.bridge.errors import InputError
 from openra_league.envs import red_alert_v0, red_alert_v1
 from openra_league.envs.render import SEAT_COLOURS
-from openra_league.envs.v0.actions import Action
-from openra_league.envs.v1.actions import ACTIONS
+from openra_league.envs.v1.actions import ACTIONS, Action
 
 
 @pytest.fixture(params=[red_alert_v0, red_alert_v1], ids=["v0", "v1"])
@@ -53,7 +52,7 @@ def test_aec_api(red_alert):
 
 @pytest.mark.parametrize(
     ("engine", "opponent"),
-    [("sim", BOTS["rush"]), pytest.param("openra", "openra:rush", marks=pytest.mark.openra)],
+    [("sim", BOTS["blitz"]), pytest.param("openra", "openra:rush", marks=pytest.mark.openra)],
 )
 def test_gymnasium_api(red_alert, engine, opponent):
     with gymnasium.make(red_alert.ID, opponent=opponent, engine=engine) as env:

@@ -8,7 +8,7 @@ from openra_league.bridge.orders import Verb
 from openra_league.bridge.units import Kind
 from openra_league.envs.goals import GOALS, Goal, parse_goal
 from openra_league.envs.rewards.shaping import COMPONENTS, Shaping
-from openra_league.envs.v0.actions import Action
+from openra_league.envs.v1.actions import Action
 
 EVERYTHING = dict.fromkeys(COMPONENTS, 1.0)
 GOAL = (GOALS["balanced"], None)
@@ -16,7 +16,7 @@ GOAL = (GOALS["balanced"], None)
 
 def test_discounted_shaping_adds_up_to_nothing_over_a_game():
     stage = Stage("sim", shaping=Shaping(**EVERYTHING, discount=0.99))
-    stage.start(policies=(BOTS["rush"], BOTS["idle"]), goals=GOAL)
+    stage.start(policies=(BOTS["blitz"], BOTS["idle"]), goals=GOAL)
     rewards = []
     while stage.env.running[0]:
         stage.step()
@@ -54,7 +54,7 @@ def test_reward_settings_change_no_measure():
     results = []
     for shaping in (Shaping(), Shaping(**EVERYTHING)):
         stage = Stage("sim", shaping=shaping, max_ticks=8000)
-        stage.start(policies=(BOTS["rush"], BOTS["balanced"]))
+        stage.start(policies=(BOTS["blitz"], BOTS["steady"]))
         stage.until(lambda: False)
         results.append(stage.env.result(0))
     assert results[0] == results[1]
@@ -82,7 +82,7 @@ def test_a_bad_goal_is_explained(text, hint):
 
 def test_a_potential_that_is_kept_at_the_end_pays_its_last_value():
     stage = Stage("sim", shaping=Shaping(trade=0.5, keep_at_end=True))
-    stage.start(policies=(BOTS["rush"], BOTS["idle"]))
+    stage.start(policies=(BOTS["blitz"], BOTS["idle"]))
     total = 0
     while stage.env.running[0]:
         stage.step()
@@ -92,7 +92,7 @@ def test_a_potential_that_is_kept_at_the_end_pays_its_last_value():
 
 def test_what_one_seat_gains_from_its_lead_the_other_loses_and_a_long_game_pays_no_more():
     stage = Stage("sim", shaping=Shaping(lead=0.5, keep_at_end=True))
-    stage.start(policies=(BOTS["boom"], BOTS["idle"]))
+    stage.start(policies=(BOTS["tycoon"], BOTS["idle"]))
     rewards = []
     while stage.env.running[0]:
         stage.step()

@@ -12,14 +12,14 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from openra_league.bridge.errors import InputError
-from openra_league.envs import red_alert_v0, red_alert_v1
+from openra_league.envs import red_alert_v1
 from openra_league.envs.policy import Observations
 from openra_league.envs.sb3 import MaskableVecEnv, SB3Policy
 
 
 @pytest.mark.parametrize("cpus", [0, 2])
 def test_the_adapter_seeds_masks_and_marks_the_time_limit(cpus):
-    env = supersuit.pettingzoo_env_to_vec_env_v1(red_alert_v0.parallel_env(max_ticks=80))
+    env = supersuit.pettingzoo_env_to_vec_env_v1(red_alert_v1.parallel_env(max_ticks=80))
     envs = MaskableVecEnv(supersuit.concat_vec_envs_v1(env, 2, num_cpus=cpus))
     starts = []
     for seed in (1, 1, 9):
@@ -41,7 +41,7 @@ def test_the_adapter_seeds_masks_and_marks_the_time_limit(cpus):
 @pytest.mark.parametrize("settings", [{}, {"policies": {"player_1": "bot:idle"}}])
 def test_each_game_gets_a_seed_of_its_own_however_many_processes_play(settings):
     def seeds(cpus):
-        env = supersuit.pettingzoo_env_to_vec_env_v1(red_alert_v0.parallel_env(max_ticks=40, **settings))
+        env = supersuit.pettingzoo_env_to_vec_env_v1(red_alert_v1.parallel_env(max_ticks=40, **settings))
         envs = MaskableVecEnv(supersuit.concat_vec_envs_v1(env, 4, num_cpus=cpus))
         envs.seed(0)
         envs.reset()
@@ -105,7 +105,7 @@ def test_a_model_of_a_flat_env_chooses_as_a_policy_what_it_chooses_in_the_env(en
 
 
 def game(**settings):
-    return red_alert_v0.gym_env(opponent="bot:idle", max_ticks=4000, **settings)
+    return red_alert_v1.gym_env(opponent="bot:idle", max_ticks=4000, **settings)
 
 
 def seen_in_a_game(**settings):
@@ -133,7 +133,7 @@ def test_a_model_without_masks_takes_its_best_legal_action(algorithm, settings):
             if algorithm is DQN
             else model.policy.get_distribution(inputs).distribution.probs
         )
-    spec = settings.get("spec", "v0")
+    spec = settings.get("spec", "v1")
     best = np.where(batch.action_mask, worth.numpy(), -np.inf).argmax(axis=1)
     assert SB3Policy(model, greedy=True, spec=spec).act(batch).tolist() == best.tolist()
     assert batch.action_mask[range(60), SB3Policy(model, spec=spec).act(batch)].all()
@@ -144,12 +144,14 @@ def test_a_model_of_the_features_alone_plays_even_if_it_is_sure_of_a_masked_acti
     env = TransformObservation(env, lambda seen: seen["observation"], env.observation_space["observation"])
     model, (_, batch) = PPO("MlpPolicy", env, seed=0), seen_in_a_game()
     model.policy.action_net.bias.data[batch.action_mask.sum(axis=0).argmin()] = 1000
-    assert batch.action_mask[range(60), SB3Policy(model).act(batch)].all()
+    assert batch.action_mask[range(60), SB3Policy(model, spec="v1").act(batch)].all()
 
 
 def test_a_model_that_cannot_be_played_is_refused_with_the_cause():
     with pytest.raises(InputError, match="give SB3Policy the model's spec="):
         SB3Policy(PPO("MultiInputPolicy", game(spec=tiny_spec.SPEC)))
+    with pytest.raises(InputError, match='add spec="v1"'):
+        SB3Policy(PPO("MultiInputPolicy", game()))
     with pytest.raises(InputError, match="not RecurrentPPO"):
         SB3Policy(RecurrentPPO("MultiInputLstmPolicy", game()))
 
@@ -167,15 +169,15 @@ def trained_under(folder, **normalising):
 @pytest.mark.parametrize("keys", [None, ["observation"]])
 def test_normalised_observations_are_applied_or_asked_for(tmp_path, keys):
     model, loaded, batch, own = trained_under(tmp_path, norm_obs_keys=keys)
-    assert SB3Policy(model, True).act(batch).tolist() == own
-    assert SB3Policy(loaded, True, normalize=tmp_path / "scale.pkl").act(batch).tolist() == own
-    assert SB3Policy(loaded, True, normalize=False).act(batch).tolist() != own
+    assert SB3Policy(model, True, spec="v1").act(batch).tolist() == own
+    assert SB3Policy(loaded, True, spec="v1", normalize=tmp_path / "scale.pkl").act(batch).tolist() == own
+    assert SB3Policy(loaded, True, spec="v1", normalize=False).act(batch).tolist() != own
     with pytest.raises(InputError, match="trained under VecNormalize"):
-        SB3Policy(loaded)
+        SB3Policy(loaded, spec="v1")
     with pytest.raises(InputError, match=r"cannot read .*model\.zip as a saved VecNormalize"):
-        SB3Policy(loaded, normalize=tmp_path / "model.zip")
+        SB3Policy(loaded, spec="v1", normalize=tmp_path / "model.zip")
 
 
 def test_a_saved_model_whose_rewards_alone_were_normalised_needs_no_statistics(tmp_path):
     _, loaded, batch, own = trained_under(tmp_path, norm_obs=False)
-    assert SB3Policy(loaded, True).act(batch).tolist() == own
+    assert SB3Policy(loaded, True, spec="v1").act(batch).tolist() == own

@@ -5,9 +5,9 @@ import pytest
 from openra_league.bridge.engine import Game, Seat
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
-from openra_league.envs.v0.spec import SPEC
+from openra_league.envs.v1.spec import SPEC
 
-SLOW = replace(SPEC, name="slow", latency=10)
+PROMPT = replace(SPEC, name="prompt", latency=0)
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ SLOW = replace(SPEC, name="slow", latency=10)
 def test_the_config_then_the_seat_then_its_spec_gives_the_latency(setting, asked, expected):
     seats = Seat("allies", latency=asked), Seat("soviet", latency=asked)
     with BatchEnv(EnvConfig(latency=setting), 1) as env:
-        env.start(0, Game("generated-0", 0, seats), specs=(SPEC, SLOW))
+        env.start(0, Game("generated-0", 0, seats), specs=(PROMPT, SPEC))
         assert env.engine.worlds["sides"]["latency"][0].tolist() == expected
 
 

@@ -18,7 +18,7 @@ from openra_league.evaluation import Player
 
 
 def played(seed, workers=1):
-    env = VectorEnv(3, ["bot:rush", Player.bot("tanks"), BOTS["boom"]], workers, maps="generated-0")
+    env = VectorEnv(3, ["bot:blitz", Player.bot("armour"), BOTS["tycoon"]], workers, "v1", maps="generated-0")
     observations, _ = env.reset(seed=seed)
     endings = []
     while len(endings) < 9:
@@ -43,7 +43,7 @@ def test_games_restart_by_themselves_against_each_opponent_and_repeat_by_the_see
     ("opponents", "message"),
     [
         ([], "at least one"),
-        ("bot:rsh", "did you mean 'rush'"),
+        ("bot:blit", "did you mean 'blitz'"),
         (3, "is a Policy"),
         (["self", "bot:idle"], "mixed"),
     ],
@@ -51,12 +51,12 @@ def test_games_restart_by_themselves_against_each_opponent_and_repeat_by_the_see
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_bad_opponent_is_named_and_the_unfinished_env_goes_quietly(opponents, message):
     with pytest.raises(InputError, match=message):
-        VectorEnv(2, opponents)
+        red_alert_v1.vector_env(2, opponents)
     gc.collect()
 
 
 def test_a_step_needs_a_reset_and_one_integer_for_each_game():
-    env = VectorEnv(2, "bot:idle")
+    env = red_alert_v1.vector_env(2, "bot:idle")
     with pytest.raises(InputError, match="reset"):
         env.step([0, 0])
     env.reset(seed=0)

@@ -10,7 +10,6 @@ from openra_league.agents.player import Player
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.measures import MEASURES
 from openra_league.envs.results import GameResult, Outcome
-from openra_league.envs.v0.actions import ACTIONS
 from openra_league.evaluation.matches.executor import Played
 from openra_league.evaluation.ratings.skill import NOISE
 
@@ -28,10 +27,11 @@ def decide(pairing, engine="sim", outcome=None):
     lead = skills[0] - skills[1] + np.random.default_rng(int(digest, 16)).normal(0, NOISE**0.5)
     outcome = outcome or (Outcome.WIN if lead > 0 else Outcome.LOSS)
     measures = tuple(dict.fromkeys(MEASURES) | {"income": skill} for skill in skills)
-    actions = tuple(tuple(int(action == seat) for action in range(ACTIONS)) for seat in range(2))
+    names = tuple(player.spec.actions for player in pairing.players)
+    actions = tuple(tuple(int(action == seat) for action in range(len(names[seat]))) for seat in range(2))
     error = "the worker crashed" if outcome is Outcome.FAILED else None
     outcomes = (outcome, outcome.opposite())
-    return Played(pairing, GameResult(engine, game, outcomes, 1000, digest, measures, actions, error))
+    return Played(pairing, GameResult(engine, game, outcomes, 1000, digest, measures, actions, error, names))
 
 
 class Dice:

@@ -10,7 +10,7 @@ from openra_league.envs.arena import Arena, Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.commander.geography import survey_map
 from openra_league.envs.config import EnvConfig
-from openra_league.envs.v0.actions import Action
+from openra_league.envs.v1.actions import Action
 
 ENGINES = ["sim", pytest.param("openra", marks=pytest.mark.openra)]
 MAPS = {"sim": "generated-1", "openra": "singles"}
@@ -19,7 +19,7 @@ MAPS = {"sim": "generated-1", "openra": "singles"}
 class Stage:
     """One game at a time, in which a test chooses the actions."""
 
-    def __init__(self, engine, spec="v0", **settings):
+    def __init__(self, engine, spec="v1", **settings):
         self.env = BatchEnv(EnvConfig(engine=engine, **settings), slots=1, spec=spec)
         self.arena = Arena(self.env)
         self.map = self.env.engine.load_map(MAPS[engine])
@@ -71,11 +71,3 @@ class Stage:
     def army_distances(self, point, seat=0):
         army = self.own(seat)[FIGHTS[self.own(seat)["kind"]]]
         return np.hypot(army["x"] - point[0], army["y"] - point[1])
-
-
-@pytest.fixture(scope="module", params=ENGINES)
-def stage(request):
-    """With cash enough that no test waits for ore."""
-    staged = Stage(request.param, cash=60_000, entities=True)
-    yield staged
-    staged.env.close()

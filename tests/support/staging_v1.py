@@ -24,7 +24,7 @@ class RandomV1:
 
 class StageV1(Stage):
     def __init__(self, engine, **settings):
-        super().__init__(engine, spec="v1", **settings)
+        super().__init__(engine, **settings)
         if engine == "openra":
             self.map = self.env.engine.load_map("warwind")  # it has derricks, and room in the middle
 

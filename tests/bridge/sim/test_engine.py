@@ -15,7 +15,9 @@ from openra_league.envs.arena import Arena, Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 
-FIXTURES = [Fixture(Game(f"generated-{seed % 3}", seed), (BOTS["rush"], BOTS["tanks"])) for seed in range(6)]
+FIXTURES = [
+    Fixture(Game(f"generated-{seed % 3}", seed), (BOTS["blitz"], BOTS["armour"])) for seed in range(6)
+]
 
 
 def results(slots=1, workers=1, fixtures=FIXTURES, **settings):
@@ -30,7 +32,7 @@ def test_a_seed_gives_the_same_game_whatever_the_batch_or_the_threads():
 
 
 def test_randomisation_varies_income_from_game_to_game_and_repeats_from_a_seed():
-    peace = [Fixture(Game("generated-0", seed), (BOTS["boom"], BOTS["idle"])) for seed in range(8)]
+    peace = [Fixture(Game("generated-0", seed), (BOTS["tycoon"], BOTS["idle"])) for seed in range(8)]
     plain, varied = (results(8, fixtures=peace, randomisation=each) for each in (0, 0.3))
     spreads = [np.std([result.measures[0]["income"] for result in games]) for games in (plain, varied)]
     assert spreads[1] > 2 * spreads[0] and results(fixtures=peace, randomisation=0.3) == varied

@@ -109,7 +109,7 @@ def cells(actor, tick):
 
 @seeded
 @given(fixtures)
-@example(Fixture(Game("generated-4", 0, ALLIES), (BOTS["rush"], BOTS["turtle"])))
+@example(Fixture(Game("generated-4", 0, ALLIES), (BOTS["blitz"], BOTS["bunker"])))
 def test_nothing_leaks_through_fog(env, fixture):
     seen = [{}, {}]
     for world, frames in moments(env, fixture, every=1):

@@ -53,14 +53,14 @@ def test_units_that_were_seen_apart_add_up_and_none_is_counted_twice(stage):
 
 def test_what_happens_under_fog_leaves_the_observation_unchanged(stage):
     shown = {}
-    for enemy in ("idle", "rush"):
+    for enemy in ("idle", "blitz"):
         stage.start(policies=(ScriptedV1(Strategy(barracks_turn=3)), BOTS[enemy]))
         shown[enemy] = []
         for _ in range(25):
             stage.step()
             shown[enemy].append(np.concatenate([stage.env.observation[0, 0], stage.env.action_mask[0, 0]]))
     assert stage.frame(1)["own_count"] > 2
-    assert np.array_equal(shown["idle"], shown["rush"])
+    assert np.array_equal(shown["idle"], shown["blitz"])
 
 
 def test_the_spy_plane_paratroopers_and_the_missile_each_reach_the_enemy(stage):

@@ -41,7 +41,7 @@ def test_no_order_is_repeated_while_it_is_on_its_way(decision_ticks, latency):
 def test_each_bot_beats_turtle_in_the_style_that_it_is_named_for():
     uses = {}
     for name in STRATEGIES:
-        games = results(BOTS[name], BOTS["turtle"], 4)
+        games = results(BOTS[name], BOTS["bunker"], 4)
         assert Outcome.WIN in [game.outcomes[0] for game in games]
         uses[name] = np.sum([game.actions[0] for game in games], axis=0)
 

@@ -1,1 +1,0 @@
-from staging import stage  # noqa: F401
