@@ -39,7 +39,7 @@ class Checkpoint:
     """Where it comes from. A season records `name`, `learner`, `role`, `steps`, `engine` and more."""
     spec: str = DEFAULT_SPEC
     layout: Mapping[str, Any] | None = field(default=None, repr=False)
-    """The names that the weights stand for, as they were saved, if only a user's code can check them."""
+    """The saved names of its features and actions. They are kept only if checking them needs users' code."""
     source: str = field(default="the checkpoint", repr=False)
 
     def policy(self, greedy: bool = False) -> NetworkPolicy:
@@ -54,12 +54,12 @@ class Checkpoint:
 
     @property
     def needs(self) -> list[str]:
-        """The users' code that plays it."""
+        """The names of the users' code that is needed to play it."""
         return list(filter(plugins.is_plugin, (self.spec, self.architecture.encoder)))
 
     @property
     def sha256(self) -> str:
-        """Of the weights, the goal and what reads them: two checkpoints that share it play alike."""
+        """A hash of the weights, the goal and the code that reads them. Equal hashes mean equal play."""
         content: Any = self.goal and self.goal.model_dump()
         if self.needs or self.spec != DEFAULT_SPEC:
             content = [content, self.spec, self.architecture.encoder, self.architecture.options]
@@ -108,7 +108,7 @@ def _layout(spec: Spec) -> dict[str, list[Any]]:
 def _check_shapes(
     source: object, architecture: Architecture, content: Mapping[str, Any], weights: Mapping[str, Array]
 ) -> None:
-    """The compiled forward pass checks no bounds."""
+    """Refuse weights of the wrong shape or type, since the compiled forward pass checks no bounds."""
     widths = (len(content["features"]) + architecture.summary_width, *architecture.hidden)
     layers = {f"layers.{index}": (width, widths[index]) for index, width in enumerate(architecture.hidden)}
     layers |= {"policy": (len(content["actions"]), widths[-1]), "value": (1, widths[-1])}
@@ -124,7 +124,10 @@ def _check_shapes(
 def _lay_out(
     source: object, architecture: Architecture, content: Mapping[str, Any], weights: dict[str, Array]
 ) -> None:
-    """Move weights to where their names now are. New features get no weight, and new actions no chance."""
+    """Reorder the weights for this release's features and actions.
+
+    A feature that is new since training gets a weight of 0, and a new action is never chosen.
+    """
     try:
         spec = find_spec(content.get("spec", DEFAULT_SPEC))
     except InputError:

@@ -24,7 +24,7 @@ class Player:
     rules: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """The keys of EnvConfig under which it trained, as far as they are known."""
     steps: int | None = field(default=None, compare=False, repr=False)
-    """For how many it trained, if it is a checkpoint that says so."""
+    """The number of steps for which it trained, if it is a checkpoint that records them."""
 
     def __post_init__(self) -> None:
         if self.stock_bot is None and not isinstance(self.policy, Policy):
@@ -36,7 +36,7 @@ class Player:
 
     @classmethod
     def bot(cls, name: str) -> Self:
-        """One of the scripted bots, such as `balanced`."""
+        """One of the scripted bots, such as `steady`."""
         if name not in BOTS:
             raise unknown("bot", name, BOTS)
         return cls(
@@ -68,5 +68,5 @@ class Player:
 
 
 def spec_mark(spec: Spec) -> str:
-    """What a Spec adds to its players' keys. The default Spec's version is in every fingerprint already."""
+    """The text that a Spec adds to its players' keys. `v0` adds none, so that stored keys stay valid."""
     return "" if spec.name == DEFAULT_SPEC else f":{spec.label}"

@@ -1,4 +1,4 @@
-"""The settings of the algorithms and of behaviour cloning. docs/seasons.md explains each."""
+"""The settings of the algorithms and of behaviour cloning."""
 
 from typing import Literal
 
@@ -8,10 +8,12 @@ from ..bridge.engine import EngineName
 from ..envs.settings import Settings
 
 Device = Literal["auto", "cpu", "cuda"]
+NEWEST = "v1"
+"""The Spec of whatever names no version."""
 
 
 class PPOSettings(Settings):
-    """Every algorithm reads those of these that it has a use for."""
+    """All algorithms share these settings, and each ignores those that it has no use for."""
 
     envs: int = Field(96, ge=1, le=65_536)
     horizon: int = Field(128, ge=1, le=65_536)
@@ -25,11 +27,11 @@ class PPOSettings(Settings):
     """A share of the learning rate. 0 freezes the encoder."""
     gamma: float = Field(0.997, gt=0, le=1)
     gae_lambda: float = Field(0.9, ge=0, le=1)
-    """The second critic allows so low a λ. At 0.8, though, self-play learns to sit still."""
+    """A λ this low needs the both-sides critic. At 0.8, self-play learns to sit still."""
     critic: Literal["own", "both-sides"] = "both-sides"
-    """Whose values GAE rests on: the network's own, or a second one's that also sees the other seat."""
+    """The values for GAE come from the network itself, or from a critic that also sees the other seat."""
     critic_lambda: float = Field(0.95, ge=0, le=1)
-    """The λ of the returns from which that second one learns."""
+    """The λ of the returns from which the both-sides critic learns."""
     clip: float = Field(0.2, gt=0, le=1)
     value_weight: float = Field(0.5, ge=0)
     entropy_weight: float = Field(0.03, ge=0)
@@ -40,7 +42,7 @@ class PPOSettings(Settings):
     kl_to_average: float = Field(0.0, ge=0)
     final_kl: float = Field(0.2, ge=0, le=1)
     average: float = Field(0.97, ge=0, lt=1)
-    """The share of the moving average of the weights that each update keeps. 0 makes it the weights."""
+    """The decay of the weights' exponential moving average (EMA) at each update. 0 turns the EMA off."""
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
     timeouts: Literal["bootstrap", "draw"] = "draw"
@@ -53,7 +55,7 @@ class PPOSettings(Settings):
 
     @property
     def references(self) -> dict[str, float]:
-        """The weight of each KL term that has one, in the order in which a Rollout holds their advice."""
+        """The weights of the KL terms in use, in the order of a Rollout's `reference_probabilities`."""
         weights = {
             "teacher": self.kl_to_teacher,
             "initial": self.kl_to_initial,

@@ -15,7 +15,8 @@ from ..bridge.arrays import Array
 from ..bridge.errors import InputError
 
 _KEY = "openra_league"
-"""All metadata sits under one key: safetensors orders several at random, and equal files should be equal."""
+"""All metadata is under one key, as safetensors writes several in random order and equal files would differ.
+"""
 _LONGEST_HEADER = 100_000_000
 
 
@@ -61,7 +62,7 @@ def seal(kind: str, version: int, content: Any, tensors: Mapping[str, Array] | N
 def unseal(
     source: object, text: str | bytes, kind: str, version: int, tensors: Mapping[str, Array] | None = None
 ) -> Any:
-    """The content of a sealed JSON text, once its format and checksum are verified. `source` names it."""
+    """Verify a sealed JSON text's format and checksum, and return its content. Errors name `source`."""
     envelope = _envelope(source, text, kind, version)
     if envelope["sha256"] != checksum(envelope["content"], tensors):
         raise DamagedFileError(f"{source} is damaged or was edited: its checksum does not match")

@@ -1,4 +1,7 @@
-"""The bots, the MLP and the GRU as compiled turns for `BatchEnv.play_solo`. Each chooses as `act` does."""
+"""The bots, the MLP and the GRU as compiled turns for `BatchEnv.play_solo`.
+
+Each turn chooses the same action as the Policy's `act`.
+"""
 
 import numpy as np
 
@@ -9,20 +12,23 @@ from ..envs.batch import BatchEnv
 from ..envs.policy import RANDOM_NUMBERS, Observations, Policy, memory_size
 from ..envs.solo import is_compiled
 from ..envs.spec import NOOP, spec_of
-from .bots import Idle, Random, Scripted, ScriptedV1
+from .bots import Idle, Random, Scripted
 from .networks.inference import NetworkPolicy
 from .scripts import Scripts
 
 
 def has_turn(policy: Policy | None) -> bool:
-    """A subclass has none, nor has an object with an `act` of its own, since they may act otherwise."""
+    """Whether the Policy can run as a compiled turn.
+
+    A subclass cannot, nor can an object with an `act` of its own, since either may act differently.
+    """
     if "act" in getattr(policy, "__dict__", ()):
         return False
     if type(policy) is NetworkPolicy:
         return policy.architecture.built_in and not policy.needs_entities and is_compiled(spec_of(policy))
     if type(policy) is Scripts:
         return len(policy.scripts) == 1
-    return type(policy) in (Idle, Random, Scripted, ScriptedV1) and is_compiled(spec_of(policy))
+    return type(policy) in (Idle, Random, Scripted) and is_compiled(spec_of(policy))
 
 
 def turn_of(
@@ -31,11 +37,13 @@ def turn_of(
     memory: Array,
     first_column: int = 0,
     random: Array | None = None,
-    chances: Array | None = None,
+    probabilities: Array | None = None,
 ) -> Call:
-    """It keeps its memory in `memory` [row, …], from `first_column` on, and takes `random` or else the env's.
+    """A compiled call that chooses the Policy's action for one row of `env`.
 
-    `chances` [1, action] gets each action's probability. A bot is sure of its own, or of `noop` if masked.
+    The Policy keeps its memory in `memory` [row, …], from `first_column` on. It draws on `random`, or else on
+    the env's random numbers. `probabilities` [1, action] receives its distribution: a bot gives probability 1
+    to its action, or to `noop` if that action is masked.
     """
     spec, rows = spec_of(policy), 2 * env.slots
     arrays, action = env.arrays(spec), np.zeros(1, np.int64)
@@ -47,12 +55,14 @@ def turn_of(
     )
     units = spec.units
     if isinstance(policy, NetworkPolicy):
-        chances = np.zeros(own.action_mask.shape, np.float32) if chances is None else chances
-        calls, units = policy.calls(own, action, chances), np.ones_like(units)
+        probabilities = (
+            np.zeros(own.action_mask.shape, np.float32) if probabilities is None else probabilities
+        )
+        calls, units = policy.calls(own, action, probabilities), np.ones_like(units)
     else:
         calls = _bot_calls(policy, own, action)
-        if chances is not None:
-            calls.append(Call(_be_sure, own.action_mask, action, chances))
+        if probabilities is not None:
+            calls.append(Call(_be_sure, own.action_mask, action, probabilities))
     seen = (arrays.observation, arrays.action_mask, env.random if random is None else random)
     shared = [*(each.reshape(rows, -1) for each in seen), memory]
     copies = [own.observation[0], own.action_mask[0], own.random[0], own.memory[0]]
@@ -62,7 +72,7 @@ def turn_of(
 def _bot_calls(bot: Policy | None, own: Observations, action: Array) -> list[Call]:
     if isinstance(bot, Random):
         return [Call(_take_any, own.action_mask, own.random, action)]
-    if not isinstance(bot, Scripted | ScriptedV1 | Scripts):
+    if not isinstance(bot, Scripted):
         return []
     ((rules, (plan, views, *_)),) = recorded(lambda: bot.act(own))
     views, boldness = own.observation[0].view(views.dtype), own.memory[0, :1]
@@ -89,7 +99,7 @@ def _take_turn(
     calls: Array,
     action: Array,
 ) -> int:
-    """Copies one row to where the `calls` read it."""
+    """Copy one row to the arrays that the `calls` read, make the calls, and copy the memory back."""
     for column in range(len(observation)):
         observation[column] = observations[row, column] * units[column]
     for column in range(len(mask)):
@@ -107,7 +117,7 @@ def _take_turn(
 
 @kernel
 def _embolden(boldness: Array, random: Array) -> None:
-    """As `bots.follow` does."""
+    """Draw a bot's boldness at the start of a game, as `Scripted.act` does."""
     if boldness[0] == 0:
         boldness[0] = np.float32(0.8) + np.float32(0.4) * random[0, 0]
 
@@ -118,15 +128,15 @@ def _take_any(mask: Array, random: Array, action: Array) -> None:
 
 
 @kernel
-def _be_sure(mask: Array, action: Array, chances: Array) -> None:
-    for each in range(chances.shape[1]):
-        chances[0, each] = 0
-    chances[0, action[0] if mask[0, action[0]] else NOOP] = 1
+def _be_sure(mask: Array, action: Array, probabilities: Array) -> None:
+    for each in range(probabilities.shape[1]):
+        probabilities[0, each] = 0
+    probabilities[0, action[0] if mask[0, action[0]] else NOOP] = 1
 
 
 @helper
 def draw(weights: Array, random: float) -> int:
-    """`policy.sample` for one row."""
+    """Draw an index in proportion to `weights`, as `policy.sample` does for each row."""
     total = below = 0.0
     for action in range(len(weights)):
         total += weights[action]

@@ -1,4 +1,4 @@
-"""Turning a name such as `bot:rush`, `DIR@NAME` or `py:module:name` into a Player."""
+"""Turning a name such as `bot:blitz`, `DIR@NAME` or `py:module:name` into a Player."""
 
 import os
 import re
@@ -94,11 +94,8 @@ def season_of(name: str) -> Path | None:
     path = Path(name).expanduser()
     if path.is_file():
         season = path.resolve().parent.parent
-        return (
-            season
-            if path.resolve().parent == SeasonFolder(season).players_path and is_season(season)
-            else None
-        )
+        inside = path.resolve().parent == SeasonFolder(season).players_path
+        return season if inside and is_season(season) else None
     folders = (Path(each).expanduser() for each in (name, name.rpartition("@")[0]) if each)
     return next(filter(is_season, folders), None)
 

@@ -1,4 +1,4 @@
-"""The seam for algorithms: what to collect, and a loss. The Trainer adds the entropy and KL terms."""
+"""The base of algorithms, which define targets and a loss. The Trainer adds the entropy and KL terms."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -12,11 +12,13 @@ from .batches import Batch, Minibatch
 
 class Algorithm(ABC):
     group = 0
-    """0 collects `horizon` steps of each env. Otherwise each plays a whole game, this many from a start."""
+    """With 0, a rollout has `horizon` steps of each env. Otherwise each env plays one whole game, and this
+    many envs share the same start.
+    """
     on_policy = False
-    """Take one gradient step for each rollout, which the newest weights have played."""
+    """If true, the newest weights play each rollout, and it gets a single gradient step."""
     uses_values = True
-    """Without, no second critic is kept for it."""
+    """If false, the Trainer keeps no both-sides critic for it."""
 
     def __init__(self, settings: PPOSettings) -> None:
         self.settings = settings
@@ -30,7 +32,7 @@ class Algorithm(ABC):
         """What to minimise, and terms to log by their names."""
 
     def state(self) -> Mapping[str, Array]:
-        """Whatever it carries from one update to the next."""
+        """The arrays that it carries from one update to the next, which a season saves."""
         return {}
 
     def restore(self, state: Mapping[str, Array]) -> None:  # noqa: B027

@@ -12,8 +12,8 @@ from ..networks.layers import CHUNK, Layers
 from ..networks.network import Network, Outputs
 from ..rollouts.rollout import Rollout
 from ..settings import PPOSettings
-from .critic import Critic, Judgement
-from .gradients import Steps, Weights, slopes
+from .critic import Critic, ValueEstimate
+from .gradients import Steps, Weights, output_gradients
 from .objectives import Total, advantages, lambdas, td_errors
 from .optimiser import ALONE, Peers
 
@@ -26,33 +26,33 @@ class Part:
 
     steps: Tensor
     trajectories: Array | None = None
-    """For a recurrent network: those whose steps are packed as in `Network.unroll`, with `sizes`."""
+    """For a recurrent network, the trajectories whose steps these are, packed as in `Network.unroll`."""
     sizes: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Minibatch:
-    """What the network now makes of some steps. Each tensor has a row for each step."""
+    """The network's current outputs on some steps. Each tensor has a row for each step."""
 
     log_probabilities: Tensor
     """[steps, actions], 0 where masked."""
     probabilities: Tensor
     log_probability: Tensor
-    """Of the action that was taken."""
+    """The log-probability of the action that was taken."""
     log_ratio: Tensor
-    """That, less what it was when the action was taken."""
+    """`log_probability` minus its value when the action was taken."""
     value: Tensor
     targets: Mapping[str, Tensor]
-    """As the algorithm's `targets` gave them."""
+    """The arrays that the algorithm's `targets` returned, at these steps."""
     decision_weights: Tensor
     step_weight: float
 
     def decision_mean(self, values: Tensor) -> Tensor:
-        """Over the steps that offered a choice. Learner processes' results add up to the whole mean."""
+        """The mean over the steps that offered a choice. Each learner process returns its part of it."""
         return self.decision_weights @ values
 
     def mean(self, values: Tensor) -> Tensor:
-        """Over all steps, likewise."""
+        """The mean over all steps. Each learner process returns its part of it."""
         return values.mean() * self.step_weight
 
 
@@ -66,11 +66,12 @@ class Batch:
         critic: Critic | None = None,
     ) -> None:
         self.rollout, self._network, self._peers, self._critic = rollout, network, peers, critic
-        self._judged: Judgement | None = None
+        self._estimate: ValueEstimate | None = None
         self.total: Total = peers.total
         self.metrics: dict[str, float] = {}
         """An algorithm may add to these."""
-        self.mask, self.advice = self.tensor(rollout.action_mask), self.tensor(rollout.advice)
+        self.mask = self.tensor(rollout.action_mask)
+        self.reference_probabilities = self.tensor(rollout.reference_probabilities)
         self._observation = network.read(self.tensor(rollout.observation))
         self._entities = self.tensor(rollout.entities)
         self._layers = Layers.of(network)
@@ -80,7 +81,7 @@ class Batch:
         self._lengths = np.diff(np.flatnonzero(rollout.ends), prepend=-1)
         self._firsts = np.cumsum(self._lengths) - self._lengths
         self.trained = np.ones(len(rollout), np.bool_)
-        """The steps that the network is trained on. A memory needs them all."""
+        """Marks the steps that the network is trained on. A recurrent network needs all of them."""
         if skip_forced and not network.memory_size:
             self.trained = rollout.decisions | np.roll(rollout.ends, 1)
 
@@ -100,15 +101,15 @@ class Batch:
 
     @property
     def has_layers(self) -> bool:
-        """The network is one for `backpropagate`."""
+        """Whether `backpropagate` can be used, which needs a built-in MLP on a CPU."""
         return self._layers is not None
 
     def backpropagate(self, part: Part, steps: Steps, weights: Weights, sizes: Sequence[float]) -> Array:
-        """Set each `grad` to that of the loss in `slopes.py`, without autograd. Returns the loss's terms."""
+        """Set each `grad` for the loss in `gradients.py`, without autograd. Returns the loss's terms."""
         assert self._layers is not None
         outputs = self._layers.forward(self._observation, part.steps)
-        slope, terms = slopes(outputs, part.steps, steps, weights, sizes)
-        self._layers.backward(slope)
+        gradient, terms = output_gradients(outputs, part.steps, steps, weights, sizes)
+        self._layers.backward(gradient)
         return terms
 
     def minibatches(self, size: int, rng: np.random.Generator, chosen: Array | None = None) -> list[Part]:
@@ -151,47 +152,43 @@ class Batch:
     def estimate(self, gamma: float, gae_lambda: float) -> tuple[Array, Array]:
         """Each step's advantage, by GAE, and its value. Both mean nothing at a step that is not `trained`."""
         rollout = self.rollout
-        if self._critic and not self._judged:
-            self._judged = self._critic.judge(rollout, self.trained)
-        values, finals = self._judged[:2] if self._judged else self._own_values()
+        if self._critic and not self._estimate:
+            self._estimate = self._critic.estimate(rollout, self.trained)
+        values, finals = self._estimate[:2] if self._estimate else self._own_values()
         deltas = td_errors(rollout.reward, values, rollout.terminated, rollout.truncated, finals, gamma)
         return advantages(deltas, rollout.ends, gamma * lambdas(self.trained, gae_lambda)), values
 
-    def teach_critic(self, settings: PPOSettings, rate: float, rng: np.random.Generator) -> None:
-        """Fit it to this rollout's returns, if the algorithm has asked for its values."""
-        if self._critic is None or self._judged is None:
+    def train_critic(self, settings: PPOSettings, rate: float, rng: np.random.Generator) -> None:
+        """Fit the critic to this rollout's returns, if the algorithm has asked for its values."""
+        if self._critic is None or self._estimate is None:
             return
         returns = self.tensor(np.add(*self.estimate(settings.gamma, settings.critic_lambda))[self.trained])
         for _ in range(settings.epochs):
-            for rows, everyones in self._shuffled(len(returns), len(returns), settings.minibatch // 2, rng):
-                self._critic.descend(self._judged.inputs, self.tensor(rows), returns, everyones, rate)
+            for rows, overall in self._shuffled(len(returns), len(returns), settings.minibatch // 2, rng):
+                self._critic.descend(self._estimate.inputs, self.tensor(rows), returns, overall, rate)
 
     def _own_values(self) -> tuple[Array, Array]:
-        """At each step, and after each truncated one."""
+        """The network's own values at each step, and after each truncated step."""
         rollout, (_, own, memory) = self.rollout, self.outputs()
         values, finals = own.cpu().numpy(), np.zeros(0, np.float32)
         if len(rollout.final_observation):
-            inputs = (
-                self._network.read(self.tensor(rollout.final_observation)),
-                self.tensor(rollout.final_mask),
-            )
+            observation = self._network.read(self.tensor(rollout.final_observation))
+            mask, entities = self.tensor(rollout.final_mask), self.tensor(rollout.final_entities)
             memory = memory[self.tensor(rollout.truncated[rollout.ends])]
             with torch.no_grad():
-                finals = (
-                    self._network.step(*inputs, memory, self.tensor(rollout.final_entities))[1].cpu().numpy()
-                )
+                finals = self._network.step(observation, mask, memory, entities)[1].cpu().numpy()
         return values, finals
 
     def _shuffled(
         self, units: int, steps: int, size: int, rng: np.random.Generator
     ) -> list[tuple[Array, int]]:
-        """For each minibatch, the places of this process's `units` in it, and how many all processes have."""
+        """For each minibatch: the indices of this process's `units` in it, and its size in all processes."""
         counts = np.zeros((self._peers.count, 2), np.int64)
         counts[self._peers.rank] = units, steps
         counts = self.total(counts)
-        first, (everyones, length) = counts[: self._peers.rank, 0].sum(), counts.sum(axis=0).tolist()
+        first, (overall, length) = counts[: self._peers.rank, 0].sum(), counts.sum(axis=0).tolist()
         parts = np.array_split(
-            rng.permutation(everyones) - first, max(min(round(length / max(size, 1)), everyones), 1)
+            rng.permutation(overall) - first, max(min(round(length / max(size, 1)), overall), 1)
         )
         return [(part[(part >= 0) & (part < units)], len(part)) for part in parts]
 

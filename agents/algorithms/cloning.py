@@ -27,7 +27,7 @@ def clone(
     batch, held = Batch(rollout, network), held_out(rollout, settings.held_out)
     decisions, parameters = batch.tensor(rollout.decisions).float(), list(network.module.parameters())
     uniform = batch.mask / batch.mask.sum(dim=1, keepdim=True)
-    labels = torch.lerp(batch.advice[:, 0], uniform, settings.smoothing)
+    labels = torch.lerp(batch.reference_probabilities[:, 0], uniform, settings.smoothing)
     optimiser = Adam([{"params": parameters}], eps=1e-8)
     table = np.zeros((len(rollout), 4), np.float32)  # with no advantage, PPO's own term falls away
     table[:, 1], weights = rollout.decisions, Weights(ppo.clip, ppo.value_weight, 0, [1])
@@ -54,14 +54,14 @@ def clone(
 
     check_finite(network)
     predicted = batch.outputs()[0].masked_fill_(~batch.mask, -torch.inf).argmax(dim=1).cpu().numpy()
-    taught = rollout.advice[held, 0].argmax(axis=1)
+    taught = rollout.reference_probabilities[held, 0].argmax(axis=1)
     return agreement(predicted[held], taught, rollout.decisions[held], network.spec.actions)
 
 
 def held_out(rollout: Rollout, share: float) -> Array:
-    """Marks whole games, with both their seats, as steps of one game are too alike to test on.
+    """Mark the steps to test on: whole games with both their seats, as one game's steps are too alike.
 
-    A lone game is split in time.
+    If there is only one game, its last steps are held out.
     """
     games, game = np.unique(rollout.game * (rollout.env.max() + 1) + rollout.env, return_inverse=True)
     if len(games) == 1:
@@ -72,7 +72,7 @@ def held_out(rollout: Rollout, share: float) -> Array:
 
 
 def agreement(predicted: Array, taught: Array, decisions: Array, names: Sequence[str]) -> dict[str, float]:
-    """Accuracy overall and on decision steps, and on those each action's precision and recall, if defined."""
+    """The accuracy on all steps and on decision steps, and each action's precision and recall on those."""
     right = predicted == taught
     metrics = {"cloning/accuracy": float(right.mean())}
     if decisions.any():

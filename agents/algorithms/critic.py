@@ -1,7 +1,7 @@
-"""A critic that sees both sides (as in Vinyals et al., 2019). It serves training alone, and never plays.
+"""A critic with a privileged observation of both sides, as in Vinyals et al. (2019). It never plays.
 
-A network's own value is blind to what the fog hides, so GAE must lean on long, noisy sums of rewards.
-This one bears a lower λ.
+A network's own value cannot see through the fog, so GAE needs a high λ, and its advantages are noisy. This
+critic's better values allow a lower λ.
 """
 
 from collections.abc import Mapping
@@ -26,17 +26,17 @@ _LEAD_UNIT = 1 / 16
 _WEIGHTS, _OPTIMISER = "weights:", "optimiser:"
 
 
-class Judgement(NamedTuple):
+class ValueEstimate(NamedTuple):
     values: Array
-    """Of each step, and 0 for those that were not chosen."""
+    """The value of each step, or 0 for a step that was not chosen."""
     finals: Array
-    """Of what followed each truncated step."""
+    """The value of the state that followed each truncated step."""
     inputs: Tensor
-    """At the chosen steps."""
+    """The critic's inputs at the chosen steps."""
 
 
 class Critic:
-    """An MLP as wide as the learner's network, over its observation and a Rollout's `unseen`."""
+    """An MLP as wide as the learner's network. It reads a Rollout's `observation` and `privileged`."""
 
     def __init__(self, learner: Network, peers: Peers, optimiser: str = "adam") -> None:
         self._learner, self._peers, own = learner, peers, len(learner.spec.features)
@@ -52,25 +52,25 @@ class Critic:
         )
         self.restore({})
 
-    def judge(self, rollout: Rollout, chosen: Array) -> Judgement:
-        if not rollout.unseen.size:
+    def estimate(self, rollout: Rollout, chosen: Array) -> ValueEstimate:
+        if not rollout.privileged.size:
             raise InputError("ppo.critic = 'both-sides' needs the rollouts of actors with `both_sides`")
-        inputs = self._read(rollout.observation[chosen], rollout.unseen[chosen])
+        inputs = self._read(rollout.observation[chosen], rollout.privileged[chosen])
         values = np.zeros(len(rollout), np.float32)
         values[chosen] = self._values(inputs)
-        return Judgement(
-            values, self._values(self._read(rollout.final_observation, rollout.final_unseen)), inputs
+        return ValueEstimate(
+            values, self._values(self._read(rollout.final_observation, rollout.final_privileged)), inputs
         )
 
-    def descend(self, inputs: Tensor, rows: Tensor, returns: Tensor, everyones: int, rate: float) -> None:
-        """A gradient step on the mean squared error. All processes' `rows` together number `everyones`."""
+    def descend(self, inputs: Tensor, rows: Tensor, returns: Tensor, total: int, rate: float) -> None:
+        """Take a gradient step on the mean squared error. `total` counts the `rows` of all processes."""
         outputs = self._outputs(inputs, rows)
-        slopes = torch.zeros_like(outputs)
-        slopes[: len(rows), -1] = (outputs.detach()[: len(rows), -1] - returns[rows]) * (2 / everyones)
+        gradients = torch.zeros_like(outputs)
+        gradients[: len(rows), -1] = (outputs.detach()[: len(rows), -1] - returns[rows]) * (2 / total)
         if self._layers:
-            self._layers.backward(slopes)
+            self._layers.backward(gradients)
         else:
-            torch.autograd.backward(outputs, slopes)
+            torch.autograd.backward(outputs, gradients)
         self._peers.sum_gradients(self._trained)
         self._optimiser.step(rate)
         self.network.module.zero_grad()
@@ -84,7 +84,7 @@ class Critic:
         self._optimiser.restore(part_of(state, _OPTIMISER))
 
     def _first_weights(self) -> dict[str, Array]:
-        """From an MLP it takes over the value as it stands, so that a trained start is not misled."""
+        """An MLP's critic starts with that MLP's value function, so that a trained start is not misled."""
         if self._learner.architecture.encoder != "mlp":
             return self._random
         own = {name: array for name, array in self._learner.weights().items() if "policy" not in name}
@@ -92,9 +92,11 @@ class Critic:
         own["layers.0.weight"] = np.pad(first, ((0, 0), (0, self._width - first.shape[1])))
         return self._random | own
 
-    def _read(self, observation: Array, unseen: Array) -> Tensor:
-        ahead = lead(unseen[:, -2 * len(COMPONENTS) :].reshape(-1, 2, len(COMPONENTS)))[:, :1] / _LEAD_UNIT
-        inputs = np.concatenate((observation, unseen, ahead), axis=1, dtype=np.float32)
+    def _read(self, observation: Array, privileged: Array) -> Tensor:
+        ahead = (
+            lead(privileged[:, -2 * len(COMPONENTS) :].reshape(-1, 2, len(COMPONENTS)))[:, :1] / _LEAD_UNIT
+        )
+        inputs = np.concatenate((observation, privileged, ahead), axis=1, dtype=np.float32)
         return self.network.read(torch.from_numpy(inputs).to(self.network.device))
 
     @torch.no_grad()

@@ -20,10 +20,10 @@ _POLICY, _VALUE, _ENTROPY, _APPROXIMATE_KL, _CLIPPED, _FIRST_KL = range(6)
 
 
 class Steps(NamedTuple):
-    """Each has a row for each step of a rollout."""
+    """A rollout's arrays that the loss reads. Each has a row for each step."""
 
     mask: Array
-    advice: Array
+    reference_probabilities: Array
     action: Array
     table: Array
     """The action's log π when it was taken, whether there was a choice, the advantage and the return."""
@@ -41,32 +41,35 @@ def term_names(references: Sequence[str]) -> list[str]:
     return fixed + [f"loss/kl_to_{name}" for name in references]
 
 
-def slopes(
+def output_gradients(
     outputs: Tensor, chosen: Tensor, steps: Steps, weights: Weights, sizes: Sequence[float]
 ) -> tuple[Tensor, Array]:
-    """The loss's slope by `outputs`, which are of the `chosen` steps, and its terms as in `term_names`.
+    """The loss's gradient with respect to `outputs`, and the loss's terms as in `term_names`.
 
-    `sizes` are the steps and the decisions that means are taken over.
+    `outputs` are the network's at the `chosen` steps. `sizes` are the numbers of steps and of decisions that
+    the means are taken over.
     """
-    count, (_, references, advised) = outputs.shape[1] - 1, steps.advice.shape
-    known = steps.mask.shape[1] == advised == count and 0 <= steps.action.min() <= steps.action.max() < count
-    if not known or references < len(weights.divergences):  # kernels don't check
-        raise InputError(f"a rollout must be of the network's {count} actions, with advice for each KL term")
+    count, (_, held, width) = outputs.shape[1] - 1, steps.reference_probabilities.shape
+    known = steps.mask.shape[1] == width == count and 0 <= steps.action.min() <= steps.action.max() < count
+    if not known or held < len(weights.divergences):  # Kernels check no bounds.
+        raise InputError(
+            f"a rollout must be of the network's {count} actions, with a reference for each KL term"
+        )
     result, terms = torch.zeros_like(outputs), np.zeros(_FIRST_KL + len(weights.divergences))
     factors = np.array((*weights[:-1], 1 / sizes[0], 1 / max(sizes[1], 1), *weights.divergences))
-    masks, advice, actions, table = map(np.ascontiguousarray, steps)
+    masks, references, actions, table = map(np.ascontiguousarray, steps)
     scratch = np.empty((2, outputs.shape[1]), np.float32), np.empty(outputs.shape[1], np.int64)
-    given = outputs.numpy(), chosen.numpy(), masks, advice, actions, table, factors
-    _slopes(*given, *scratch, result.numpy(), terms)
+    given = outputs.numpy(), chosen.numpy(), masks, references, actions, table, factors
+    _gradients(*given, *scratch, result.numpy(), terms)
     return result, terms
 
 
 @kernel
-def _slopes(
+def _gradients(
     outputs: Array,
     chosen: Array,
     masks: Array,
-    advice: Array,
+    references: Array,
     actions: Array,
     table: Array,
     factors: Array,
@@ -75,43 +78,40 @@ def _slopes(
     result: Array,
     terms: Array,
 ) -> None:
-    clip, value_weight, bonus, per_step, per_decision = (
-        factors[0],
-        factors[1],
-        factors[2],
-        factors[3],
-        factors[4],
-    )
-    logs, chances, value = scratch[0], scratch[1], masks.shape[1]
+    clip, value_weight, bonus = factors[0], factors[1], factors[2]
+    per_step, per_decision = factors[3], factors[4]
+    logs, probabilities, value = scratch[0], scratch[1], masks.shape[1]
     for row in range(len(chosen)):
-        step, slope = chosen[row], result[row]
+        step, gradient = chosen[row], result[row]
         error = outputs[row, value] - table[step, 3]
         terms[_VALUE] += per_step * error * error
-        slope[value] = 2 * value_weight * per_step * error
+        gradient[value] = 2 * value_weight * per_step * error
         if not table[step, 1]:
             continue
-        legal = places[: _softmax(outputs[row], masks[step], places, logs, chances)]
+        legal = places[: _softmax(outputs[row], masks[step], places, logs, probabilities)]
         entropy = 0.0
         for action in legal:
-            entropy -= chances[action] * logs[action]
+            entropy -= probabilities[action] * logs[action]
         terms[_ENTROPY] += per_decision * entropy
         taken = actions[step]
         pull = _clipped(logs[taken] - table[step, 0], table[step, 2], clip, per_decision, terms)
         for action in legal:
-            slope[action] = per_decision * chances[action] * (bonus * (logs[action] + entropy) - pull)
-        slope[taken] += per_decision * pull
+            gradient[action] = (
+                per_decision * probabilities[action] * (bonus * (logs[action] + entropy) - pull)
+            )
+        gradient[taken] += per_decision * pull
         for index in range(len(terms) - _FIRST_KL):
-            guide, weight = advice[step, index], per_decision * factors[5 + index]
+            reference, weight = references[step, index], per_decision * factors[5 + index]
             for action in legal:
-                slope[action] += weight * (chances[action] - guide[action])
-                if guide[action] > 0:
+                gradient[action] += weight * (probabilities[action] - reference[action])
+                if reference[action] > 0:
                     terms[_FIRST_KL + index] += (
-                        per_decision * guide[action] * (math.log(guide[action]) - logs[action])
+                        per_decision * reference[action] * (math.log(reference[action]) - logs[action])
                     )
 
 
 @helper
-def _softmax(logits: Array, mask: Array, places: Array, logs: Array, chances: Array) -> int:
+def _softmax(logits: Array, mask: Array, places: Array, logs: Array, probabilities: Array) -> int:
     """Lists the legal actions in `places`, writes log π and π for them, and returns their number."""
     count = 0
     for action in range(len(mask)):
@@ -121,17 +121,17 @@ def _softmax(logits: Array, mask: Array, places: Array, logs: Array, chances: Ar
     for action in legal:
         highest = max(highest, logits[action])
     for action in legal:
-        chances[action] = math.exp(logits[action] - highest)
-        total += chances[action]
+        probabilities[action] = math.exp(logits[action] - highest)
+        total += probabilities[action]
     shift = math.log(total)
     for action in legal:
-        logs[action], chances[action] = logits[action] - highest - shift, chances[action] / total
+        logs[action], probabilities[action] = logits[action] - highest - shift, probabilities[action] / total
     return count
 
 
 @helper
 def _clipped(log_ratio: float, advantage: float, clip: float, weight: float, terms: Array) -> float:
-    """Returns the clipped loss's slope by the action's log π."""
+    """Add one step to `terms`, and return the clipped loss's gradient with respect to the action's log π."""
     ratio = math.exp(min(log_ratio, LOG_RATIO_LIMIT))
     gain, bounded = ratio * advantage, min(max(ratio, 1 - clip), 1 + clip) * advantage
     terms[_POLICY] -= weight * min(gain, bounded)

@@ -34,9 +34,10 @@ def _sum_backwards(sums: Array, last: Array, decays: Array) -> None:
 
 
 def lambdas(valued: Array, gae_lambda: float) -> Array:
-    """Each step's λ, with which GAE rests on the `valued` steps' values alone, and still counts the time.
+    """A λ for each step, so that GAE uses only the `valued` steps' values but decays over all steps.
 
-    It is 1 before a step without a value, which then cancels out, and λᵏ before one that ends a gap of k.
+    λ is 1 before a step without a value, whose value then cancels out. It is λᵏ before a step that ends a gap
+    of k steps.
     """
     places, entering = np.flatnonzero(valued), np.ones(len(valued))
     entering[places] = gae_lambda ** np.diff(places, prepend=-1)
@@ -97,6 +98,6 @@ def entropy(logs: Tensor, probabilities: Tensor) -> Tensor:
     return -(probabilities * logs).sum(dim=1)
 
 
-def divergence(guide: Tensor, logs: Tensor) -> Tensor:
-    """KL(guide ‖ π) for each step. It is finite for a scripted guide, which is sure of one action."""
-    return (torch.xlogy(guide, guide) - guide * logs).sum(dim=1)
+def divergence(reference: Tensor, logs: Tensor) -> Tensor:
+    """KL(reference ‖ π) for each step. It is finite even if the reference gives one action probability 1."""
+    return (torch.xlogy(reference, reference) - reference * logs).sum(dim=1)

@@ -1,6 +1,7 @@
-"""The seam for applying gradients, and the learner processes whose gradients are summed first."""
+"""Optimisers, and the interface to the learner processes whose gradients are summed before each step."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -38,14 +39,17 @@ class _Alone:
         return array
 
     def sum_gradients(self, parameters: Iterable[Tensor]) -> None:
-        """They are that already."""
+        """Do nothing, since a lone process's gradients are already the sum."""
 
 
 ALONE: Peers = _Alone()
 
 
 class Optimiser:
-    """Adam. For another, override `make`; or `step`, `state` and `restore` for one that is not torch's."""
+    """The base class of optimisers, which by itself is Adam.
+
+    To use another of torch's, override `make`. For any other, override `step`, `state` and `restore`.
+    """
 
     def __init__(self, groups: Groups, **options: Any) -> None:
         self.groups = groups
@@ -81,33 +85,26 @@ class Optimiser:
             self.optimizer.state[parameter][moment] = torch.tensor(array, device=parameter.device)
 
 
-class _Default(Optimiser):
+class _Made(Optimiser):
+    """Wraps whatever `maker(groups, **options)` returns."""
+
     def make(self, groups: Groups, **options: Any) -> torch.optim.Optimizer:
-        return super().make(groups, **options) if options else cast(torch.optim.Optimizer, Adam(groups, _EPS))
-
-
-class _Soap(Optimiser):
-    def make(self, groups: Groups, **options: Any) -> torch.optim.Optimizer:
-        return cast(torch.optim.Optimizer, Soap(groups, **options))
-
-
-class _FromTorch(Optimiser):
-    def make(self, groups: Groups, **options: Any) -> torch.optim.Optimizer:
-        optimizer: torch.optim.Optimizer = plugins.make(options.pop("name"), "step", groups, **options)
-        return optimizer
+        return cast(torch.optim.Optimizer, options.pop("maker")(groups, **options))
 
 
 def make_optimiser(name: str, groups: Groups, options: Mapping[str, Any]) -> Optimiser:
     """`adam`, `soap`, or as `py:module:name` a subclass of Optimiser or of `torch.optim.Optimizer`."""
     if not plugins.is_plugin(name):
         try:
-            return (_Soap if name == "soap" else _Default)(groups, **options)
+            if name == "soap":
+                return _Made(groups, maker=Soap, **options)
+            return Optimiser(groups, **options) if options else _Made(groups, maker=Adam, eps=_EPS)
         except (TypeError, ValueError) as error:
             raise InputError(f"options.optimiser: {error}") from None
     found = plugins.load(name)
     if not isinstance(found, type) or not issubclass(found, Optimiser | torch.optim.Optimizer):
         raise InputError(f"{name} is neither an Optimiser nor a torch.optim.Optimizer")
     if issubclass(found, torch.optim.Optimizer):
-        return _FromTorch(groups, name=name, **options)
+        return _Made(groups, maker=partial(plugins.make, name, "step"), **options)
     optimiser: Optimiser = plugins.make(name, "step", groups, **options)
     return optimiser

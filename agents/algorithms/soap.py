@@ -13,11 +13,12 @@ from torch import Tensor
 from ..networks.layers import product
 
 MOMENTUM, SQUARES = 0.9, 0.99
-"""The shares of the gradient's moving averages that a step keeps."""
+"""The decay of the moving averages of the gradient and of its square (Adam's β₁ and β₂)."""
 SAMPLE, REFRESH = 4, 64
-"""One gradient in so many counts towards the axes, and they are found anew after so many steps."""
+"""Every SAMPLE-th gradient is added to the covariances, and the axes are computed again every REFRESH steps.
+"""
 COVARIANCE = 0.97
-"""The share of a covariance that each of those gradients keeps."""
+"""The decay of the covariances at each such gradient."""
 _SIDES = ("outputs", "inputs")
 
 
@@ -66,7 +67,7 @@ def _off_axes(matrix: Tensor, state: dict[str, Tensor]) -> Tensor:
 
 
 def _find_axes(state: dict[str, Tensor]) -> None:
-    """Each axis is a row. The moving averages are carried over to the new axes."""
+    """Compute the covariances' eigenvectors, as rows, and rotate the moving averages onto them."""
     turns = []
     for side in _SIDES:
         covariance = state[side].double()

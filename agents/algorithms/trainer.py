@@ -20,7 +20,7 @@ from .batches import Batch, Minibatch, Part
 from .critic import Critic
 from .gradients import Steps, Weights, term_names
 from .grpo import GRPO
-from .objectives import divergence, entropy, log_probabilities
+from .objectives import LOG_RATIO_LIMIT, divergence, entropy, log_probabilities
 from .optimiser import ALONE, Groups, Peers, make_optimiser
 from .ppo import PPO
 from .reinforce import Reinforce
@@ -57,7 +57,7 @@ class Trainer:
         with torch.random.fork_rng(devices=[]):  # a user's network may draw, as dropout does
             torch.default_generator.manual_seed(int(rng.spawn(1)[0].integers(2**63)))
             history, norms = self._epochs(batch, rate, progress, rng)
-        batch.teach_critic(settings, rate, rng)
+        batch.train_critic(settings, rate, rng)
         sums = self._peers.total(
             torch.stack([torch.stack(list(terms.values())) for terms in history]).sum(dim=0).cpu().numpy()
         )
@@ -71,7 +71,7 @@ class Trainer:
         )
 
     def state(self) -> dict[str, Array]:
-        """The optimiser's, the algorithm's and the critic's."""
+        """The state of the optimiser, the algorithm and the critic."""
         own = {name: np.array(array) for name, array in self.algorithm.state().items()}
         critics = self.critic.state() if self.critic else {}
         return self._optimiser.state() | as_part(own, _ALGORITHM) | as_part(critics, _CRITIC)
@@ -94,20 +94,17 @@ class Trainer:
         if wrong := [name for name, column in targets.items() if np.shape(column) != (len(rollout),)]:
             raise InputError(f"{type(self.algorithm).__name__}.targets must give a {wrong[0]} for each step")
         columns = (np.log(rollout.probability), rollout.decisions, *targets.values())
-        table, actions = (
-            batch.tensor(np.stack(columns, axis=1, dtype=np.float32)),
-            batch.tensor(rollout.action),
-        )
-        weights = self._weights(progress)
+        table = batch.tensor(np.stack(columns, axis=1, dtype=np.float32))
+        actions, weights = batch.tensor(rollout.action), self._weights(progress)
 
         def by_autograd(part: Part, sizes: list[float]) -> dict[str, Tensor]:
             minibatch, steps = _minibatch(batch, part, table, actions, list(targets), sizes)
-            loss, terms = self._loss(minibatch, batch.advice, steps, weights)
+            loss, terms = self._loss(minibatch, batch.reference_probabilities, steps, weights)
             torch.autograd.backward(loss)
             return {name: term.detach() for name, term in terms.items()}
 
         def by_hand(part: Part, sizes: list[float]) -> dict[str, Tensor]:
-            steps = Steps(rollout.action_mask, rollout.advice, rollout.action, table.numpy())
+            steps = Steps(rollout.action_mask, rollout.reference_probabilities, rollout.action, table.numpy())
             terms = torch.from_numpy(batch.backpropagate(part, steps, weights, sizes))
             return dict(zip(term_names(list(self.settings.references)), terms.unbind(), strict=True))
 
@@ -132,17 +129,17 @@ class Trainer:
         return Weights(settings.clip, settings.value_weight, bonus, divergences)
 
     def _loss(
-        self, minibatch: Minibatch, advice: Tensor, steps: Tensor, weights: Weights
+        self, minibatch: Minibatch, references: Tensor, steps: Tensor, weights: Weights
     ) -> tuple[Tensor, dict[str, Tensor]]:
         settings, mean, logs = self.settings, minibatch.decision_mean, minibatch.log_probabilities
         loss, own = self.algorithm.loss(minibatch)
         terms = {**own, "policy/entropy": mean(entropy(logs, minibatch.probabilities))}
         loss = loss - weights.entropy * terms["policy/entropy"]
         for index, (name, weight) in enumerate(zip(settings.references, weights.divergences, strict=True)):
-            term = terms[f"loss/kl_to_{name}"] = mean(divergence(advice[steps, index], logs))
+            term = terms[f"loss/kl_to_{name}"] = mean(divergence(references[steps, index], logs))
             loss = loss + weight * term
         log_ratio = minibatch.log_ratio.detach()
-        change = log_ratio.clamp(max=20).expm1()
+        change = log_ratio.clamp(max=LOG_RATIO_LIMIT).expm1()
         terms["policy/approximate_kl"] = mean(change - log_ratio)
         terms["policy/clipped"] = mean((change.abs() > settings.clip).float())
         return loss, terms
@@ -166,9 +163,12 @@ def check_finite(network: Network, losses: Sequence[float] = ()) -> None:
 def _minibatch(
     batch: Batch, part: Part, table: Tensor, actions: Tensor, names: list[str], sizes: list[float]
 ) -> tuple[Minibatch, Tensor]:
-    """`sizes` are the steps and the decisions that means are taken over. Returns also the part's steps."""
+    """Run the network on `part`, and return also the steps that it ran on.
+
+    `sizes` are the numbers of steps and of decisions that the means are taken over.
+    """
     own = len(part.steps)
-    part = part if own else batch.first()  # with no weight, so that this process still has gradients to add
+    part = part if own else batch.first()  # It gets no weight, but yields gradients to sum.
     logits, value, _ = batch.forward(part)
     logs, probabilities = log_probabilities(logits, batch.mask.index_select(0, part.steps))
     taken = logs.gather(1, actions[part.steps, None]).squeeze(1)

@@ -13,7 +13,7 @@ from .keeper import NUMBER
 from .wire import Wire
 
 _KEEPER_SECONDS = 120
-"""For the keeper to import this package, on a busy machine."""
+"""How long the keeper may take to import this package, on a busy machine."""
 _MAIN = f"import sys; sys.path[:] = sys.argv[2:]; import {__package__}.keeper as k; k.main(int(sys.argv[1]))"
 
 
@@ -22,7 +22,7 @@ class PlayerProcess:
 
     def __init__(self) -> None:
         self.wire: Wire | None = None
-        """None unless it runs."""
+        """The connection to the player, or None if its process is not running."""
         self._keeper: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._pid, self._owner = 0, os.getpid()
 

@@ -24,9 +24,9 @@ class Architecture(Settings):
     hidden: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = Field((256, 128), min_length=1, max_length=8)
     entity_width: int = Field(32, ge=1, le=1024)
     heads: int = Field(2, ge=1, le=32)
-    """Of attention."""
+    """The number of attention heads."""
     blocks: int = Field(1, ge=1, le=12)
-    """Of the transformer."""
+    """The number of transformer blocks."""
 
     @field_validator("encoder")
     @classmethod

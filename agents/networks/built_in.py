@@ -23,7 +23,7 @@ def squash(observation: Tensor) -> Tensor:
 
 
 class BuiltInNetwork(nn.Module):
-    """It takes observations that `squash` has been applied to, which is then done once for all epochs."""
+    """It expects observations that `squash` has been applied to, so that this is done once for all epochs."""
 
     def __init__(self, spec: Spec, architecture: Architecture) -> None:
         super().__init__()
@@ -61,7 +61,7 @@ class BuiltInNetwork(nn.Module):
 
 
 def in_encoder(parameter: str) -> bool:
-    """The encoder is all that leads up to the first hidden layer's output."""
+    """Whether a parameter belongs to the encoder, which is the entity encoder and the first hidden layer."""
     return parameter.startswith(("entities.", "layers.0."))
 
 

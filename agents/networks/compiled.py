@@ -56,17 +56,17 @@ def forward(
 
 
 @kernel
-def sample(logits: Array, masks: Array, random: Array, actions: Array, chances: Array) -> None:
+def sample(logits: Array, masks: Array, random: Array, actions: Array, probabilities: Array) -> None:
     for row in range(len(logits)):
-        actions[row] = _sample(logits[row], masks[row], random[row, 0], chances[row])
+        actions[row] = _sample(logits[row], masks[row], random[row, 0], probabilities[row])
 
 
 @kernel
-def take_likeliest(chances: Array, actions: Array) -> None:
-    for row in range(len(chances)):
+def take_likeliest(probabilities: Array, actions: Array) -> None:
+    for row in range(len(probabilities)):
         actions[row] = 0
-        for action in range(chances.shape[1]):
-            if chances[row, action] > chances[row, actions[row]]:
+        for action in range(probabilities.shape[1]):
+            if probabilities[row, action] > probabilities[row, actions[row]]:
                 actions[row] = action
 
 
@@ -113,18 +113,18 @@ def dense(layer: Array, values: Array, columns: Array, count: int, sums: Array) 
 
 
 @helper
-def _sample(logits: Array, mask: Array, random: float, chances: Array) -> int:
+def _sample(logits: Array, mask: Array, random: float, probabilities: Array) -> int:
     highest, total = -np.inf, 0.0
     for action in range(len(mask)):
         if mask[action] and logits[action] > highest:
             highest = logits[action]
     for action in range(len(mask)):
-        chances[action] = math.exp(logits[action] - highest) if mask[action] else 0.0
-        total += chances[action]
+        probabilities[action] = math.exp(logits[action] - highest) if mask[action] else 0.0
+        total += probabilities[action]
     chosen, below = 0, 0.0
     for action in range(len(mask)):
-        if chances[action] > 0 and below <= random * total:
+        if probabilities[action] > 0 and below <= random * total:
             chosen = action
-        below += chances[action]
-        chances[action] /= total
+        below += probabilities[action]
+        probabilities[action] /= total
     return chosen

@@ -17,7 +17,10 @@ def choose_device(device: str) -> torch.device:
 
 @contextmanager
 def torch_threads(count: int) -> Iterator[None]:
-    """Compute on `count` threads and without denormals, into which Adam's averages decay and slow it down."""
+    """Compute on `count` threads, and flush denormal numbers to zero.
+
+    Adam's moving averages decay into denormals, on which a CPU is slow.
+    """
     before = torch.get_num_threads()
     torch.set_num_threads(count)
     torch.set_flush_denormal(True)

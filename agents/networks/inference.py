@@ -12,7 +12,7 @@ from ...bridge.errors import InputError
 from ...bridge.kernels import recorded
 from ...envs.goals import Goal
 from ...envs.policy import Observations
-from ...envs.spec import DEFAULT_SPEC, Spec, find_spec
+from ...envs.spec import Spec, find_spec
 from . import compiled
 from .architecture import Architecture
 
@@ -21,15 +21,15 @@ if TYPE_CHECKING:
 
 
 class NetworkPolicy:
-    """It samples with the game's own random numbers, or is greedy."""
+    """Plays frozen weights. It samples with the game's own random numbers, or takes the likeliest action."""
 
     def __init__(
         self,
         architecture: Architecture,
         weights: Mapping[str, Array],
-        goal: Goal | None = None,
-        greedy: bool = False,
-        spec: str = DEFAULT_SPEC,
+        goal: Goal | None,
+        greedy: bool,
+        spec: str,
     ) -> None:
         self.architecture, self.weights, self.spec = architecture, weights, spec
         self.goal, self.greedy, self.needs_entities = goal, greedy, architecture.needs_entities
@@ -53,7 +53,7 @@ class NetworkPolicy:
         return self.decide(batch)[1]
 
     def decide(self, batch: Observations) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        """The actions, and the probabilities from which they were drawn. The batch's memory moves on."""
+        """The actions, and the probabilities from which they were drawn. It updates the batch's memory."""
         mask = _plain(batch.action_mask, np.bool_)
         if mask.shape != (len(batch), self._actions):
             raise InputError(f"a network for {self._actions} actions was given a mask of {mask.shape[1]}")
@@ -62,19 +62,22 @@ class NetworkPolicy:
             raise InputError(
                 f"{self.architecture.encoder} gave logits of shape {logits.shape}, not {mask.shape}"
             )
-        actions, chances = np.empty(len(batch), np.int64), np.empty(logits.shape, np.float32)
-        compiled.sample(_plain(logits), mask, _plain(batch.random), actions, chances)
-        if not self.architecture.built_in and np.isnan(chances).any():
+        actions, probabilities = np.empty(len(batch), np.int64), np.empty(logits.shape, np.float32)
+        compiled.sample(_plain(logits), mask, _plain(batch.random), actions, probabilities)
+        if not self.architecture.built_in and np.isnan(probabilities).any():
             raise InputError(f"{self.architecture.encoder} gave logits that are not finite")
-        return (chances.argmax(axis=1) if self.greedy else actions), chances
+        return (probabilities.argmax(axis=1) if self.greedy else actions), probabilities
 
-    def calls(self, batch: Observations, actions: Array, chances: Array) -> list[Call]:
-        """What `decide` does, for an MLP or a GRU, with whatever the batch's arrays then hold."""
+    def calls(self, batch: Observations, actions: Array, probabilities: Array) -> list[Call]:
+        """Compiled calls that do what `decide` does, on whatever the batch's arrays hold when they are made.
+
+        Only an MLP or a GRU has them.
+        """
         ((forward, arguments),) = recorded(
             lambda: self._logits(batch.observation, batch.action_mask, batch.memory, None)
         )
-        sample = Call(compiled.sample, arguments[-1], batch.action_mask, batch.random, actions, chances)
-        greedy = [Call(compiled.take_likeliest, chances, actions)] if self.greedy else []
+        sample = Call(compiled.sample, arguments[-1], batch.action_mask, batch.random, actions, probabilities)
+        greedy = [Call(compiled.take_likeliest, probabilities, actions)] if self.greedy else []
         return [Call(forward, *arguments), sample, *greedy]
 
 
@@ -97,10 +100,8 @@ class _Compiled:
             self._summarise = FrozenEncoder(architecture, weights)
 
     def __call__(self, observation: Array, mask: Array, memory: Array, entities: Array | None) -> Array:
-        if (observation.shape[1], memory.shape[1]) != (
-            self._features,
-            self.memory_size,
-        ):  # kernels don't check
+        # The kernel checks no bounds.
+        if (observation.shape[1], memory.shape[1]) != (self._features, self.memory_size):
             raise InputError(
                 f"a network for {self._features} features and {self.memory_size} floats of memory "
                 f"was given {observation.shape[1]} and {memory.shape[1]}"
@@ -120,7 +121,7 @@ class _Compiled:
 
 
 def _plain(array: Array, dtype: type[np.generic] = np.float32) -> Array:
-    """As a kernel takes it. Any other layout would be compiled anew."""
+    """The array in the layout that the kernels expect. Any other layout would make numba compile again."""
     flags = array.flags
     return (
         array

@@ -12,7 +12,7 @@ from .built_in import BuiltInNetwork
 from .network import Network
 
 CHUNK = 1024
-"""Rows of a forward pass without gradients, few enough to stay in the CPU's cache."""
+"""A forward pass without gradients takes this many rows at a time, so that they stay in the CPU's cache."""
 _BLOCK = 32
 """Rows come in multiples of this, since oneDNN generates code for each shape that it meets."""
 _ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")
@@ -20,21 +20,19 @@ _ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_l
 
 class Layers:
     def __init__(self, module: BuiltInNetwork) -> None:
-        self._module, self._hidden = (
-            module,
-            [layer for layer in module.layers if isinstance(layer, nn.Linear)],
-        )
+        self._module = module
+        self._hidden = [layer for layer in module.layers if isinstance(layer, nn.Linear)]
         self._inputs: list[Tensor] = []
 
     @classmethod
     def of(cls, network: Network) -> Self | None:
-        """None for any other network or device."""
+        """The Layers of a built-in MLP on a CPU, or None for any other network or device."""
         module, plain = network.module, network.architecture.encoder == "mlp" and network.device.type == "cpu"
         return cls(module) if plain and type(module) is BuiltInNetwork else None
 
     @torch.no_grad()
     def forward(self, observations: Tensor, steps: Tensor) -> Tensor:
-        """[steps and then some padding, the logits and then the value]."""
+        """A row for each step, with its logits and then its value. Rows of padding may follow."""
         padding = steps.new_zeros(-len(steps) % _BLOCK if len(steps) else _BLOCK)
         self._inputs = [observations.index_select(0, torch.cat((steps, padding)))]
         for layer in self._hidden:
@@ -44,20 +42,23 @@ class Layers:
         return _linear(self._inputs[-1], self._heads, torch.cat((policy.bias, value.bias)))
 
     @torch.no_grad()
-    def backward(self, slopes: Tensor) -> None:
-        """Set each `grad`, from the loss's slope by what `forward` returned last, which is 0 for padding."""
+    def backward(self, gradients: Tensor) -> None:
+        """Set each `grad`, given the loss's gradient with respect to the last result of `forward`.
+
+        `gradients` must be 0 in the rows of padding.
+        """
         policy, value, weight = self._module.policy, self._module.value, self._heads
-        policy.weight.grad, value.weight.grad = _outer(slopes, self._inputs[-1]).split(len(weight) - 1)
-        policy.bias.grad, value.bias.grad = slopes.sum(dim=0).split(len(weight) - 1)
+        policy.weight.grad, value.weight.grad = _outer(gradients, self._inputs[-1]).split(len(weight) - 1)
+        policy.bias.grad, value.bias.grad = gradients.sum(dim=0).split(len(weight) - 1)
         for index, layer in reversed(list(enumerate(self._hidden))):
             if layer.weight.requires_grad:  # the first may be frozen
-                slopes, layer.bias.grad = _linear(slopes, weight.T), torch.zeros_like(layer.bias)
-                _through_relu(slopes.numpy(), self._inputs[index + 1].numpy(), layer.bias.grad.numpy())
-                layer.weight.grad, weight = _outer(slopes, self._inputs[index]), layer.weight
+                gradients, layer.bias.grad = _linear(gradients, weight.T), torch.zeros_like(layer.bias)
+                _through_relu(gradients.numpy(), self._inputs[index + 1].numpy(), layer.bias.grad.numpy())
+                layer.weight.grad, weight = _outer(gradients, self._inputs[index]), layer.weight
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:
-    """torch's own choice is MKL, which has half of oneDNN's speed on AMD's processors."""
+    """A linear layer through oneDNN. torch would use MKL, which has half the speed on AMD's processors."""
     if _ONEDNN:
         fused: Tensor = torch.ops.mkldnn._linear_pointwise(
             inputs, weight, bias, "relu" if relu else "none", [], ""
@@ -72,15 +73,15 @@ def product(left: Tensor, right: Tensor) -> Tensor:
     return _linear(left, right) if left.is_cpu else left @ right.T
 
 
-def _outer(slopes: Tensor, inputs: Tensor) -> Tensor:
+def _outer(gradients: Tensor, inputs: Tensor) -> Tensor:
     """The sum of the rows' outer products."""
-    return _linear(slopes.T, inputs.T)
+    return _linear(gradients.T, inputs.T)
 
 
 @kernel
-def _through_relu(slopes: Array, outputs: Array, sums: Array) -> None:
-    for row in range(len(slopes)):
+def _through_relu(gradients: Array, outputs: Array, sums: Array) -> None:
+    for row in range(len(gradients)):
         for column in range(len(sums)):
-            slope = slopes[row, column] if outputs[row, column] > 0 else np.float32(0)
-            slopes[row, column] = slope
-            sums[column] += slope
+            gradient = gradients[row, column] if outputs[row, column] > 0 else np.float32(0)
+            gradients[row, column] = gradient
+            sums[column] += gradient

@@ -1,4 +1,4 @@
-"""The seam for networks: a built-in or a user's torch module, and all that training asks of either."""
+"""A built-in or a user's torch module, behind the one interface that training uses."""
 
 from collections.abc import Mapping
 from typing import Protocol
@@ -10,7 +10,8 @@ from ...bridge.arrays import Array
 from ...bridge.errors import InputError
 from ...envs import plugins
 from ...envs.entities import ENTITY_FEATURES, MAX_ENTITIES
-from ...envs.spec import DEFAULT_SPEC, Spec, find_spec
+from ...envs.spec import Spec, find_spec
+from ..settings import NEWEST
 from .architecture import Architecture
 from .built_in import BuiltInNetwork, squash
 
@@ -29,7 +30,7 @@ class Module(Protocol):
 
 
 class Network:
-    def __init__(self, architecture: Architecture, seed: int = 0, spec: Spec | str = DEFAULT_SPEC) -> None:
+    def __init__(self, architecture: Architecture, seed: int = 0, spec: Spec | str = NEWEST) -> None:
         self.architecture, self.spec, self.device = architecture, find_spec(spec), torch.device("cpu")
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
@@ -44,7 +45,7 @@ class Network:
         return self
 
     def read(self, observation: Tensor) -> Tensor:
-        """Observations as `step` and `unroll` take them."""
+        """Preprocess observations for `step` and `unroll`."""
         return squash(observation) if self.architecture.built_in else observation
 
     def step(self, observation: Tensor, mask: Tensor, memory: Tensor, entities: Tensor | None) -> Outputs:
@@ -74,7 +75,7 @@ class Network:
         return torch.cat(logits), torch.cat(values), torch.cat([memory, *reversed(ended)])
 
     def weights(self) -> dict[str, Array]:
-        """A copy, which further training leaves alone."""
+        """A copy of the weights, which further training leaves alone."""
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.module.state_dict().items()}
 
     def load_weights(self, weights: Mapping[str, Array]) -> None:

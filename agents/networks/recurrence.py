@@ -16,7 +16,8 @@ from ...bridge.kernels import kernel
 from .compiled import dense, gates
 
 _RESET, _KEEP, _NEW, _KEPT, _BEFORE = _TRACED = range(5)
-"""What a step leaves for the way back: its gates, the memory's part in the new value, and the old memory."""
+"""What each step keeps for the backward pass: its gates, the memory's part in the new value, the old memory.
+"""
 
 
 def unroll_gru(gru: nn.GRU, inputs: Tensor, memory: Tensor, sizes: list[int]) -> tuple[Tensor, Tensor]:
@@ -25,7 +26,7 @@ def unroll_gru(gru: nn.GRU, inputs: Tensor, memory: Tensor, sizes: list[int]) ->
         remembered, last = gru(PackedSequence(inputs, torch.tensor(sizes)), memory[None])
         return remembered.data, last[0]
     packed = sum(sizes) == len(inputs) and min(sizes) >= 0
-    if not packed or memory.shape != (max(sizes), gru.hidden_size):  # kernels don't check
+    if not packed or memory.shape != (max(sizes), gru.hidden_size):  # Kernels check no bounds.
         raise InputError(f"{len(inputs)} rows and a memory of {tuple(memory.shape)} don't fit the sizes")
     input_weight, weight, input_bias, bias = gru.parameters()
     seen = nn.functional.linear(inputs, input_weight, input_bias)
@@ -103,7 +104,10 @@ def _backwards(
     by_seen: Array,
     by_kept: Array,
 ) -> None:
-    """`by_x` is the loss's slope by x. `by_memories` begins as that by the last, and ends as by the first."""
+    """`by_x` is the loss's gradient with respect to x.
+
+    `by_memories` starts as the gradient for each sequence's last memory, and ends as that for its first.
+    """
     row, width, one = len(trace), len(through_gates), np.float32(1)
     for time in range(len(sizes) - 1, -1, -1):
         for sequence in range(sizes[time] - 1, -1, -1):
@@ -111,13 +115,13 @@ def _backwards(
             by_memory, step, seen, kept = by_memories[sequence], trace[row], by_seen[row], by_kept[row]
             for column in range(width):
                 reset, keep, new = step[_RESET, column], step[_KEEP, column], step[_NEW, column]
-                slope = by_memory[column] + by_remembered[row, column]
-                by_new = slope * (one - keep) * (one - new * new)
+                gradient = by_memory[column] + by_remembered[row, column]
+                by_new = gradient * (one - keep) * (one - new * new)
                 seen[column] = kept[column] = by_new * step[_KEPT, column] * reset * (one - reset)
-                by_keep = slope * (step[_BEFORE, column] - new) * keep * (one - keep)
+                by_keep = gradient * (step[_BEFORE, column] - new) * keep * (one - keep)
                 seen[width + column] = kept[width + column] = by_keep
                 seen[2 * width + column], kept[2 * width + column] = by_new, by_new * reset
-                by_memory[column] = slope * keep
+                by_memory[column] = gradient * keep
             dense(layer, kept, columns, 3 * width, through_gates)
             for column in range(width):
                 by_memory[column] += through_gates[column]

@@ -24,7 +24,7 @@ from .references import References
 from .rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest, TrainingGame
 
 _Games = list[tuple[int, TrainingGame]]
-"""Those that ended, each with its slot."""
+"""The games that ended, each with its slot."""
 
 
 class Interrupted(Exception):
@@ -37,7 +37,7 @@ def between_games(numbers: Sequence[int]) -> list[dict[str, Any]]:
 
 
 class _Live:
-    """Holds the seats of an opponent that is still learning."""
+    """Stands for an opponent that is still learning, so that its weights can change during a game."""
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
@@ -49,7 +49,7 @@ class _Live:
 
 
 class Actor:
-    """An env's games follow from the seed, its number and their count, however envs are shared out."""
+    """An env's games depend only on the seed, the env's index and the game's number, not on its actor."""
 
     def __init__(self, setup: ActorConfig, envs: range, workers: int = 1, stop: Event | None = None) -> None:
         self._setup, self._envs, self._stop = setup, envs, stop or Event()
@@ -59,7 +59,7 @@ class Actor:
         self.numbers = [0] * len(envs)
         """How many games each env has begun."""
         self.steps = 0
-        """Steps, or stretches of them, played or replayed. While it rises, the actor is not stuck."""
+        """A count that rises whenever the actor plays or replays steps, and so shows that it is not stuck."""
         self._opponents = [SELF] * len(envs)
         self._seats = [0] * len(envs)
         self._learning = np.zeros((len(envs), 2), np.bool_)
@@ -78,7 +78,10 @@ class Actor:
         return self._wrap_up(buffer, self._play_together(request, buffer))
 
     def plays_solo(self, request: RolloutRequest) -> bool:
-        """All is compiled, so each env can play its steps in a row. That gives the same rollout, sooner."""
+        """Whether all Policies are compiled, so that each env can play many steps in one kernel call.
+
+        That gives the same rollout as stepping all envs together, and is faster.
+        """
         setup, own = self._setup, [player.policy for player in request.references]
         if setup.config.engine != "sim" or setup.reward is not None or setup.entities:
             return False
@@ -164,7 +167,7 @@ class Actor:
         return buffer.rollout(self._envs.start, tuple(game for _, game in games))
 
     def _play_together(self, request: RolloutRequest, buffer: Buffer) -> _Games:
-        """A step of all games at a time, so that each Policy is asked once for all its seats."""
+        """Step all games together, so that each Policy is asked once for all its seats."""
         env, arena, slots, whole = self.env, self._arena, np.arange(self.env.slots), bool(self._setup.group)
         games: _Games = []
         idle: list[int] = np.flatnonzero(~env.running).tolist()
@@ -176,9 +179,9 @@ class Actor:
             if not len(rows := np.flatnonzero(self._learning)):
                 break
             batch = arena.observations(rows)
-            advice = self._references.advise(request.references, batch, rows, arena)
-            actions, chances = self._choose(request, batch, rows, advice)
-            buffer.add(step, rows, batch, actions, chances, advice)
+            references = self._references.probabilities(request.references, batch, rows, arena)
+            actions, probabilities = self._choose(request, batch, rows, references)
+            buffer.add(step, rows, batch, actions, probabilities, references)
             arena.actions.put(rows, actions)
             idle = arena.step()
             self._history[slots, self._ages] = arena.actions
@@ -190,7 +193,9 @@ class Actor:
     def _play_solo(
         self, request: RolloutRequest, buffer: Buffer, slot: int, turns: dict[Policy | None, Call]
     ) -> _Games:
-        """One env's part of a rollout. `turns` keeps this thread's, with the learner's under None."""
+        """Play one env's part of a rollout. `turns` caches this thread's turns, with the learner's under
+        None.
+        """
         env, arena, step = self.env, self._arena, 0
         games: _Games = []
         if not turns:
@@ -228,17 +233,15 @@ class Actor:
         game, luck = setup.config.draw_game(rng), rng.random()
         seat, *goals = rng.integers((2, len(setup.goals), len(setup.goals))).tolist()
         if name is None:
-            totals = np.cumsum(list(lineup.chances.values()))
-            name = list(lineup.chances)[np.searchsorted(totals, luck * totals[-1], side="right")]
+            totals = np.cumsum(list(lineup.probabilities.values()))
+            name = list(lineup.probabilities)[np.searchsorted(totals, luck * totals[-1], side="right")]
         own, other = by_seat(seat, *game.seats)
         policy = None
         if name == SELF:
             own = _handicapped(own, setup.self_play_handicaps, rng)
         else:
-            policy, other = (
-                lineup.players[name].policy,
-                replace(other, stock_bot=lineup.players[name].stock_bot),
-            )
+            opponent = lineup.players[name]
+            policy, other = opponent.policy, replace(other, stock_bot=opponent.stock_bot)
             if not isinstance(policy, NetworkPolicy):
                 own = _handicapped(own, lineup.handicaps.get(name, setup.handicaps), rng)
             elif name in lineup.live:
@@ -255,13 +258,15 @@ class Actor:
             self._luck[slot] = np.random.default_rng((*setup.seed, env, number, 1)).random(self._longest)
 
     def _choose(
-        self, request: RolloutRequest, batch: Observations, rows: Array, advice: Array
+        self, request: RolloutRequest, batch: Observations, rows: Array, references: Array
     ) -> tuple[Array, Array]:
         if request.policy is None:
             legal, noise = batch.action_mask, request.noise
-            chances = (1 - noise) * advice[:, 0] + noise * legal / legal.sum(axis=1, keepdims=True)
-            return sample(chances, batch.random[:, -1]), chances
-        if self._setup.group:  # a group's games share a seed, so only this makes the learner try other things
+            probabilities = (1 - noise) * references[:, 0] + noise * legal / legal.sum(axis=1, keepdims=True)
+            return sample(probabilities, batch.random[:, -1]), probabilities
+        if (
+            self._setup.group
+        ):  # A group's games share a seed, so each env shifts the learner's random numbers.
             batch = replace(
                 batch, random=(batch.random + self._luck[rows // 2, self._ages[rows // 2], None]) % 1
             )
@@ -282,7 +287,9 @@ class Actor:
                 buffer.reward[row, step] -= env.shaping_scale * shaping.discount * potential[seat]
             if drawn or env.terminated[slot]:
                 buffer.terminated[row, step] = True
-            elif result.error and self._setup.group:  # it has no return to compare
+            elif (
+                result.error and self._setup.group
+            ):  # A failed game has no return to compare with its group's.
                 buffer.drop(row)
             else:
                 buffer.truncate(row, step)

@@ -21,10 +21,10 @@ class Actors(Protocol):
         """Start playing, and return at once. Calling the result waits for the rollout."""
 
     def state(self) -> list[dict[str, Any]]:
-        """JSON values for each env. Only between rollouts."""
+        """JSON values for each env. Call it only between rollouts."""
 
     def restore(self, states: Sequence[Mapping[str, Any]], lineup: Lineup) -> None:
-        """Go on from `state()`, whatever the number of workers was, in place of the games under way."""
+        """Replace the games under way with those of a `state()`, saved by any number of workers."""
 
     def close(self) -> None: ...
 
@@ -38,9 +38,10 @@ def share_out(envs: range, parts: int) -> list[range]:
 
 
 class LocalActors:
-    """Threads of this process. The kernels that they run release the GIL.
+    """Actors on threads of this process. The kernels that they run release the GIL.
 
-    Each has its share of the envs, unless these play solo: then each takes the next env that is waiting.
+    Each thread has its share of the envs. If the envs play solo, each thread takes the next one that is
+    waiting instead.
     """
 
     def __init__(self, setup: ActorConfig, envs: range, workers: int) -> None:
@@ -61,7 +62,7 @@ class LocalActors:
         shares, parts = [actor.share(request) for actor in self._actors], dict[int, Rollout]()
 
         def play(first: int) -> None:
-            """Each thread begins with a share of its own, since setting out on one holds the GIL."""
+            """Each thread begins with a different share, since starting on a share holds the GIL."""
             for index in (*range(first, len(shares)), *range(first)):
                 if (part := shares[index]()) is not None:
                     parts[index] = part
@@ -94,7 +95,7 @@ class LocalActors:
             actor.env.close()
 
     def _start(self, jobs: Sequence[Callable[[], _Result]]) -> Callable[[], list[_Result]]:
-        """On daemon threads, unlike a pool's, so that a Policy that hangs cannot keep the process alive."""
+        """Run the jobs on daemon threads, so that a Policy that hangs cannot keep the process alive."""
         calls = self._calls = [Future() for _ in jobs]
 
         def run(job: Callable[[], _Result], call: Future[_Result]) -> None:

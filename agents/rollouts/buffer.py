@@ -18,36 +18,50 @@ class Buffer:
         memory: Array,
         both_sides: bool = False,
     ) -> None:
-        """`memory` is each row's at the first step."""
+        """`memory` holds the policy's memory for each row before the first step."""
         self._env, self._memory, shape = env, memory.copy(), (2 * env.slots, steps)
         self.steps = steps
         self._entity_rows, actions = env.entities.shape[2] * entities, env.action_mask.shape[2]
-        self._unseen_width = (env.observation.shape[2] + 2 * env.potentials.shape[2]) * both_sides
+        self._privileged_width = (env.observation.shape[2] + 2 * env.potentials.shape[2]) * both_sides
         self._arrays: dict[str, Array] = {
             "observation": np.empty((*shape, env.observation.shape[2]), np.float32),
             "entities": np.empty((*shape, self._entity_rows, env.entities.shape[3]), np.float32),
             "action_mask": np.empty((*shape, actions), np.bool_),
-            "unseen": np.empty((*shape, self._unseen_width), np.float32),
+            "privileged": np.empty((*shape, self._privileged_width), np.float32),
             "action": np.empty(shape, np.int64),
             "probability": np.empty(shape, np.float32),
-            "advice": np.empty((*shape, references, actions), np.float32),
+            "reference_probabilities": np.empty((*shape, references, actions), np.float32),
         }
         self.reward, self.game = np.empty(shape, np.float32), np.empty((env.slots, steps), np.int64)
         self._used, self.terminated, self._truncated = np.zeros((3, *shape), np.bool_)
         self._finals: dict[tuple[int, int], tuple[Array, ...]] = {}
 
     def add(
-        self, step: int, rows: Array, batch: Observations, actions: Array, chances: Array, advice: Array
+        self,
+        step: int,
+        rows: Array,
+        batch: Observations,
+        actions: Array,
+        probabilities: Array,
+        references: Array,
     ) -> None:
         entities = batch.entities if self._entity_rows else 0
-        chosen = chances[np.arange(len(rows)), actions]
-        values = (batch.observation, entities, batch.action_mask, self._unseen(rows), actions, chosen, advice)
+        chosen = probabilities[np.arange(len(rows)), actions]
+        values = (
+            batch.observation,
+            entities,
+            batch.action_mask,
+            self._privileged(rows),
+            actions,
+            chosen,
+            references,
+        )
         for array, value in zip(self._arrays.values(), values, strict=True):
             array[rows, step] = value
         self._used[rows, step] = True
 
     def columns(self) -> list[Array]:
-        """For a kernel that does what `add` does, without entities."""
+        """The arrays that `add` writes, but for the entities, so that a kernel can write them instead."""
         return [*(array for name, array in self._arrays.items() if name != "entities"), self._used]
 
     def truncate(self, row: int, step: int) -> None:
@@ -58,7 +72,7 @@ class Buffer:
             env.observation[seat].copy(),
             env.entities[seat][: self._entity_rows].copy(),
             env.action_mask[seat].copy(),
-            self._unseen(np.array([row]))[0],
+            self._privileged(np.array([row]))[0],
         )
 
     def drop(self, row: int) -> None:
@@ -67,7 +81,7 @@ class Buffer:
 
     def rollout(self, first_env: int, games: tuple[TrainingGame, ...]) -> Rollout:
         used, finals = self._used, [self._finals[key] for key in sorted(self._finals)]
-        final_observation, final_entities, final_mask, final_unseen = (
+        final_observation, final_entities, final_mask, final_privileged = (
             np.array([final[part] for final in finals], like.dtype).reshape(len(finals), *like.shape[2:])
             for part, like in enumerate(list(self._arrays.values())[:4])
         )
@@ -91,11 +105,11 @@ class Buffer:
             final_entities=final_entities,
             final_mask=final_mask,
             games=games,
-            final_unseen=final_unseen,
+            final_privileged=final_privileged,
         )
 
-    def _unseen(self, rows: Array) -> Array:
-        if not self._unseen_width:
+    def _privileged(self, rows: Array) -> Array:
+        if not self._privileged_width:
             return np.zeros((len(rows), 0), np.float32)
         env, (slots, seats) = self._env, np.divmod(rows, 2)
         others = slots, 1 - seats

@@ -13,22 +13,24 @@ from .rollout import RolloutRequest
 
 
 def learners_turn(
-    request: RolloutRequest, env: BatchEnv, references: References, memory: Array, luck: Array, buffer: Buffer
+    request: RolloutRequest, env: BatchEnv, asker: References, memory: Array, luck: Array, buffer: Buffer
 ) -> Call:
-    """`luck` is [slot, step], and has no columns unless it is to shift the learner's random numbers."""
+    """`luck` [slot, step] is added to the learner's random numbers. It has no columns outside of groups."""
     rows, actions = 2 * env.slots, env.action_mask.shape[2]
     observations, masks, randoms, potentials = (
         each.reshape(rows, -1) for each in (env.observation, env.action_mask, env.random, env.potentials)
     )
-    advice, shifted = np.zeros((len(request.references), actions), np.float32), np.zeros_like(randoms)
+    references, shifted = np.zeros((len(request.references), actions), np.float32), np.zeros_like(randoms)
     if request.policy is None:
-        chances: Array = np.zeros(actions)
-        choice = Call(_imitate, 0, 0, masks, randoms, advice, np.array([request.noise], np.float64), chances)
+        probabilities: Array = np.zeros(actions)
+        choice = Call(
+            _imitate, 0, 0, masks, randoms, references, np.array([request.noise], np.float64), probabilities
+        )
     else:
-        chances = np.zeros(actions, np.float32)
-        choice = turn_of(request.policy, env, memory, random=shifted, chances=chances[None])
-    turns = [Call(_shift, 0, 0, randoms, luck, shifted), *references.turns(request.references, env, advice)]
-    seen = observations, masks, potentials, advice, chances
+        probabilities = np.zeros(actions, np.float32)
+        choice = turn_of(request.policy, env, memory, random=shifted, probabilities=probabilities[None])
+    turns = [Call(_shift, 0, 0, randoms, luck, shifted), *asker.turns(request.references, env, references)]
+    seen = observations, masks, potentials, references, probabilities
     return Call(_learn_from, 0, 0, [*turns, choice], *seen, *buffer.columns())
 
 
@@ -40,30 +42,34 @@ def _learn_from(
     observations: Array,
     masks: Array,
     potentials: Array,
-    advice: Array,
-    chances: Array,
+    references: Array,
+    probabilities: Array,
     kept_observations: Array,
     kept_masks: Array,
-    kept_unseen: Array,
+    kept_privileged: Array,
     kept_actions: Array,
-    kept_chances: Array,
-    kept_advice: Array,
+    kept_probabilities: Array,
+    kept_references: Array,
     used: Array,
 ) -> int:
-    """The last of the `turns` is the one that counts."""
+    """Take the `turns` and record the step. The last turn is the learner's, and chooses the action."""
     action = 0
     for index in range(len(turns)):
         action = make_with(turns[index], row, step)
     _copy(observations[row], kept_observations[row, step])
     _copy(masks[row], kept_masks[row, step])
-    if kept_unseen.shape[2]:
-        unseen, features = kept_unseen[row, step], observations.shape[1]
-        _copy(observations[row ^ 1], unseen)
-        _copy(potentials[row], unseen[features:])
-        _copy(potentials[row ^ 1], unseen[features + potentials.shape[1] :])
-    for index in range(len(advice)):
-        _copy(advice[index], kept_advice[row, step, index])
-    kept_actions[row, step], kept_chances[row, step], used[row, step] = action, chances[action], True
+    if kept_privileged.shape[2]:
+        privileged, features = kept_privileged[row, step], observations.shape[1]
+        _copy(observations[row ^ 1], privileged)
+        _copy(potentials[row], privileged[features:])
+        _copy(potentials[row ^ 1], privileged[features + potentials.shape[1] :])
+    for index in range(len(references)):
+        _copy(references[index], kept_references[row, step, index])
+    kept_actions[row, step], kept_probabilities[row, step], used[row, step] = (
+        action,
+        probabilities[action],
+        True,
+    )
     return action
 
 
@@ -76,14 +82,16 @@ def _shift(row: int, step: int, randoms: Array, luck: Array, shifted: Array) -> 
 
 @kernel
 def _imitate(
-    row: int, step: int, masks: Array, randoms: Array, advice: Array, noise: Array, chances: Array
+    row: int, step: int, masks: Array, randoms: Array, references: Array, noise: Array, probabilities: Array
 ) -> int:
     legal = 0
-    for action in range(len(chances)):
+    for action in range(len(probabilities)):
         legal += masks[row, action]
-    for action in range(len(chances)):
-        chances[action] = np.float32(1 - noise[0]) * advice[0, action] + noise[0] * masks[row, action] / legal
-    return draw(chances, randoms[row, randoms.shape[1] - 1])
+    for action in range(len(probabilities)):
+        probabilities[action] = (
+            np.float32(1 - noise[0]) * references[0, action] + noise[0] * masks[row, action] / legal
+        )
+    return draw(probabilities, randoms[row, randoms.shape[1] - 1])
 
 
 @helper

@@ -23,34 +23,36 @@ class References:
         self.memory = np.zeros((rows, 0), np.float32)
 
     def make_room(self, references: Sequence[Player]) -> None:
-        """Before they are asked."""
+        """Widen the memory for these references. Call it before they are asked."""
         self._widen(sum(memory_size(player.policy) for player in references))
 
-    def advise(self, references: Sequence[Player], batch: Observations, rows: Array, arena: Arena) -> Array:
-        """[rows, references, actions]: probabilities under the batch's own mask.
+    def probabilities(
+        self, references: Sequence[Player], batch: Observations, rows: Array, arena: Arena
+    ) -> Array:
+        """Each reference's probabilities under the batch's mask, as [rows, references, actions].
 
-        A network gives its whole distribution. Any other Policy is sure of its action, and a masked action
-        counts as the `noop` that the game would make of it.
+        A network gives its whole distribution. Any other Policy gives probability 1 to its action, and a
+        masked action counts as the `noop` that the game would make of it.
         """
-        advice, start = np.zeros((len(rows), len(references), batch.action_mask.shape[1]), np.float32), 0
+        result, start = np.zeros((len(rows), len(references), batch.action_mask.shape[1]), np.float32), 0
         for index, player in enumerate(references):
             policy = player.policy
             assert policy is not None
             end = start + memory_size(policy)
             own, every = replace(batch, memory=self.memory[rows, start:end]), np.arange(len(rows))
             if isinstance(policy, NetworkPolicy):
-                advice[:, index] = policy.probabilities(own)
+                result[:, index] = policy.probabilities(own)
             else:
                 actions = ask(policy, own, player.name, lambda row: arena.game(rows[row]))
-                advice[every, index, np.where(batch.action_mask[every, actions], actions, NOOP)] = 1
+                result[every, index, np.where(batch.action_mask[every, actions], actions, NOOP)] = 1
             self.memory[rows, start:end], start = own.memory, end
-        return advice
+        return result
 
-    def turns(self, references: Sequence[Player], env: BatchEnv, advice: Array) -> list[Call]:
-        """`advise` for one row at a time, into `advice` [references, actions]."""
+    def turns(self, references: Sequence[Player], env: BatchEnv, out: Array) -> list[Call]:
+        """Compiled turns that do what `probabilities` does for one row, into `out` [references, actions]."""
         sizes = [memory_size(player.policy) for player in references]
         return [
-            turn_of(player.policy, env, self.memory, sum(sizes[:index]), chances=advice[index, None])
+            turn_of(player.policy, env, self.memory, sum(sizes[:index]), probabilities=out[index, None])
             for index, player in enumerate(references)
         ]
 

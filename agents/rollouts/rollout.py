@@ -1,7 +1,7 @@
 """What actors are asked to play, and what they hand back. Both can be pickled, and name no file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -12,9 +12,9 @@ from ...envs.config import EnvConfig
 from ...envs.goals import Goal
 from ...envs.results import Outcome
 from ...envs.rewards import Reward
-from ...envs.spec import DEFAULT_SPEC
 from ..networks.inference import NetworkPolicy
 from ..player import Player
+from ..settings import NEWEST
 
 SELF = "self"
 """The opponent that is the learner itself. Both seats of such a game are learned from."""
@@ -27,22 +27,22 @@ class ActorConfig:
     config: EnvConfig
     seed: tuple[int, ...]
     goals: tuple[Goal, ...] = (Goal(),)
-    """Each of the learner's seats draws one."""
+    """In each game, each of the learner's seats draws one of these goals."""
     entities: bool = False
-    """The learner reads them."""
+    """Whether the learner's network reads the entity list."""
     timeouts_are_draws: bool = False
     handicaps: tuple[int, ...] = (0,)
-    """The learner draws one in each game against a script."""
-    spec: str = DEFAULT_SPEC
+    """In each game against a script, the learner draws one of these handicaps."""
+    spec: str = NEWEST
     reward: Reward | None = None
     group: int = 0
     """If not 0, a rollout is one whole game in each env, and this many envs share a start and an opponent."""
     both_sides: bool = False
-    """Rollouts are to have `unseen`."""
+    """Whether rollouts include the privileged observation, for a both-sides critic."""
     timeout_cost: float = 0.0
     """What each learning seat pays for reaching the time limit."""
     self_play_handicaps: tuple[int, ...] = (0,)
-    """One of the two seats draws one in each game against itself."""
+    """In each game of self-play, one seat draws one of these handicaps."""
 
 
 @dataclass(frozen=True)
@@ -50,31 +50,39 @@ class Lineup:
     """Whom a learner meets."""
 
     players: Mapping[str, Player] = field(default_factory=dict)
-    """By name, all but SELF."""
-    chances: Mapping[str, float] = field(default_factory=lambda: {SELF: 1.0})
-    """That a new game is against each."""
+    """Every opponent but SELF, by name."""
+    probabilities: Mapping[str, float] = field(default_factory=lambda: {SELF: 1.0})
+    """The probability that a new game is against each opponent."""
     live: frozenset[str] = frozenset()
     """These are still learning: games under way take their newest weights from each request."""
     handicaps: Mapping[str, Sequence[int]] = field(default_factory=dict)
-    """Against these scripts the learner draws from those, and not from its ActorConfig's."""
+    """The handicaps that replace the ActorConfig's against particular scripts."""
+
+    def reusing(self, held: "Lineup") -> "Lineup":
+        """This lineup, with the Player objects of `held` for the frozen players that both have.
+
+        A worker receives new copies with each request, and only games that share a Policy object are batched.
+        """
+        known = {name: each for name, each in held.players.items() if name not in self.live}
+        return replace(self, players={name: known.get(name, each) for name, each in self.players.items()})
 
 
 @dataclass(frozen=True)
 class RolloutRequest:
     steps: int
-    """Of each env, unless it plays a whole game."""
+    """How many steps each env plays, unless it plays a whole game."""
     policy: NetworkPolicy | None
     """Plays the learner's seats. If None, the first reference does, with random actions at rate `noise`."""
     lineup: Lineup
     references: tuple[Player, ...] = ()
-    """Are asked what they would do in the learner's place."""
+    """The players that are asked what they would do in the learner's place."""
     noise: float = 0.0
     shaping_scale: float = 1.0
 
 
 @dataclass(frozen=True)
 class TrainingGame:
-    """From the learner's side."""
+    """A finished game, as seen from the learner's seat."""
 
     opponent: str
     outcome: Outcome
@@ -98,29 +106,30 @@ class Rollout:
     action_mask: Array
     action: Array
     probability: Array
-    """With which the policy chose the action."""
-    advice: Array
+    """The probability with which the policy chose the action."""
+    reference_probabilities: Array
     """[steps, references, actions]: each reference's probabilities, under the learner's mask."""
     reward: Array
     terminated: Array
     truncated: Array
-    """By the time limit, by a failure of the engine or by the end of the rollout."""
+    """Marks a trajectory that the time limit, a failure of the engine or the end of the rollout cut short."""
     env: Array
     seat: Array
     game: Array
-    """How many games its env had begun."""
+    """The number of the step's game within its env."""
     memory: Array
-    """[trajectories, memory size]: the policy's, before each one's first step."""
+    """[trajectories, memory size]: the policy's memory before each trajectory's first step."""
     final_observation: Array
     """What followed each truncated step."""
     final_entities: Array
     final_mask: Array
     games: tuple[TrainingGame, ...]
-    """Those that ended."""
-    unseen: Array = field(default_factory=_nothing)
-    """For a critic alone, if asked for: the other seat's observation, or zeros if it plays another Spec;
-    then the unweighted potentials of this seat, and of the other."""
-    final_unseen: Array = field(default_factory=_nothing)
+    """The games that ended during the rollout."""
+    privileged: Array = field(default_factory=_nothing)
+    """The privileged observation, which only a both-sides critic reads. It holds the other seat's observation
+    (zeros if that seat plays another Spec), then the unweighted potentials of this seat and of the other.
+    """
+    final_privileged: Array = field(default_factory=_nothing)
 
     def __len__(self) -> int:
         return len(self.action)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from numbers import Integral
 
 from ...bridge.errors import InputError
-from .local import Compute, LocalCompute
+from .local import Compute
 from .processes.compute import SpreadCompute
 from .processes.group import Launcher
 from .processes.local import LocalLauncher
@@ -26,8 +26,7 @@ def open_compute(
     launcher: Callable[[int], Launcher]
     with ExitStack() as stack:
         if ray is None:
-            compute: Compute = LocalCompute(workers)
-            launcher = LocalLauncher
+            compute, launcher = Compute(workers), LocalLauncher
         else:
             try:
                 from .cluster import RayCompute, RayLauncher

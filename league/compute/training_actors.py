@@ -1,4 +1,4 @@
-"""A learner's games as its Learner sees them: it hears what was played, and says when to learn from it."""
+"""A learner's games, whose rollouts stay beside its Trainer. The Learner only gets a summary of each."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class RolloutSummary:
 
     steps: int
     actions: Array
-    """How often each was taken."""
+    """How often each action was taken."""
     games: tuple[TrainingGame, ...]
 
     def __len__(self) -> int:

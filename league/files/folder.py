@@ -15,7 +15,7 @@ from .migrations import stored_recipe
 __all__ = ["SEASON_FORMAT", "Round", "SeasonFolder", "is_season"]
 
 SEASON_FORMAT = 2
-"""Of the folder's layout, its record, its metrics and its training state."""
+"""The version of the folder's layout, its record, its metrics and its training state."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class Round:
     round: int
     learner: str
     steps: int
-    """The learner's own, so far."""
+    """The learner's steps since the season began."""
     seconds: float
-    """The season's, so far."""
+    """The time since the season began."""
     metrics: dict[str, float] = field(default_factory=dict)
-    """Under their TensorBoard names, such as `loss/policy` or `score/bot:rush`."""
+    """Under their TensorBoard names, such as `loss/policy` or `score/bot:blitz`."""
     actions: dict[str, float] = field(default_factory=dict)
     """Each action's share of the learner's steps."""
 
@@ -91,7 +91,7 @@ class SeasonFolder:
         raise unknown(f"player of {self.path}", name, self.players() | self.imports())
 
     def rounds(self) -> list[Round]:
-        """In order. A line that is damaged or cut short is left out."""
+        """The rounds, in order. A line that is damaged or cut short is left out."""
         lines = self.metrics_path.read_bytes().splitlines() if self.metrics_path.is_file() else []
         rounds = {}
         for line in lines:

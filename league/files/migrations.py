@@ -44,11 +44,11 @@ def stored_recipe(values: Mapping[str, Any]) -> dict[str, Any]:
 def recipe_of_format_1(values: dict[str, Any]) -> dict[str, Any]:
     """In format 1, whatever named no version meant `v0`."""
     base = {"base": _versioned(values["base"])} if "base" in values else {"spec": values.get("spec", "v0")}
-    return dict(_old_champion(values)) | base
+    return dict(with_old_champion(values)) | base
 
 
 def matrix_of_format_1(values: dict[str, Any]) -> dict[str, Any]:
-    return dict(_old_champion(values)) | {"recipe": _versioned(values.get("recipe", "default"))}
+    return dict(with_old_champion(values)) | {"recipe": _versioned(values.get("recipe", "default"))}
 
 
 def _versioned(recipe: object) -> object:
@@ -56,9 +56,10 @@ def _versioned(recipe: object) -> object:
     return f"{recipe}:v0" if str(recipe).lower() in shipped else recipe
 
 
-def _old_champion(value: Any) -> Any:
+def with_old_champion(value: Any) -> Any:
+    """Before 0.2.0, the player `champion` was `champion:v0`."""
     if isinstance(value, dict):
-        return {key: _old_champion(each) for key, each in value.items()}
+        return {key: with_old_champion(each) for key, each in value.items()}
     if isinstance(value, list):
-        return list(map(_old_champion, value))
+        return list(map(with_old_champion, value))
     return "champion:v0" if value == "champion" else value

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
+from ...agents.settings import NEWEST
 from ...bridge.errors import InputError, unknown
 
 CONFIGS = Path(__file__).parents[2] / "configs"
-NEWEST = "v1"
-"""The Spec of whatever names no version."""
 
 
 def shipped(pattern: str) -> dict[str, Path]:

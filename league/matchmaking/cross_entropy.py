@@ -11,9 +11,9 @@ import numpy as np
 from ...bridge.arrays import Array
 
 BLOCK = 8
-"""So many candidates play the same game, and are compared with each other alone."""
+"""This many candidates play the same game, and are compared only with each other."""
 STAGES = ((1, 1), (2, 1), (4, 2))
-"""In each stage of a race, one candidate in so many is left, and plays so many more games."""
+"""For each stage of a race: 1 in how many candidates is left, and how many more games each plays."""
 GAMES_A_CANDIDATE = sum(games / divisor for divisor, games in STAGES)
 FIRST_SPREAD, LEAST_SPREAD = 0.2, 0.04
 SMOOTHING = 0.25
@@ -22,7 +22,7 @@ OVERHANG = 0.2
 """The centre may lie this far outside a range, so that most samples can sit at its edge."""
 
 Objective = Callable[[Array, Array], Array]
-"""From the candidate and the block of each game to its fitness, or NaN. A block's games are the same game."""
+"""Maps each game's candidate and block to its fitness, or NaN. A block's games all start alike."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Race:
     order: Array
     """The candidates of the last stage, the best first."""
     fitness: float
-    """Their mean in that stage, whose games had no part in choosing them."""
+    """Their mean fitness in that stage, whose games had no part in choosing them."""
 
 
 def race(candidates: int, objective: Objective, rng: np.random.Generator) -> Race:

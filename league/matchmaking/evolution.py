@@ -17,11 +17,11 @@ EVOLVING = "evolving:"
 VARIED = f"{EVOLVING}variants"
 """The name under which the games of all variants are counted. A lineage's own name stands for its centre."""
 VARIANTS, ELITE, GAMES = 128, 32, 256
-"""A generation has so many variants, of which the best make the next, once they have played so many games."""
+"""A generation has VARIANTS variants. After GAMES games, the best ELITE of them define the next."""
 FIRST_SPREAD = 0.12
-"""Of each number's range. At a search's 0.2, variants win 2% of their games against a strong learner."""
+"""The first spread, as a share of each range. At 0.2, variants win only 2% against a strong learner."""
 CENTRE_SHARE = 0.3
-"""Of a lineage's games. Variants are weaker than their centre, which is what a search would end with."""
+"""The share of a lineage's games that its centre plays. The centre is stronger than its variants."""
 MARGIN = 0.25
 """The weight of the trade of losses beside the score. It tells apart variants that all lose."""
 _TRADE = COMPONENTS.index("trade")
@@ -36,7 +36,7 @@ class Lineage:
         self._distributions = {0: np.stack((centre, np.full_like(centre, FIRST_SPREAD)))}
         """The centre and the spread of this generation, and of any earlier one that may still be playing."""
         self._games: list[tuple[int, float, float]] = []
-        """Of this generation's variants: which played, its score and its margin."""
+        """For each game of this generation's variants: the variant, its score and its margin."""
 
     @property
     def generation(self) -> int:
@@ -52,7 +52,7 @@ class Lineage:
             self._games.append((member, score, margin))
 
     def advance(self) -> None:
-        """Begin the next generation if it is due. One that beats the learner is only drawn again."""
+        """Begin the next generation if it is due. A lineage that beats the learner keeps its distribution."""
         if len(self._games) < GAMES:
             return
         members, scores, margins = np.array(self._games).T
@@ -88,12 +88,12 @@ class Evolution:
         }
         self._players: dict[str, Player] = {}
 
-    def join(self, chances: Mapping[str, float], share: float) -> dict[str, float]:
-        """One round's `chances`, of which the lineages' newest generations take `share` in equal parts."""
+    def join(self, probabilities: Mapping[str, float], share: float) -> dict[str, float]:
+        """One round's `probabilities`, with `share` split evenly among the lineages' newest generations."""
         if not self.lineages:
-            return dict(chances)
-        rest, each = (1 - share) / sum(chances.values()), share / len(self.lineages)
-        joined = {name: rest * chance for name, chance in chances.items()}
+            return dict(probabilities)
+        rest, each = (1 - share) / sum(probabilities.values()), share / len(self.lineages)
+        joined = {name: rest * probability for name, probability in probabilities.items()}
         parts = (CENTRE_SHARE, *[(1 - CENTRE_SHARE) / VARIANTS] * VARIANTS)
         for name, lineage in self.lineages.items():
             lineage.advance()
@@ -112,7 +112,7 @@ class Evolution:
         return dict(self._players)
 
     def count(self, game: TrainingGame) -> TrainingGame:
-        """Returns the game with an opponent that outlasts its generation."""
+        """Count a game for its lineage, and return it under an opponent's name that all generations share."""
         if not game.opponent.startswith(EVOLVING):
             return game
         lineage, generation, member = _parts(game.opponent)
@@ -122,7 +122,7 @@ class Evolution:
         return replace(game, opponent=VARIED if member else lineage)
 
     def state(self, opponents: Iterable[str]) -> dict[str, Any]:
-        """`opponents` are those of the games under way."""
+        """JSON values for each lineage. `opponents` are those of the games under way."""
         members = [_parts(name) for name in opponents if name.startswith(EVOLVING)]
         return {
             name: lineage.state(generation for of, generation, _ in members if of == name)

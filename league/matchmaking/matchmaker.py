@@ -1,4 +1,4 @@
-"""The seam for matchmakers: from the payoff table to a distribution over opponents."""
+"""The interface of matchmakers, which turn the payoff table into a distribution over opponents."""
 
 import math
 from collections import Counter
@@ -24,7 +24,7 @@ class Pool:
     """Imported checkpoints, then snapshots, oldest first. Each with the learner that it came from, if any."""
     learners: Sequence[str] = ()
     target: str = ""
-    """For a main exploiter."""
+    """The learner that a main exploiter plays."""
 
     @property
     def opponents(self) -> list[str]:
@@ -56,17 +56,17 @@ def ask_chances(matchmaker: Matchmaker, pool: Pool, payoffs: Payoffs) -> dict[st
 
 
 def draw_lineup(
-    chances: Mapping[str, float], pool: Pool, size: int, rng: np.random.Generator
+    probabilities: Mapping[str, float], pool: Pool, size: int, rng: np.random.Generator
 ) -> dict[str, float]:
-    """One round's share of `chances`: the same on average, but with at most `size` frozen opponents.
+    """One round's share of `probabilities`: the same on average, but with at most `size` frozen opponents.
 
     Each network in play costs memory, and a call per step. This keeps both flat as the league grows.
     """
-    frozen = [name for name in chances if name in pool.frozen]
+    frozen = [name for name in probabilities if name in pool.frozen]
     if len(frozen) <= size:
-        return dict(chances)
-    totals = np.cumsum([chances[name] for name in frozen])
+        return dict(probabilities)
+    totals = np.cumsum([probabilities[name] for name in frozen])
     share = float(totals[-1]) / size
     drawn = Counter(np.searchsorted(totals[:-1], (np.arange(size) + rng.random()) * share).tolist())
-    others = {name: chance for name, chance in chances.items() if name not in pool.frozen}
+    others = {name: each for name, each in probabilities.items() if name not in pool.frozen}
     return others | {frozen[index]: count * share for index, count in drawn.items()}

@@ -13,9 +13,9 @@ from .matchmaker import Pool
 EVEN_SHARE = 0.1
 """Of the scripted games, this share is spread evenly, so that no bot is ever dropped."""
 EXPLOITED = 0.4
-"""A score below this."""
+"""An opponent exploits the learner if the learner scores less than this against it."""
 FORGOTTEN = 0.3
-"""A fall of more than this from the peak score against an opponent."""
+"""The learner has forgotten an opponent if its score has fallen from its peak by more than this."""
 HOPELESS = 0.2
 """A main exploiter that scores less than this also practises on its target's snapshots."""
 
@@ -56,7 +56,7 @@ class LeagueExploiter:
 
 
 def priorities(scores: Array, weighting: Weighting) -> Array:
-    """Chances of opponents against whom the learner scores p: in proportion to (1−p)², p(1−p) or
+    """Probabilities of opponents against whom the learner scores p: in proportion to (1−p)², p(1−p) or
     min(0.5, 1−p), and equal if those are all zero.
     """
     weights = {
@@ -64,8 +64,10 @@ def priorities(scores: Array, weighting: Weighting) -> Array:
         "variance": scores * (1 - scores),
         "capped": np.minimum(0.5, 1 - scores),
     }[weighting]
-    chances: Array = weights / weights.sum() if weights.sum() > 1e-12 else np.ones(len(scores)) / len(scores)
-    return chances
+    probabilities: Array = (
+        weights / weights.sum() if weights.sum() > 1e-12 else np.ones(len(scores)) / len(scores)
+    )
+    return probabilities
 
 
 def troublesome(pool: Pool, payoffs: Payoffs) -> list[str]:
@@ -82,12 +84,12 @@ def troublesome(pool: Pool, payoffs: Payoffs) -> list[str]:
 
 
 def _mix(pool: Pool, payoffs: Payoffs, *shares: _Share) -> dict[str, float]:
-    """With nobody to give it to, a share goes to self-play."""
-    chances: dict[str, float] = {}
+    """Add up the shares' probabilities. A share with no opponents goes to self-play."""
+    probabilities: dict[str, float] = {}
     for share, chosen, weighting in shares:
         names = chosen or [SELF]
         even = [1 / len(names)] * len(names)
         parts = priorities(payoffs.scores(pool.learner, names), weighting) if weighting else even
         for name, part in zip(names, parts, strict=True):
-            chances[name] = chances.get(name, 0.0) + share * float(part)
-    return chances
+            probabilities[name] = probabilities.get(name, 0.0) + share * float(part)
+    return probabilities

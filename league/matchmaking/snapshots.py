@@ -6,7 +6,7 @@ from .matchmaker import Pool
 
 
 def snapshot_due(role: Role, steps: int, pool: Pool, payoffs: Payoffs, settings: LeagueSettings) -> bool:
-    """`steps` are the learner's since its last snapshot."""
+    """Whether a learner that has taken `steps` since its last snapshot gets a new one."""
     if steps >= settings.snapshot_steps:
         return True
     rivals = [pool.target] if role == "main_exploiter" else pool.opponents

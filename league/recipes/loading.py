@@ -3,17 +3,20 @@
 import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import Any, Self
 
 from ...agents.networks.inference import NetworkPolicy
+from ...agents.settings import NEWEST
 from ...bridge.errors import InputError
 from ...bridge.maps import GENERATED
+from ...envs import plugins
 from ..files.folder import SeasonFolder
 from ..files.migrations import recipe_of_format_1
-from ..files.shipped import CONFIGS, NEWEST, find_shipped, find_toml, version_of
+from ..files.shipped import CONFIGS, find_shipped, find_toml, version_of
 from ..files.toml_file import read_toml
 from ..players import load_player, season_of
 from .recipe import BUDGET, FREE_KEYS, Recipe, merged
@@ -73,8 +76,12 @@ class Request:
         spec = version_of(self.base) if self.base else asked.get("spec") or spec or _spec_of(start)
         env = asked.get("env")
         engine = env.get("engine") if isinstance(env, dict) else None
-        values = (_continued(start, spec, engine) if self.own is None else None) or _defaults(spec, engine)
-        values = reduce(_laid_over, (*layers, self.own or {}), values)
+        if self.own is None and (values := _continued(start, spec, engine)):
+            # The season may be a stranger's, so the code that it names runs only if the user trusts it.
+            for name in sorted(_code_in(merged(values, self.changes)) - _code_in(self.changes)):
+                plugins.load_for(start, name)
+        else:
+            values = reduce(_laid_over, (*layers, self.own or {}), _defaults(spec, engine))
         return Recipe.parse(merged(values, self.changes)).stating(self.stated)
 
 
@@ -132,11 +139,18 @@ def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 
 def _spec_of(start: str) -> str:
-    try:
-        policy = load_player(start).policy if start else None
-    except InputError as error:
-        raise InputError(f"start_from: {error}") from None
-    return policy.spec if isinstance(policy, NetworkPolicy) else NEWEST
+    # A player that does not load is reported when the season starts, once the recipe's code is imported.
+    with suppress(InputError):
+        if start and isinstance(policy := load_player(start).policy, NetworkPolicy):
+            return policy.spec
+    return NEWEST
+
+
+def _code_in(value: object) -> set[str]:
+    """Every `py:` name among a recipe's keys and values."""
+    if isinstance(value, dict | list | tuple):
+        return set().union(*map(_code_in, value.items() if isinstance(value, dict) else value))
+    return {value} if isinstance(value, str) and value.strip().lower().startswith(plugins.PREFIX) else set()
 
 
 def _shipped_for(spec: object, name: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A season's settings. docs/seasons.md explains each."""
+"""A season's settings."""
 
 import re
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from pydantic import (
 
 from ...agents.networks.architecture import Architecture
 from ...agents.rollouts.rollout import SELF
-from ...agents.settings import CloningSettings, Device, PPOSettings
+from ...agents.settings import NEWEST, CloningSettings, Device, PPOSettings
 from ...bridge.engine import check_handicap
 from ...bridge.errors import InputError
 from ...bridge.maps import generated_maps
@@ -28,7 +28,6 @@ from ...envs.goals import parse_goal
 from ...envs.rewards.shaping import Shaping
 from ...envs.settings import Settings
 from ...envs.spec import find_spec
-from ..files.shipped import NEWEST
 
 __all__ = ["Recipe"]
 
@@ -37,7 +36,7 @@ Weighting = Literal["squared", "variance", "capped"]
 
 FIRST_TRAINING_MAP = 1000
 EVALUATION_MAPS = generated_maps(500, 50)
-"""Apart from the training maps, and from those on which matches are played."""
+"""These differ from the training maps, and from those on which matches are played."""
 MAX_OPENRA_ENVS = 64
 FREE_KEYS = ("minutes", "steps", "device", "threads")
 """These may change when a season is resumed."""
@@ -144,7 +143,7 @@ class LeagueSettings(Settings):
     self_play_handicaps: Handicaps = (0,)
     scripted_share: float = Field(0.6, ge=0, le=1)
     self_play_share: float = Field(0.3, ge=0, le=1)
-    """Such a game yields both seats' steps, against an opponent that is always as strong as the learner."""
+    """A game of self-play yields both seats' steps, and its opponent is always as strong as the learner."""
     forgotten_share: float = Field(0.05, ge=0, le=1)
     evolving: Names = Field((), max_length=32)
     evolving_share: float = Field(0.4, gt=0, le=1)
@@ -178,14 +177,16 @@ class EvaluationSettings(Settings):
     @field_validator("maps")
     @classmethod
     def _own_maps_by_content(cls, maps: tuple[str, ...]) -> tuple[str, ...]:
-        """A season outlives the file's name and place."""
+        """Name a user's own map by its content, since its file may move while the season lasts."""
         return tuple(name if is_own(name := canonical_map(text)) else text for text in maps)
 
 
-@dataclass(frozen=True)
-class _Stated:
-    keys: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    """Two recipes with the same values are equal, however they were asked for."""
+@dataclass
+class _Notes:
+    """What a Recipe knows beside its values. It plays no part when two recipes are compared."""
+
+    stated: Mapping[str, Any] | None = field(default=None, compare=False)
+    by_learner: dict[str, "Recipe"] = field(default_factory=dict, compare=False)
 
 
 class Recipe(Settings):
@@ -213,7 +214,7 @@ class Recipe(Settings):
     league: LeagueSettings = LeagueSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     learners: dict[str, LearnerSettings] = Field(default_factory=lambda: {"main": LearnerSettings()})
-    _stated: _Stated = PrivateAttr(_Stated())
+    _notes: _Notes = PrivateAttr(default_factory=_Notes)
 
     @model_validator(mode="before")
     @classmethod
@@ -263,8 +264,8 @@ class Recipe(Settings):
             raise ValueError(f"env.shaping.{heavy[0]}: a win is worth 1; use ±{MOST_SHAPING:,.0f} at most")
         for name, learner in self.learners.items():
             try:
-                if any(getattr(learner, key) for key in _OWN):
-                    self.of(name)
+                if own := learner.model_dump(include=set(_OWN), exclude_defaults=True):
+                    self._notes.by_learner[name] = self._with(own)
             except InputError as error:
                 raise ValueError(f"learners.{name}.{error}".replace("\n", f"\nlearners.{name}.")) from None
         return self
@@ -283,10 +284,12 @@ class Recipe(Settings):
     @property
     def stated(self) -> Mapping[str, Any]:
         """The keys that the user set, as opposed to those that came from a shipped recipe."""
-        return self._stated.keys
+        if self._notes.stated is None:  # It was made directly, and then only its budget and hardware count.
+            return self.model_dump(include=self.model_fields_set & set(FREE_KEYS))
+        return self._notes.stated
 
     def stating(self, keys: Mapping[str, Any]) -> Self:
-        self._stated = _Stated(keys)
+        self._notes.stated = keys
         return self
 
     def first_season(self) -> "Recipe":
@@ -295,8 +298,8 @@ class Recipe(Settings):
         return Recipe.parse(values | (self._budget(self.first_share) if self.first_share else {}))
 
     def own_season(self) -> "Recipe":
-        """With the budget that the first season leaves."""
-        return self.model_copy(update=self._budget(1 - self.first_share) | {"first_share": 0})
+        """This season, with the budget that the first season leaves."""
+        return Recipe.parse(self.model_dump() | self._budget(1 - self.first_share) | {"first_share": 0})
 
     def _budget(self, share: float) -> dict[str, float]:
         if self.minutes is not None:
@@ -305,13 +308,12 @@ class Recipe(Settings):
 
     def of(self, learner: str) -> "Recipe":
         """The recipe as it holds for one learner, with that learner's own keys laid over it."""
-        own = self.learners[learner].model_dump(include=set(_OWN), exclude_defaults=True)
+        return self._notes.by_learner.get(learner, self)
+
+    def _with(self, own: dict[str, Any]) -> "Recipe":
         values = self.model_dump(exclude={"learners": {name: set(_OWN) for name in self.learners}})
-        return Recipe.parse(
-            merged(
-                values | {"first": {}, "first_share": 0}, {"env": {"shaping": own.pop("shaping", {})}, **own}
-            )
-        )
+        changes = {"env": {"shaping": own.pop("shaping", {})}, **own}
+        return Recipe.parse(merged(values | {"first": {}, "first_share": 0}, changes))
 
     def code(self) -> dict[str, str]:
         """The users' own parts that it names, by key. Players are not among them."""

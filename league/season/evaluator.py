@@ -7,6 +7,7 @@ from itertools import combinations, cycle, islice
 
 import numpy as np
 
+from ...agents.player import Player
 from ...bridge.errors import EngineError
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import Executor
@@ -14,12 +15,11 @@ from ...evaluation.matches.pairs import pair, play_in_order
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
 from ..recipes.recipe import Recipe
 from ..report.showcase import MOST_GAMES
-from .roster import PlayerCache
 
 _RECENT = 2
-"""A snapshot also meets this many of its forerunners, and the best of them."""
+"""A snapshot also meets this many of the latest snapshots before it, and the best earlier one."""
 _PAIRS_WITH_EACH = 4
-"""At most so many further pairs of games with one earlier snapshot."""
+"""The most pairs of games that `_history` adds against any one earlier snapshot."""
 
 
 class Evaluator:
@@ -30,11 +30,11 @@ class Evaluator:
         recipe: Recipe,
         log: GameLog,
         executor: Executor,
-        players: PlayerCache,
+        player: Callable[[str], Player],
         tell: Callable[[str], None],
     ) -> None:
         self._seed, self._settings, self._tell = recipe.seed, recipe.evaluation, tell
-        self._log, self._executor, self._players = log, executor, players
+        self._log, self._executor, self._player = log, executor, player
         self._main = recipe.first_main
         self._evaluated: set[str] = set()
         self._games = self._seconds = 0.0
@@ -58,9 +58,8 @@ class Evaluator:
     def play_off(self, panel: Sequence[str], snapshots: Sequence[str], round: int) -> None:
         """More games for the leaders and the newest snapshot, so that luck picks the best less often."""
         if self._due(series := f"final {round}"):
-            finalists = list(dict.fromkeys((*snapshots[-1:], *self._best(snapshots))))[
-                : self._settings.finalists
-            ]
+            candidates = list(dict.fromkeys((*snapshots[-1:], *self._best(snapshots))))
+            finalists = candidates[: self._settings.finalists]
             meetings = []
             for name in finalists:
                 others = cycle(other for other in (*finalists, *panel) if other != name)
@@ -74,7 +73,7 @@ class Evaluator:
         return (games + MOST_GAMES) * self._seconds / max(self._games, 1)
 
     def _history(self, name: str, earlier: Sequence[str]) -> list[str]:
-        """Half as many games again for the first main agent, spread evenly over all its earlier snapshots."""
+        """The first main agent's further opponents: half as many again, spread over its earlier snapshots."""
         if name.rpartition("-")[0] != self._main:
             return []
         own = [each for each in earlier if each.rpartition("-")[0] == self._main]
@@ -96,7 +95,7 @@ class Evaluator:
         pairings = [
             pairing
             for names in meetings
-            for pairing in pair(config.draw_game(rng), *map(self._players.player, names))
+            for pairing in pair(config.draw_game(rng), *map(self._player, names))
         ]
         games = []
         for played in play_in_order(self._executor, pairings) if pairings else ():

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ...agents.checkpoint import Checkpoint
-from ...agents.networks.network import Network
 from ...agents.player import Player
 from ...agents.rollouts.actor import between_games
 from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, RolloutRequest
@@ -21,9 +20,9 @@ from ...bridge.errors import EngineError, InputError
 from ...envs.goals import parse_goal
 from ...evaluation.ratings.payoffs import Payoffs
 from ..compute.local import Compute
+from ..compute.trainer_config import TrainerConfig
 from ..compute.training_actors import RolloutSummary
 from ..matchmaking.evolution import Evolution
-from ..recipes.loading import override
 from ..recipes.recipe import Recipe
 from .metrics import Tally
 from .parts import make_matchmaker, make_reward
@@ -36,7 +35,7 @@ _COUNTERS = ("steps", "updates", "snapshots", "snapshot_steps")
 
 
 def seed_of(recipe: Recipe, name: str, purpose: str) -> tuple[int, ...]:
-    """Every draw comes from such a seed and a counter, so a season's counters are its whole RNG state."""
+    """The seed for one kind of draw. Each draw adds a counter, so the counters are all the RNG state."""
     return recipe.seed, zlib.crc32(f"{name} {purpose}".encode())
 
 
@@ -51,24 +50,18 @@ class Learner:
         compute: Compute,
         ancestors: Mapping[str, Script],
     ) -> None:
-        """Its network and Spec are `initial`'s. It writes its own row of the season's `payoffs`."""
-        self.name, self.role, self._initial, self._payoffs = (
-            name,
-            recipe.learners[name].role,
-            initial,
-            payoffs,
-        )
-        self._recipe = own = override(recipe.of(name), {} if teacher else {"ppo.kl_to_teacher": 0})
-        self.matchmaker, first = (
-            make_matchmaker(recipe, name),
-            Player(f"{name}'s first weights", initial.policy()),
-        )
+        """The network and the Spec come from `initial`. The learner writes its own row of `payoffs`."""
+        self.name, self.role = name, recipe.learners[name].role
+        self._initial, self._payoffs, self._recipe = initial, payoffs, recipe
+        own, first = recipe.of(name), Player(f"{name}'s first weights", initial.policy())
+        self._ppo = own.ppo if teacher else own.ppo.model_copy(update={"kl_to_teacher": 0})
+        self.matchmaker = make_matchmaker(recipe, name)
         self.evolution = Evolution(
             ancestors if self.role == "main" else {}, seed_of(recipe, name, "evolution")
         )
         goals = tuple(map(parse_goal, own.learners[name].goals))
         self._goal = goals[0] if any(goals[0].targets()) else None
-        self._trainer = compute.trainer(Network(initial.architecture, spec=initial.spec), own)
+        self._trainer = compute.trainer(replace(TrainerConfig.of(own, initial), ppo=self._ppo))
         self.spec, self.taught = self._trainer.network.spec, teacher is not None
         self._references = {"teacher": teacher or first, "initial": first}
         self.steps = self.updates = self.snapshots = self.snapshot_steps = 0
@@ -95,14 +88,14 @@ class Learner:
         self.actors.restore(between_games([env["number"] for env in self.actors.state()]), Lineup())
 
     def checkpoint(self, info: Mapping[str, Any] = {}) -> Checkpoint:
-        """With the moving average of its weights, which is how others meet it."""
-        return self._with(self._average or self._trainer.network.weights(), info)
+        """A checkpoint with the EMA of its weights, which is what snapshots and other learners meet."""
+        return self._with(self._ema or self._trainer.network.weights(), info)
 
     def train(
         self, lineup: Lineup, round: int, budget: Share, tally: Tally, updated: Callable[[], None]
     ) -> None:
         """One round of updates, or as many as the budget has room for."""
-        settings = self._recipe.ppo
+        settings = self._ppo
         overlap = settings.overlap and not self._trainer.algorithm.on_policy
 
         def collect() -> Callable[[], RolloutSummary]:
@@ -110,7 +103,7 @@ class Learner:
             scale = annealed(settings.final_shaping, budget.progress)
             policy, players = self._with(self._trainer.network.weights()).policy(), dict(self._references)
             if settings.kl_to_average:
-                players["average"] = Player(f"{self.name}'s average", self.checkpoint().policy())
+                players["average"] = Player(f"{self.name}'s EMA", self.checkpoint().policy())
             references = tuple(players[name] for name in settings.references)
             return self.actors.collect(RolloutRequest(horizon, policy, lineup, references, 0, scale))
 
@@ -127,7 +120,7 @@ class Learner:
             metrics = self.actors.learn(progress, rng)
             tally.add(rollout, metrics | {"schedule/shaping": annealed(settings.final_shaping, progress)})
             self.updates += 1
-            self._move_average()
+            self._update_ema()
             for game in rollout.games:
                 if game.opponent != SELF and game.outcome.score is not None:
                     self._payoffs.add(self.name, game.opponent, game.outcome.score, round)
@@ -148,12 +141,12 @@ class Learner:
         for part, arrays in (
             ("weights", self._trainer.network.weights()),
             ("optimiser", self._trainer.state()),
-            ("average", self._average),
+            ("average", self._ema),
         ):
             state.tensors |= as_part(arrays, f"{self.name}/{part}/")
 
     def restore(self, state: State) -> None:
-        """All but the games under way, which need their opponents."""
+        """Restore everything but the games under way, which must wait until their opponents exist."""
         saved = state.learners[self.name]
         if saved["spaces"] != self.spec.spaces:
             raise InputError(
@@ -166,16 +159,16 @@ class Learner:
         self.evolution.restore(saved.get("lineages", {}))
         self._trainer.network.load_weights(state.part(f"{self.name}/weights/"))
         self._trainer.restore(state.part(f"{self.name}/optimiser/"))
-        self._average = state.part(f"{self.name}/average/")
+        self._ema = state.part(f"{self.name}/average/")
 
     def _with(self, weights: Mapping[str, Array], info: Mapping[str, Any] = {}) -> Checkpoint:
         return Checkpoint(self._initial.architecture, weights, self._goal, info, self._initial.spec)
 
-    def _move_average(self) -> None:
-        if self._average:
-            kept, weights = self._recipe.ppo.average, self._trainer.network.weights()
-            self._average = {
-                name: np.array(now + kept * (self._average[name] - now) if now.dtype.kind == "f" else now)
+    def _update_ema(self) -> None:
+        if self._ema:
+            kept, weights = self._ppo.average, self._trainer.network.weights()
+            self._ema = {
+                name: np.array(now + kept * (self._ema[name] - now) if now.dtype.kind == "f" else now)
                 for name, now in weights.items()
             }
 
@@ -185,7 +178,7 @@ class Learner:
             weights["policy.bias"] = np.maximum(weights["policy.bias"], np.float32(_NEW_ACTION_LOGIT))
         self._trainer.network.load_weights(weights)
         self._trainer.restore({})
-        self._average = weights if self._recipe.ppo.average else {}
+        self._ema = weights if self._ppo.average else {}
         self._payoffs.set_row(self.name, {})
 
 

@@ -8,30 +8,25 @@ from ...envs.spec import Spec
 from ..recipes.recipe import Recipe
 
 _COPIES = 3
-"""Of a step at once: as it was played, packed, and joined with the other workers'."""
+"""A step is held three times at once: as it was played, packed, and joined with other workers' steps."""
 _ENV_BYTES = {"sim": 2**20, "openra": 2**28}
 
 
 def check_memory(own: Recipe, spec: Spec, entities: bool, whole_games: bool, cloning: bool) -> None:
-    """For one learner. It counts one seat of each game, so it errs on the low side."""
+    """Raises InputError if one learner's rollouts cannot fit. It counts one seat a game, so it errs low."""
     longest = own.env.max_ticks // own.env.decision_ticks + 1
-    references = len(own.ppo.references)
 
-    def need(steps: int, envs: int, engine: str, advice: int) -> int:
-        floats = (
-            len(spec.features) + advice * len(spec.actions) + entities * MAX_ENTITIES * len(ENTITY_FEATURES)
-        )
-        return _COPIES * steps * (4 * floats + len(spec.actions) + 48) + envs * (
-            _ENV_BYTES[engine] + 4 * longest
-        )
+    def need(steps: int, envs: int, engine: str, references: int) -> int:
+        floats = len(spec.features) + references * len(spec.actions)
+        floats += entities * MAX_ENTITIES * len(ENTITY_FEATURES)
+        step_bytes, env_bytes = 4 * floats + len(spec.actions) + 48, _ENV_BYTES[engine] + 4 * longest
+        return _COPIES * steps * step_bytes + envs * env_bytes
 
-    steps = own.ppo.envs * (longest if whole_games else own.ppo.horizon)
+    ppo, clone = own.ppo, own.cloning
+    keys, steps = ("ppo.envs", longest) if whole_games else ("ppo.envs or ppo.horizon", ppo.horizon)
     needs = {
-        "ppo.envs" if whole_games else "ppo.envs or ppo.horizon": need(
-            steps, own.ppo.envs, own.env.engine, references
-        ),
-        "cloning.steps or cloning.envs": cloning
-        * need(own.cloning.steps, own.cloning.envs, own.cloning.engine, 1),
+        keys: need(ppo.envs * steps, ppo.envs, own.env.engine, len(ppo.references)),
+        "cloning.steps or cloning.envs": cloning * need(clone.steps, clone.envs, clone.engine, 1),
     }
     total = psutil.virtual_memory().total
     for keys, size in needs.items():

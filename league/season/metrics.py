@@ -26,7 +26,7 @@ class Tally:
     """One learner's round so far."""
 
     def __init__(self, named: Sequence[str], actions: Sequence[str]) -> None:
-        """Scores against the `named` opponents are kept apart, and those against snapshots together."""
+        """Each of the `named` opponents gets a score of its own, and all others share `score/snapshots`."""
         self._named, self._values = {*named, SELF}, defaultdict[str, list[float]](list)
         self._names, self._actions = actions, np.zeros(len(actions), np.int64)
         self.games = self.failures = 0

@@ -25,7 +25,7 @@ def load_code(recipe: Recipe) -> None:
 
 
 def make_reward(own: Recipe) -> Reward | None:
-    """None stands for `env.shaping`."""
+    """The user's reward, or None for the built-in one that `env.shaping` defines."""
     if not plugins.is_plugin(own.reward):
         return None
     reward: Reward = plugins.make(own.reward, "potential", **own.options.get("reward", {}))

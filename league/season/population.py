@@ -1,6 +1,7 @@
 """Everyone whom a season's learners and snapshots can meet, and how they have fared against each other."""
 
 from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache, partial
 
 from ...agents.player import Player
 from ...agents.rollouts.rollout import SELF, Lineup
@@ -10,9 +11,10 @@ from ...evaluation.ratings.payoffs import Payoffs
 from ..files.folder import SeasonFolder
 from ..matchmaking.evolution import Evolution
 from ..matchmaking.matchmaker import Pool
+from ..players import season_player
 from ..recipes.recipe import Recipe
 from .learner import Learner
-from .roster import PlayerCache, Roster, is_scripted
+from .roster import Roster, is_scripted
 from .state import State
 
 
@@ -21,7 +23,9 @@ class Population:
         self, folder: SeasonFolder, recipe: Recipe, state: State, note: Callable[[str], None]
     ) -> None:
         self._recipe, self._state = recipe, state
-        self.roster, self.players = Roster(**state.record["roster"]), PlayerCache(folder)
+        self.roster = Roster(**state.record["roster"])
+        self.player = lru_cache(32)(partial(season_player, SeasonFolder(folder.path)))
+        """Loads a player by name, and keeps only the latest few in memory."""
         self.learners: dict[str, Learner] = {}
         self.payoffs = Payoffs(recipe.league.payoff_decay)
         self.absent: set[str] = set()
@@ -36,7 +40,7 @@ class Population:
 
     @property
     def opponents(self) -> list[str]:
-        """Those that the recipe names."""
+        """The opponents that the recipe names."""
         return self._present(self.roster.opponents)
 
     @property
@@ -54,12 +58,14 @@ class Population:
         return Pool(learner, scripted, frozen, list(self.learners), self._recipe.target(learner))
 
     def lineup(self, names: Collection[str], evolution: Evolution | None = None) -> Lineup:
-        """Those players, with learners as they stand now. Its chances are the caller's to set."""
+        """A Lineup of those players, with learners at their current weights. The caller sets the
+        probabilities.
+        """
         evolved = evolution.players(names) if evolution else {}
         players = {
             name: Player(name, self.learners[name].checkpoint().policy())
             if name in self.learners
-            else self.players.player(name)
+            else self.player(name)
             for name in self._present(names)
             if name != SELF and name not in evolved
         }
@@ -71,15 +77,18 @@ class Population:
         return Lineup(players | evolved, live=live, handicaps=handicaps)
 
     def teacher(self, own: Recipe, spec: str) -> Player | None:
-        """None if a learner has no use for one. A stored season may also name one of another Spec."""
+        """The teacher, or None if the learner uses none.
+
+        A season of an earlier release may name a teacher of another Spec, which is left out as it was then.
+        """
         if not own.ppo.kl_to_teacher and not own.cloning.steps:
             return None
-        teacher = self.players.player(self.roster.teacher)
+        teacher = self.player(self.roster.teacher)
         return teacher if teacher.spec.identity == find_spec(spec).identity else None
 
     def specs(self) -> list[str]:
         """The labels of the Specs in the training games."""
-        specs = [self.players.player(name).spec for name in self.opponents]
+        specs = [self.player(name).spec for name in self.opponents]
         specs += [find_spec(script["spec"]) for script in self.roster.ancestors.values()]
         return sorted({spec.label for spec in (*specs, *(each.spec for each in self.learners.values()))})
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,32 +17,30 @@ from ...evaluation.matches.executor import check_players
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ..files.folder import SeasonFolder, is_season
 from ..matchmaking.evolution import EVOLVING, VARIED
-from ..players import load_player, season_player, season_scores, sound
+from ..players import load_player, season_scores, sound
 from ..recipes.recipe import Recipe
 
 IMPORTED, SCRIPT = "import.", "script:"
-_LOADED = 32
-"""Players kept in memory."""
 
 
 @dataclass(frozen=True)
 class Roster:
-    """By the names that players have in the season."""
+    """A season's outside players, by the names that they have in the season."""
 
     opponents: list[str]
     panel: list[str]
     """Whom snapshots are rated against."""
     teacher: str
     inits: dict[str, str]
-    """For each learner that starts from a checkpoint."""
+    """The checkpoint from which a learner starts, for each learner that has one."""
     entities: bool
-    """Somebody reads them."""
+    """Whether any player or learner reads the entity list."""
     scripts: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Copies of those that came from files."""
+    """The contents of the scripts that came from files."""
     ancestors: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The scripts from which each main agent's lineages evolve."""
     handicaps: dict[str, list[int]] = field(default_factory=dict)
-    """What a learner takes against these opponents, in place of `league.handicaps`."""
+    """The handicaps that a learner takes against these opponents, in place of `league.handicaps`."""
 
     @property
     def python_players(self) -> set[str]:
@@ -98,10 +95,8 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
             )
         handicaps[name] = list(percents)
     anchor = [ANCHOR] * recipe.evaluation.anchor
-    networks = [recipe.of(name).network for name in recipe.learners]
-    entities = any(each.needs_entities for each in networks) or any(
-        each.needs_entities for each in players.values()
-    )
+    entities = any(recipe.of(name).network.needs_entities for name in recipe.learners)
+    entities |= any(each.needs_entities for each in players.values())
     panel = list(dict.fromkeys(anchor + panel))
     ancestors = _ancestors(recipe)
     return Roster(opponents, panel, teacher, inits, entities, scripts, ancestors, handicaps), imports
@@ -119,13 +114,6 @@ def going_on_from(first: SeasonFolder, roster: Roster) -> tuple[Roster, dict[str
     return replace(roster, inits=roster.inits | inits), imports
 
 
-class PlayerCache:
-    """Hands out a season's players by name, and keeps only the latest few in memory."""
-
-    def __init__(self, folder: SeasonFolder) -> None:
-        self.player = lru_cache(_LOADED)(partial(season_player, SeasonFolder(folder.path)))
-
-
 def is_scripted(name: str) -> bool:
     """Whether a season's player is `bot:…`, `openra:…`, `script:…` or `py:…`, and not a checkpoint."""
     return ":" in name
@@ -137,9 +125,9 @@ def _check_spec(source: str, theirs: str, recipe: Recipe, learner: str) -> None:
     # A user's own Spec has no shipped recipes, so it may take those of any shipped Spec.
     borrowed = plugins.is_plugin(theirs) and not plugins.is_plugin(ours) and not recipe.learners[learner].spec
     if theirs != ours and not borrowed:
-        advice = f"name a recipe such as default:{theirs}, or set" if ":" not in theirs else "set"
+        hint = f"name a recipe such as default:{theirs}, or set" if ":" not in theirs else "set"
         raise InputError(
-            f'{source} plays {theirs}, so it cannot start a learner of {ours}; {advice} spec = "{theirs}"'
+            f'{source} plays {theirs}, so it cannot start a learner of {ours}; {hint} spec = "{theirs}"'
         )
 
 

@@ -16,10 +16,11 @@ from ...evaluation.ratings.leaderboard import Leaderboard, rate
 from ..compute.backends import open_compute
 from ..compute.local import Compute
 from ..files.folder import SeasonFolder
+from ..files.migrations import with_old_champion
 from ..files.sources import keep_source
 from ..files.version import code_version
 from ..recipes.loading import Config, Request, differences, override
-from ..recipes.recipe import FREE_KEYS, Recipe
+from ..recipes.recipe import Recipe
 from .parts import blaming_users_code, load_code
 from .plan import Plan, save_imports, with_entities, write_record
 from .roster import Roster, going_on_from
@@ -61,7 +62,7 @@ def _run(folder: SeasonFolder, asked: Recipe | Request, compute: Compute, observ
             compute.check(asked)
             plan = Plan.of(asked)
         stack.enter_context(_locked(folder))
-        if plan and not _holds_season(folder):  # else another process was quicker
+        if plan and not _holds_season(folder):  # Another process may have begun it meanwhile.
             plan.write(folder)
         state = load_state(folder, observer.note)
         record = _record(folder, state, observer)
@@ -70,7 +71,10 @@ def _run(folder: SeasonFolder, asked: Recipe | Request, compute: Compute, observ
         if upgraded := trained and record["code_version"] != code_version():
             observer.note(f"{folder.path} was begun by another version, and keeps the recipe that it stored.")
         recipe = _recipe_now(stored, asked, upgraded)
-        if changes := differences(stored, recipe):
+        changes = differences(stored, recipe)
+        if changes and upgraded:  # A recipe file of format 1 now spells the old champion with its version.
+            changes = differences(Recipe.parse(with_old_champion(record["recipe"])), recipe)
+        if changes:
             if trained:
                 raise InputError(
                     "\n  ".join((f"{folder.path} was started with another recipe:", *changes))
@@ -90,9 +94,10 @@ def _run(folder: SeasonFolder, asked: Recipe | Request, compute: Compute, observ
 
 
 def _recipe_now(stored: Recipe, asked: Recipe | Request, upgraded: bool) -> Recipe:
-    """What is asked of a season that has begun.
+    """The recipe that the user now asks for, for a season that has begun.
 
-    The shipped recipes may have changed if it was `upgraded` since, so then only the user's own keys count.
+    If the package was `upgraded` since, its shipped recipes may have changed, so only the user's own keys
+    count.
     """
     if upgraded or (isinstance(asked, Request) and asked.own is None):
         return override(stored, asked.stated)
@@ -106,8 +111,7 @@ def _play_first(
     record = {**record, "recipe": recipe.model_dump(mode="json")}
     write_record(folder, record)  # a resume keeps this budget
     observer.note(f"The first of two seasons takes {recipe.first_share:.0%} of the budget.")
-    first, its_recipe = SeasonFolder(folder.first_path), recipe.first_season()
-    _run(first, its_recipe.stating(its_recipe.model_dump(include=set(FREE_KEYS))), compute, observer)
+    _run(first := SeasonFolder(folder.first_path), recipe.first_season(), compute, observer)
     roster, imports = going_on_from(first, Roster(**record["roster"]))
     save_imports(folder, imports)
     write_record(folder, record := record | {"roster": asdict(roster)})
@@ -158,7 +162,7 @@ def _has_derived_files(folder: SeasonFolder, recipe: Recipe) -> bool:
 
 
 def _holds_season(folder: SeasonFolder) -> bool:
-    """False if a new one may be started there."""
+    """Whether the folder holds a season. Raises InputError if it holds anything else."""
     if any(path.exists() for path in (folder.record_path, *folder.state_paths)):
         return True
     if folder.path.exists() and not folder.path.is_dir():
@@ -173,7 +177,7 @@ def _holds_season(folder: SeasonFolder) -> bool:
 
 @contextmanager
 def _locked(folder: SeasonFolder) -> Iterator[None]:
-    """The operating system frees the lock when its holder dies."""
+    """Keep other processes out of the folder. The operating system frees the lock if its holder dies."""
     try:
         folder.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder.path / _LOCK).acquire(blocking=False)

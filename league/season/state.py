@@ -19,7 +19,7 @@ class State:
     record: dict[str, Any]
     """A copy of season.json."""
     fingerprint: dict[str, str]
-    """Of the envs that played the last round."""
+    """The fingerprint of the envs that played the last round."""
     specs: list[str] = field(default_factory=list)
     """The labels of the Specs in its training games."""
     round: int = 0
@@ -28,7 +28,7 @@ class State:
     ended: list[float | None] | None = None
     """The minutes and steps at which the season ended, if it has."""
     snapshots: dict[str, str] = field(default_factory=dict)
-    """Each one's learner, oldest first."""
+    """The learner of each snapshot, oldest snapshot first."""
     learners: dict[str, dict[str, Any]] = field(default_factory=dict)
     rounds: list[dict[str, Any]] = field(default_factory=list)
     """The last round's metrics."""
@@ -81,7 +81,9 @@ def load_state(folder: SeasonFolder, warn: Callable[[str], None]) -> State | Non
 
 
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """It knew one Spec, whose actions fitted into a byte, and no network had memory."""
+    """Migrate a state of format 1, in which there was one Spec, an action took a byte, and no network had
+    memory.
+    """
     for learner in content["learners"].values():
         learner["spaces"] = content["fingerprint"]["spaces"]
         for env in learner["envs"]:

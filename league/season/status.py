@@ -26,7 +26,7 @@ class Status:
 
 
 class Observer:
-    """Is told how a season goes. Subclass it to show that; this one does nothing."""
+    """Receives a season's progress. Subclass it to show that; this class does nothing."""
 
     def progress(self, status: Status) -> None:
         """Called often."""
@@ -67,7 +67,7 @@ class Budget:
         return self.progress_at(self.steps)
 
     def progress_at(self, steps: float) -> float:
-        """Of the training. With a budget in steps, the clock plays no part in it."""
+        """The share of the training that is done after `steps`. A budget in steps ignores the clock."""
         if self._recipe.minutes is None:
             return min(steps / self._recipe.steps, 1.0) if self._recipe.steps else 1.0
         total = 60 * self._recipe.minutes

@@ -46,13 +46,10 @@ class Training:
         self._folder, self._recipe, self._state, self._observer = folder, recipe, state, observer
         self._executor, self._compute = executor, compute
         self._population = population = Population(folder, recipe, state, observer.note)
-        self._roster, self._learners, self._payoffs = (
-            population.roster,
-            population.learners,
-            population.payoffs,
-        )
+        self._roster, self._learners = population.roster, population.learners
+        self._payoffs = population.payoffs
         self._budget = Budget(recipe, state.seconds, state.steps)
-        self._evaluator = Evaluator(recipe, log, executor, population.players, self._tell)
+        self._evaluator = Evaluator(recipe, log, executor, population.player, self._tell)
         notes = {"recipe": json.dumps(state.record["recipe"], indent=2)}
         notes |= {"teacher": json.dumps(state.record["teacher"])} if state.record["teacher"] else {}
         self._metrics = MetricsLog(folder, list(recipe.learners), notes)
@@ -76,9 +73,8 @@ class Training:
             start = initial = self._folder.checkpoint(inits[name]) if name in inits else untrained(own, name)
             teacher = self._population.teacher(own, start.spec)
             if teacher and name not in inits and own.cloning.steps:
-                if (
-                    kind := own.model_dump_json(include={"spec", "network", "reward", "env", "cloning"})
-                ) not in clones:
+                kind = own.model_dump_json(include={"spec", "network", "reward", "env", "cloning"})
+                if kind not in clones:
                     clones[kind] = self._clone(own, start, teacher)
                 initial, metrics = clones[kind]
                 self._state.rounds.append(asdict(Round(0, name, 0, self._budget.seconds, metrics)))
@@ -92,13 +88,8 @@ class Training:
 
     def _clone(self, own: Recipe, start: Checkpoint, teacher: Player) -> tuple[Checkpoint, dict[str, float]]:
         self._tell(f"cloning {teacher.name}")
-        clone, metrics = cloned(
-            own,
-            start,
-            teacher,
-            self._population.lineup(self._population.opponents).players,
-            self._compute.actors,
-        )
+        opponents = self._population.lineup(self._population.opponents).players
+        clone, metrics = cloned(own, start, teacher, opponents, self._compute.actors)
         self._observer.note(
             f"Cloned {teacher.name}: held-out accuracy {metrics['cloning/accuracy']:.1%}, "
             f"{metrics.get('cloning/decision_accuracy', 1):.1%} on decision steps."
@@ -139,32 +130,29 @@ class Training:
         jobs = [self._job(name, learner, shares[name]) for name, learner in learners.items()]
         state.rounds = list(map(asdict, self._compute.run_all(jobs)))
         ended = budget.progress >= 1
-        due = [
-            learner
-            for learner in self._learners.values()
-            if (steps := learner.steps - learner.snapshot_steps)
-            and (
-                ended
-                or snapshot_due(
-                    learner.role, steps, self._population.pool(learner.name), self._payoffs, league
-                )
-            )
-        ]
+        due = [learner for learner in self._learners.values() if self._snapshot_due(learner, ended)]
         for learner in due:
             self._snapshot(learner)
             # The snapshot and the reset are saved in one write, so no reset ever stands without its snapshot.
-            chance = {"main": 0, "main_exploiter": 1, "league_exploiter": league.league_exploiter_reset}
-            if self._rng(learner, "reset").random() < chance[learner.role]:
+            probability = {"main": 0, "main_exploiter": 1, "league_exploiter": league.league_exploiter_reset}
+            if self._rng(learner, "reset").random() < probability[learner.role]:
                 learner.reset()
         self._commit(ended)
+
+    def _snapshot_due(self, learner: Learner, ended: bool) -> bool:
+        steps, pool = learner.steps - learner.snapshot_steps, self._population.pool(learner.name)
+        due = ended or snapshot_due(learner.role, steps, pool, self._payoffs, self._recipe.league)
+        return steps > 0 and due
 
     def _job(self, name: str, learner: Learner, share: Share) -> Callable[[], Round]:
         """A learner's round. Its opponents are fixed beforehand, so it may run beside the others'."""
         league, budget, pool = self._recipe.league, self._budget, self._population.pool(learner.name)
-        chances = ask_chances(learner.matchmaker, pool, self._payoffs)
-        chances = draw_lineup(chances, pool, league.lineup, self._rng(learner, "lineup"))
-        chances = learner.evolution.join(chances, league.evolving_share)
-        lineup = replace(self._population.lineup(chances, learner.evolution), chances=chances)
+        probabilities = ask_chances(learner.matchmaker, pool, self._payoffs)
+        probabilities = draw_lineup(probabilities, pool, league.lineup, self._rng(learner, "lineup"))
+        probabilities = learner.evolution.join(probabilities, league.evolving_share)
+        lineup = replace(
+            self._population.lineup(probabilities, learner.evolution), probabilities=probabilities
+        )
         named = [*self._roster.opponents, *self._learners, *self._roster.ancestors, VARIED]
 
         def train() -> Round:

@@ -18,7 +18,7 @@ from ...bridge.errors import InputError
 from ...bridge.maps import generated_maps
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
-from ..compute.local import make_trainer
+from ..compute.trainer_config import TrainerConfig
 from ..recipes.recipe import Recipe
 from .memory import check_memory
 from .parts import make_matchmaker, make_reward
@@ -28,15 +28,14 @@ def check_learners(recipe: Recipe, inits: Mapping[str, Checkpoint]) -> None:
     """Raises InputError if a learner's parts cannot be made, or its rollouts would not fit into memory."""
     for name in recipe.learners:
         own, init = recipe.of(name), inits.get(name)
-        architecture, spec = (init.architecture, init.spec) if init else (own.network, own.spec)
-        trainer = make_trainer(Network(architecture, spec=spec), own)
+        trainer = Trainer(*TrainerConfig.of(own, init).arguments())
         network, whole_games = trainer.network, bool(trainer.algorithm.group)
         check_memory(
             own, network.spec, network.needs_entities, whole_games, not init and own.cloning.steps > 0
         )
         make_matchmaker(recipe, name)
         if reward := make_reward(own):
-            with BatchEnv(EnvConfig(), 1, spec=spec, reward=reward) as env:
+            with BatchEnv(EnvConfig(), 1, spec=network.spec, reward=reward) as env:
                 env.potential()
 
 

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
-from networks import network_of, opinionated
+from networks import V1, network_of, opinionated
 
 from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.objectives import log_probabilities
@@ -18,14 +18,13 @@ from openra_league.agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rol
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.goals import GOALS
 from openra_league.envs.rewards.shaping import Shaping
-from openra_league.envs.v0.actions import Action
-from openra_league.envs.v0.features import FEATURE_NAMES, UNITS
+from openra_league.envs.v1.actions import Action
 
 GAME = 30
 """Steps."""
 SHAPING = Shaping(gross_production=1, net_asset_change=2, lead=3, discount=0.9)
 SETUP = ActorConfig(EnvConfig(maps=("generated-1000",), max_ticks=40 * GAME, shaping=SHAPING), seed=(0,))
-RUSH = Player.bot("rush")
+BLITZ = Player.bot("blitz")
 
 
 def asked(steps, *opponents, live=(), **changes):
@@ -51,7 +50,7 @@ def even_policy():
 
 
 def feature(observations, name):
-    return observations[:, FEATURE_NAMES.index(name)] * UNITS[FEATURE_NAMES.index(name)]
+    return V1.feature(observations, name)
 
 
 def same(first, second):
@@ -61,20 +60,20 @@ def same(first, second):
 
 
 def test_the_time_limit_and_the_rollouts_end_truncate_with_the_observation_that_followed():
-    rollout = Actor(SETUP, range(2)).collect(asked(GAME + 5, RUSH))
+    rollout = Actor(SETUP, range(2)).collect(asked(GAME + 5, BLITZ))
     assert not rollout.terminated.any() and [game.outcome for game in rollout.games] == ["timeout"] * 2
     assert feature(rollout.observation[rollout.truncated], "tick").tolist() == [1160, 160] * 2
     assert feature(rollout.final_observation, "tick").tolist() == [1200, 200] * 2
 
 
 def test_as_a_draw_the_time_limit_ends_the_return_and_takes_all_shaping_back():
-    rollout = Actor(replace(SETUP, timeouts_are_draws=True), range(1)).collect(asked(GAME, RUSH))
+    rollout = Actor(replace(SETUP, timeouts_are_draws=True), range(1)).collect(asked(GAME, BLITZ))
     assert np.flatnonzero(rollout.terminated).tolist() == [GAME - 1] and not rollout.truncated.any()
     assert np.abs(rollout.reward).max() > 0.01
     assert rollout.reward @ 0.9 ** np.arange(GAME) == pytest.approx(0, abs=1e-6)
 
 
-@pytest.mark.parametrize(("opponent", "seats"), [(RUSH, 1), (SELF, 2)])
+@pytest.mark.parametrize(("opponent", "seats"), [(BLITZ, 1), (SELF, 2)])
 @pytest.mark.parametrize("way", [replace, stepped_together], ids=["solo", "together"])
 def test_each_learning_seat_pays_the_cost_of_a_timeout_once_on_its_last_step(opponent, seats, way):
     free, costly = (
@@ -89,7 +88,7 @@ def test_each_learning_seat_pays_the_cost_of_a_timeout_once_on_its_last_step(opp
 
 def test_a_win_terminates_and_pays_one_from_either_seat():
     setup = ActorConfig(EnvConfig(maps=("generated-1000",)), seed=(0,), timeout_cost=1)
-    plan = asked(400, Player.bot("idle"), policy=None, references=(RUSH,))
+    plan = asked(400, Player.bot("idle"), policy=None, references=(BLITZ,))
     rollout = Actor(setup, range(6)).collect(plan)
     assert len(rollout.games) >= 6 and {game.outcome for game in rollout.games} == {"win"}
     assert np.array_equal(rollout.reward, rollout.terminated) and rollout.reward.sum() == len(rollout.games)
@@ -105,11 +104,11 @@ def test_self_play_learns_from_both_seats_each_with_a_goal():
 @pytest.mark.parametrize(
     ("setup", "opponent", "handicaps"),
     [
-        ({"handicaps": (10, 25)}, RUSH, {(10, 0), (25, 0), (0, 10), (0, 25)}),
+        ({"handicaps": (10, 25)}, BLITZ, {(10, 0), (25, 0), (0, 10), (0, 25)}),
         ({"handicaps": (10, 25)}, SELF, {(0, 0)}),
         ({"handicaps": (10, 25)}, Player("main-001", opinionated().policy()), {(0, 0)}),
         ({"self_play_handicaps": (0, 15)}, SELF, {(0, 0), (15, 0), (0, 15)}),
-        ({"self_play_handicaps": (0, 15)}, RUSH, {(0, 0)}),
+        ({"self_play_handicaps": (0, 15)}, BLITZ, {(0, 0)}),
         ({"self_play_handicaps": (0, 15)}, Player("main-001", opinionated().policy()), {(0, 0)}),
     ],
 )
@@ -122,7 +121,7 @@ def test_handicaps_hold_against_scripts_alone_and_self_play_ones_against_itself(
 
 def test_the_handicap_is_on_the_learners_own_seat():
     def first_plant(handicap):
-        plan = asked(GAME, RUSH, policy=None, references=(RUSH,))
+        plan = asked(GAME, BLITZ, policy=None, references=(BLITZ,))
         rollout = Actor(replace(SETUP, handicaps=(handicap,)), range(1)).collect(plan)
         return np.flatnonzero(feature(rollout.observation, "own_powr"))[0]
 
@@ -131,13 +130,18 @@ def test_the_handicap_is_on_the_learners_own_seat():
 
 def test_references_are_held_to_the_learners_mask():
     class Dreamer:
+        spec = "v1"
+
         def act(self, batch):
             return np.full(len(batch), Action.TRAIN_4TNK)
 
-    references = (Player("a", opinionated(seed=1).policy()), Player.bot("balanced"), Player("b", Dreamer()))
-    rollout = Actor(SETUP, range(2)).collect(asked(GAME, RUSH, references=references))
-    assert not (rollout.advice * ~rollout.action_mask[:, None]).any()
-    assert rollout.advice.sum(axis=2) == pytest.approx(1) and rollout.advice[:, 2, Action.NOOP].all()
+    references = (Player("a", opinionated(seed=1).policy()), Player.bot("steady"), Player("b", Dreamer()))
+    rollout = Actor(SETUP, range(2)).collect(asked(GAME, BLITZ, references=references))
+    assert not (rollout.reference_probabilities * ~rollout.action_mask[:, None]).any()
+    assert (
+        rollout.reference_probabilities.sum(axis=2) == pytest.approx(1)
+        and rollout.reference_probabilities[:, 2, Action.NOOP].all()
+    )
 
 
 def test_games_under_way_meet_a_live_opponents_newest_weights():
@@ -154,7 +158,7 @@ def test_games_under_way_meet_a_live_opponents_newest_weights():
 def test_restored_actors_go_on_exactly_with_any_number_of_workers(encoder):
     network = Player("network", opinionated(encoder).policy())
     plan = asked(
-        GAME + 12, RUSH, SELF, network, references=(Player.bot("tanks"), network), policy=network.policy
+        GAME + 12, BLITZ, SELF, network, references=(Player.bot("armour"), network), policy=network.policy
     )
     with (
         closing(LocalActors(SETUP, range(5), 1)) as first,
@@ -180,10 +184,10 @@ def test_envs_that_play_solo_give_the_rollout_of_envs_that_step_together(setup, 
     solo, together = (Actor(replace(SETUP, config=config, **setup), range(12)) for _ in range(2))
     monkeypatch.setattr(solo.env, "step", None)
     monkeypatch.setattr(together.env, "play_solo", None)
-    ends, references = set(), (Player.bot("turtle"), Player.network("gru", opinionated("gru", seed=1)))
+    ends, references = set(), (Player.bot("bunker"), Player.network("gru", opinionated("gru", seed=1)))
     for seed in range(2):
         rival = Player.network("rival", opinionated("gru", seed=seed))
-        opponents = RUSH, SELF, Player.bot("random"), Player.bot("master"), rival
+        opponents = BLITZ, SELF, Player.bot("random"), Player.bot("rush"), rival
         request = asked(270, *opponents, live=["rival"], references=references, **changes)
         rollout = solo.collect(request)
         assert same(rollout, together.collect(stepped_together(request)))
@@ -194,7 +198,7 @@ def test_envs_that_play_solo_give_the_rollout_of_envs_that_step_together(setup, 
 def test_threads_that_take_envs_as_they_come_give_the_rollout_of_one(monkeypatch):
     monkeypatch.setattr(actors, "usable_cores", lambda: 4)
     setup, rival = replace(SETUP, timeouts_are_draws=True), Player.network("rival", opinionated("gru"))
-    plan = asked(3 * GAME + 5, RUSH, SELF, Player.bot("master"), rival, references=(RUSH,))
+    plan = asked(3 * GAME + 5, BLITZ, SELF, Player.bot("rush"), rival, references=(BLITZ,))
     alone = Actor(setup, range(24))
     with closing(LocalActors(setup, range(24), 4)) as shared:
         assert all(same(alone.collect(plan), shared.collect(plan)()) for _ in range(2))
@@ -202,15 +206,15 @@ def test_threads_that_take_envs_as_they_come_give_the_rollout_of_one(monkeypatch
 
 def test_a_failed_game_is_cut_short_and_has_no_score(monkeypatch):
     actor = Actor(SETUP, range(1))
-    actor.collect(asked(3, RUSH))
+    actor.collect(asked(3, BLITZ))
     monkeypatch.setattr(actor.env.engine, "step", lambda active: {0: "crashed"})
-    rollout = actor.collect(stepped_together(asked(1, RUSH)))
+    rollout = actor.collect(stepped_together(asked(1, BLITZ)))
     assert [(game.outcome.score, game.error) for game in rollout.games] == [(None, "crashed")]
     assert rollout.truncated.tolist() == [True] and not rollout.reward.any()
 
 
 def test_a_networks_memory_goes_on_across_rollouts_and_is_zero_when_a_game_starts():
-    actor, plan = Actor(SETUP, range(1)), asked(GAME - 10, RUSH, policy=opinionated("gru").policy())
+    actor, plan = Actor(SETUP, range(1)), asked(GAME - 10, BLITZ, policy=opinionated("gru").policy())
     assert not actor.collect(plan).memory.any()
     assert actor.collect(plan).memory.any(axis=1).tolist() == [True, False]
 
@@ -218,18 +222,18 @@ def test_a_networks_memory_goes_on_across_rollouts_and_is_zero_when_a_game_start
 @pytest.mark.parametrize("encoder", ["mlp", "gru"])
 def test_training_sees_the_probabilities_with_which_the_actions_were_taken(encoder):
     checkpoint, actor = opinionated(encoder), Actor(SETUP, range(3))
-    plan = asked(GAME - 7, RUSH, SELF, policy=checkpoint.policy())
+    plan = asked(GAME - 7, BLITZ, SELF, policy=checkpoint.policy())
     for rollout in (actor.collect(plan) for _ in range(3)):
         batch = Batch(rollout, network_of(checkpoint))
-        chances = log_probabilities(batch.outputs()[0], batch.mask)[1].numpy()
-        assert chances[np.arange(len(rollout)), rollout.action] == pytest.approx(
+        probabilities = log_probabilities(batch.outputs()[0], batch.mask)[1].numpy()
+        assert probabilities[np.arange(len(rollout)), rollout.action] == pytest.approx(
             rollout.probability, abs=1e-4
         )
 
 
 def test_a_group_plays_whole_games_from_one_start_against_one_opponent_but_not_alike():
     setup = replace(SETUP, group=3, config=SETUP.config.model_copy(update={"maps": (), "max_ticks": 2400}))
-    plan = asked(1, RUSH, Player.bot("idle"), Player.bot("boom"), policy=even_policy())
+    plan = asked(1, BLITZ, Player.bot("idle"), Player.bot("tycoon"), policy=even_policy())
     actor = Actor(setup, range(12))
     rollout = actor.collect(plan)
     assert np.bincount(rollout.trajectory).tolist() == [60] * 12
@@ -242,20 +246,22 @@ def test_a_group_plays_whole_games_from_one_start_against_one_opponent_but_not_a
 
 def test_restoring_gives_up_the_games_under_way():
     actor = Actor(SETUP, range(2))
-    actor.collect(asked(5, RUSH))
+    actor.collect(asked(5, BLITZ))
     actor.restore(between_games(actor.numbers), Lineup())
-    rollout = actor.collect(asked(1, RUSH))
+    rollout = actor.collect(asked(1, BLITZ))
     assert feature(rollout.observation, "tick").tolist() == [0, 0] and rollout.game.tolist() == [2, 2]
 
 
 def test_a_teacher_cannot_change_what_the_student_learns_from():
     class Scaling:
+        spec = "v1"
+
         def act(self, batch):
             batch.observation[:] *= 100
             return BOTS["idle"].act(batch)
 
     first, second = (
-        Actor(SETUP, range(2)).collect(asked(5, RUSH, references=(teacher,)))
+        Actor(SETUP, range(2)).collect(asked(5, BLITZ, references=(teacher,)))
         for teacher in (Player("scaling", Scaling()), Player.bot("idle"))
     )
     assert same(first, second)

@@ -5,12 +5,11 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 import torch
-from networks import observations, one_step_games
+from networks import observations, one_step_games, policy_of
 
 from openra_league.agents.algorithms import GRPO, Batch, Reinforce
 from openra_league.agents.algorithms.objectives import clipped_loss, log_probabilities, policy_gradient_loss
 from openra_league.agents.algorithms.trainer import ALGORITHMS, Trainer
-from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.networks.network import Network
@@ -37,7 +36,7 @@ def trainer_of(algorithm, encoder="mlp", peers=(), **settings):
 
 def recall_games(network, games, seed, length=4):
     """The first step shows a sign, and the last pays for the action that names it. Nothing else differs."""
-    policy, rng = Checkpoint(network.architecture, network.weights()).policy(), RNG(seed)
+    policy, rng = policy_of(network), RNG(seed)
     signs, memory = (
         rng.integers(2, size=games // 4).repeat(4),
         np.zeros((games, policy.memory_size), np.float32),
@@ -47,9 +46,13 @@ def recall_games(network, games, seed, length=4):
         batch = replace(observations(games, rng.integers(2**31)), memory=memory)
         batch.observation[:], batch.action_mask[:] = 0, np.arange(batch.action_mask.shape[1]) < 2
         batch.observation[:, 0], batch.observation[:, 1] = (step == 0) * (8 * signs - 4), step
-        actions, chances = policy.decide(batch)
+        actions, probabilities = policy.decide(batch)
         last = np.full(games, step == length - 1)
-        played = {"action": actions, "probability": chances[np.arange(games), actions], "terminated": last}
+        played = {
+            "action": actions,
+            "probability": probabilities[np.arange(games), actions],
+            "terminated": last,
+        }
         played |= {"reward": (last & (actions == signs)).astype(np.float32), "env": np.arange(games)}
         steps.append(one_step_games(policy, batch, np.zeros_like, **played))
     joined, order = Rollout.join(steps), np.arange(length * games).reshape(length, games).T.ravel()
@@ -57,7 +60,7 @@ def recall_games(network, games, seed, length=4):
 
 
 def steps_of(rollout, steps):
-    whole = ("games", "memory", "final_observation", "final_entities", "final_mask", "final_unseen")
+    whole = ("games", "memory", "final_observation", "final_entities", "final_mask", "final_privileged")
     return replace(
         rollout,
         **{
@@ -152,8 +155,8 @@ def test_on_policy_each_objective_has_the_gradient_of_the_expected_reward(loss):
         torch.tensor([[True, True, False, True]]),
         torch.tensor([1.0, -2, 9, 0.5], dtype=torch.float64),
     )
-    logs, chances = log_probabilities(logits, mask)
-    (estimate,) = torch.autograd.grad(chances[0].detach() @ loss(logs[0], rewards), logits)
+    logs, probabilities = log_probabilities(logits, mask)
+    (estimate,) = torch.autograd.grad(probabilities[0].detach() @ loss(logs[0], rewards), logits)
     nudges = 1e-6 * torch.eye(4, dtype=torch.float64)
     ahead, behind = (log_probabilities(logits + sign * nudges, mask)[1] @ rewards for sign in (1, -1))
     assert (-estimate[0]).tolist() == pytest.approx(((ahead - behind) / 2e-6).tolist(), abs=1e-6)

@@ -1,15 +1,21 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from networks import observations
 
 from openra_league.agents.bots import BOTS
 from openra_league.agents.scripted.v0.strategies import SPARRING, STRATEGIES
+from openra_league.agents.scripted.v1.presets import STYLES
+from openra_league.agents.scripts import Script
+from openra_league.bridge.errors import InputError
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.results import Outcome
 from openra_league.envs.v0.actions import Action
+from openra_league.envs.v1.actions import ACTION_NAMES
 
 GAMES = 6
 
@@ -25,21 +31,61 @@ def results_against(opponent, names=tuple(STRATEGIES)):
 
 
 @pytest.fixture(scope="module")
+def styles():
+    return results_against("steady", STYLES)
+
+
+def test_every_style_finishes_off_an_idle_player():
+    games = itertools.chain(*results_against("idle", STYLES).values())
+    assert {game.outcomes[0] for game in games} == {Outcome.WIN}
+
+
+def test_every_style_keeps_to_the_mask(styles):
+    assert {game.measures[0]["masked_actions"] for game in itertools.chain(*styles.values())} == {0}
+
+
+@pytest.mark.parametrize(
+    ("style", "actions"),
+    [
+        ("blitz", ["train_e1", "train_e2", "train_e3"]),
+        ("armour", ["train_2tnk", "train_3tnk"]),
+        ("bunker", ["build_anti_infantry", "build_anti_tank"]),
+        ("tycoon", ["train_harv", "build_refinery", "expand_near", "expand_far"]),
+        ("pest", ["raid_economy", "raid_power"]),
+    ],
+)
+def test_each_style_leads_in_what_it_is_named_for(styles, style, actions):
+    def share(name):
+        counts = np.sum([game.actions[0] for game in styles[name]], axis=0)
+        return sum(counts[ACTION_NAMES.index(action)] for action in actions) / counts[1:].sum()
+
+    assert share(style) > max(share(other) for other in styles if other != style)
+
+
+@pytest.mark.parametrize("policy", [BOTS["blitz"], Script(spec="v1", numbers={}).player("").policy])
+@pytest.mark.parametrize("part", ["observation", "action_mask"])
+def test_a_batch_of_another_width_is_refused_before_the_kernel_reads_it(policy, part):
+    batch = observations(3, memory=2)
+    with pytest.raises(InputError, match="a bot of v1 needs"):
+        policy.act(replace(batch, **{part: getattr(batch, part)[:, :-1]}))
+
+
+@pytest.fixture(scope="module")
 def games():
     return results_against("balanced")
 
 
-def test_every_fighting_bot_finishes_off_an_idle_player():
+def test_every_fighting_bot_of_v0_finishes_off_an_idle_player():
     assert {game.outcomes[0] for games in results_against("idle").values() for game in games} == {Outcome.WIN}
 
 
-def test_bots_respect_the_mask_and_their_orders_are_taken(games):
+def test_v0s_bots_respect_the_mask_and_their_orders_are_taken(games):
     for game in itertools.chain(*games.values()):
         assert game.measures[0]["masked_actions"] == 0
         assert game.measures[0]["orders_rejected"] < 0.01
 
 
-def test_each_bot_leads_in_what_it_is_named_for(games):
+def test_each_bot_of_v0_leads_in_what_it_is_named_for(games):
     def leader(*actions):
         counts = {name: np.sum([game.actions[0] for game in games[name]], axis=0)[1:] for name in games}
         return max(games, key=lambda name: counts[name][np.array(actions) - 1].sum() / counts[name].sum())

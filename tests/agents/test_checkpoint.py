@@ -53,8 +53,8 @@ def test_foreign_newer_and_misshapen_files_are_refused_by_cause():
         Checkpoint.from_bytes(pack("season state", 1, {}, {}))
     with pytest.raises(InputError, match="upgrade"):
         rewritten(opinionated(), lambda *_: None, CHECKPOINT_FORMAT + 1)
-    with pytest.raises(InputError, match=r"actions that this release lacks \(nuke\)"):
-        rewritten(opinionated(), lambda content, _: content["actions"].__setitem__(-1, "nuke"))
+    with pytest.raises(InputError, match=r"actions that this release lacks \(warp\)"):
+        rewritten(opinionated(), lambda content, _: content["actions"].__setitem__(-1, "warp"))
     with pytest.raises(InputError, match=r"layers\.1\.weight must be"):
         rewritten(opinionated(), lambda content, _: content["architecture"].update(hidden=[21, 99]))
 

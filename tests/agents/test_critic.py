@@ -15,7 +15,7 @@ from openra_league.agents.settings import PPOSettings
 from openra_league.bridge.errors import InputError
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.rewards.shaping import COMPONENTS
-from openra_league.envs.v0.features import FEATURE_NAMES
+from openra_league.envs.v1.features import FEATURE_NAMES
 
 RNG = np.random.default_rng
 FEATURES, POTENTIALS = len(FEATURE_NAMES), len(COMPONENTS)
@@ -31,10 +31,12 @@ def _one_thread():
 
 def gamble(seed, encoder="mlp"):
     """Games whose pay is what the other seat holds, of which the learner sees nothing."""
-    unseen = np.zeros((512, FEATURES + 2 * POTENTIALS), np.float32)
-    unseen[:, 3] = RNG(seed).choice((-1, 1), 512)
+    privileged = np.zeros((512, FEATURES + 2 * POTENTIALS), np.float32)
+    privileged[:, 3] = RNG(seed).choice((-1, 1), 512)
     policy, batch = opinionated(encoder).policy(), observations(512, seed=seed)
-    return one_step_games(policy, batch, lambda _: unseen[:, 3], unseen=unseen, final_unseen=unseen[:0])
+    return one_step_games(
+        policy, batch, lambda _: privileged[:, 3], privileged=privileged, final_privileged=privileged[:0]
+    )
 
 
 def trainer(encoder="mlp", **changes):
@@ -65,34 +67,34 @@ def test_the_policy_never_sees_the_other_side():
 
     batches = [
         Batch(each, learner.network, critic=learner.critic)
-        for each in (rollout, replace(rollout, unseen=-rollout.unseen))
+        for each in (rollout, replace(rollout, privileged=-rollout.privileged))
     ]
     np.testing.assert_array_equal(*(batch.outputs()[0] for batch in batches))
     assert not np.allclose(*(batch.estimate(1, 1)[1] for batch in batches))
 
     seeing, blind = (Actor(replace(SETUP, both_sides=both), range(4)) for both in (True, False))
-    first, second = (actor.collect(against(SELF, "rush")) for actor in (seeing, blind))
-    assert np.array_equal(first.probability, second.probability) and first.unseen.any()
-    assert np.array_equal(first.observation, second.observation) and not second.unseen.size
+    first, second = (actor.collect(against(SELF, "blitz")) for actor in (seeing, blind))
+    assert np.array_equal(first.probability, second.probability) and first.privileged.any()
+    assert np.array_equal(first.observation, second.observation) and not second.privileged.size
 
 
 def test_what_one_seat_does_not_see_is_what_the_other_does():
     rollout = Actor(SETUP, range(2)).collect(against(SELF))
-    for own, unseen, seats in (
-        (rollout.observation, rollout.unseen, rollout.seat),
-        (rollout.final_observation, rollout.final_unseen, rollout.seat[rollout.truncated]),
+    for own, privileged, seats in (
+        (rollout.observation, rollout.privileged, rollout.seat),
+        (rollout.final_observation, rollout.final_privileged, rollout.seat[rollout.truncated]),
     ):
         first, second = seats == 0, seats == 1
-        assert np.array_equal(unseen[first, :FEATURES], own[second])
+        assert np.array_equal(privileged[first, :FEATURES], own[second])
         assert not np.array_equal(own[first], own[second])
-        assert np.array_equal(unseen[first, FEATURES:-POTENTIALS], unseen[second, -POTENTIALS:])
+        assert np.array_equal(privileged[first, FEATURES:-POTENTIALS], privileged[second, -POTENTIALS:])
 
 
 def test_of_an_opponent_with_another_spec_it_sees_only_the_potentials():
     actor = Actor(SETUP, range(2))
     actor.collect(replace(against(SELF), steps=60))
-    unseen = actor.collect(against("master")).unseen
-    assert not unseen[:, :FEATURES].any() and unseen[:, -POTENTIALS:].any()
+    privileged = actor.collect(against("rush")).privileged
+    assert not privileged[:, :FEATURES].any() and privileged[:, -POTENTIALS:].any()
 
 
 def test_it_starts_with_the_value_of_a_trained_mlp():
@@ -123,4 +125,4 @@ def test_an_algorithm_without_values_keeps_none(algorithm):
 
 def test_a_rollout_of_one_side_is_refused():
     with pytest.raises(InputError, match="both_sides"):
-        trainer().update(one_step_games(opinionated().policy(), observations(8), np.ones_like), 0, RNG(0))
+        trainer().update(replace(gamble(0), privileged=np.zeros((512, 0), np.float32)), 0, RNG(0))

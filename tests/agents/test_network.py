@@ -48,10 +48,12 @@ def test_an_mlp_gives_the_same_bits_in_any_batch():
 def test_sampling_follows_the_probabilities_and_greedy_takes_the_likeliest():
     batch = rows_of(observations(2), np.ones(2000, int))
     batch.random[:, 0] = np.linspace(0, 1 - 2**-24, 2000)
-    actions, chances = opinionated().policy().decide(batch)
+    actions, probabilities = opinionated().policy().decide(batch)
     assert batch.action_mask[0, actions].all()
-    np.testing.assert_allclose(np.bincount(actions, minlength=len(chances[0])) / 2000, chances[0], atol=1e-3)
-    assert set(opinionated().policy(greedy=True).act(batch)) == {chances[0].argmax()}
+    np.testing.assert_allclose(
+        np.bincount(actions, minlength=len(probabilities[0])) / 2000, probabilities[0], atol=1e-3
+    )
+    assert set(opinionated().policy(greedy=True).act(batch)) == {probabilities[0].argmax()}
 
 
 def test_auto_takes_a_gpu_if_there_is_one_and_cuda_insists(monkeypatch):

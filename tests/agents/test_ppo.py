@@ -2,20 +2,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from networks import ENCODERS, network_of, observations, one_step_games, opinionated, rows_of
+from networks import ENCODERS, network_of, observations, one_step_games, opinionated, policy_of, rows_of
 
 from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.cloning import agreement, clone, held_out
 from openra_league.agents.algorithms.ppo import PPO
 from openra_league.agents.algorithms.trainer import Trainer
-from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks import layers
 from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.networks.network import Network
 from openra_league.agents.settings import CloningSettings, PPOSettings
 from openra_league.bridge.errors import EngineError, InputError
-from openra_league.envs.v0.actions import ACTION_NAMES, ACTIONS
+from openra_league.envs.v1.actions import ACTION_NAMES, ACTIONS
 
 RNG = np.random.default_rng
 
@@ -35,16 +34,12 @@ def learner(encoder="mlp", **settings):
                 "learning_rate": 0.01,
                 "minibatch": 128,
                 "entropy_weight": 0,
-                "kl_to_teacher": 0,
-                "value_weight": 0.5,
+                "critic": "own",
+                "skip_forced": False,
             }
             | settings
         ),
     )
-
-
-def policy_of(network):
-    return Checkpoint(network.architecture, network.weights()).policy()
 
 
 def all_legal(rows, seed=0, memory=0):
@@ -100,7 +95,7 @@ def test_steps_without_a_choice_leave_the_policy_loss_alone():
     reference = opinionated().policy().probabilities(batch)
     settings = {"epochs": 1, "minibatch": 1000, "kl_to_teacher": 1}
     mixed = update(
-        learner(**settings), batch, lambda actions: actions + 50.0 * (np.arange(200) >= 100), [reference]
+        learner(**settings), batch, lambda actions: actions + 100.0 * (np.arange(200) >= 100), [reference]
     )
     pure = update(learner(**settings), rows_of(batch, slice(100)), lambda actions: actions, [reference[:100]])
     for name in ("loss/policy", "policy/entropy", "loss/kl_to_teacher"):
@@ -136,7 +131,7 @@ def test_the_mlp_learns_by_hand_what_it_learns_by_autograd(onednn, monkeypatch):
 @pytest.mark.parametrize(("settings", "shift"), [({"kl_to_teacher": 1}, 0), ({}, ACTIONS)])
 def test_a_rollout_that_does_not_fit_is_refused(settings, shift):
     rollout = one_step_games(opinionated().policy(), observations(8), lambda actions: actions)
-    with pytest.raises(InputError, match="with advice for each KL term"):
+    with pytest.raises(InputError, match="with a reference for each KL term"):
         learner(**settings).update(replace(rollout, action=rollout.action + shift), 0, RNG(0))
 
 
@@ -194,8 +189,8 @@ def test_each_kl_term_pulls_towards_its_own_reference_under_its_own_name():
         np.eye(ACTIONS)[np.full((2, 256), [[5], [7]])],
     )
     history = [update(ppo, all_legal(256, seed), references=references) for seed in range(15)]
-    chances = policy_of(ppo.network).probabilities(all_legal(50, 99)).mean(axis=0)
-    assert chances[[5, 7]] == pytest.approx([0.75, 0.25], abs=0.12)
+    probabilities = policy_of(ppo.network).probabilities(all_legal(50, 99)).mean(axis=0)
+    assert probabilities[[5, 7]] == pytest.approx([0.75, 0.25], abs=0.12)
     assert (
         history[-1]["loss/kl_to_teacher"]
         < history[-1]["loss/kl_to_initial"]

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
+from networks import policy_of
 from seasons import outcome, play_tiny
 
 from openra_league.agents.algorithms.trainer import Trainer
-from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.actor import Actor
@@ -31,7 +31,7 @@ def update(device, encoder="mlp", algorithm="ppo", critic="own", **peers):
     shaping = Shaping(gross_production=1, keep_at_end=True)
     config = EnvConfig(maps=("generated-1000",), max_ticks=1200, entities=entities, shaping=shaping)
     setup = ActorConfig(config, (0,), entities=entities, group=trainer.algorithm.group, both_sides=True)
-    policy = Checkpoint(network.architecture, before).policy()
+    policy = policy_of(network)
     rollout = Actor(setup, range(4)).collect(RolloutRequest(40, policy, Lineup()))
     metrics = trainer.update(rollout, 0, np.random.default_rng(0))
     return np.concatenate([(now - before[name]).ravel() for name, now in network.weights().items()]), metrics

@@ -17,7 +17,7 @@ AIR = "evolving:air"
 EVOLVING = {
     "steps": 1500,
     "env.max_ticks": 1000,
-    "league.evolving": ["bot:air", "bot:tanks"],
+    "league.evolving": ["bot:air", "bot:armour"],
     "league.evolving_share": 0.8,
     "league.handicaps": [50],
     "league.evolving_handicaps": [0, 5],
@@ -51,9 +51,9 @@ def test_a_lineage_that_beats_the_learner_stays_as_it_is():
 
 
 def test_the_lineages_take_their_share_and_the_rest_keeps_its_proportions():
-    own = Evolution({f"evolving:{name}": script_of(BOTS[name]) for name in ("air", "tanks")}, (0,))
-    chances = own.join({"self": 3, "bot:rush": 1}, 0.6)
-    assert (chances["self"], chances["bot:rush"]) == pytest.approx((0.3, 0.1))
+    own = Evolution({f"evolving:{name}": script_of(BOTS[name]) for name in ("air", "armour")}, (0,))
+    chances = own.join({"self": 3, "bot:blitz": 1}, 0.6)
+    assert (chances["self"], chances["bot:blitz"]) == pytest.approx((0.3, 0.1))
     assert sum(chance for name, chance in chances.items() if name.startswith(AIR)) == pytest.approx(0.3)
     assert Evolution({}, (0,)).join({"self": 3}, 0.6) == {"self": 3}
 

@@ -15,18 +15,18 @@ import numpy as np
 import psutil
 import pytest
 import torch
-from seasons import LEAGUE, TINY, Notes, assert_alike, outcome, play_tiny
+from networks import policy_of
+from seasons import LEAGUE, PARTS, TINY, Notes, assert_alike, outcome, play_tiny
 
 from openra_league.agents.algorithms.trainer import ALGORITHMS
-from openra_league.agents.checkpoint import Checkpoint
-from openra_league.agents.networks.network import Network
 from openra_league.agents.player import Player
 from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from openra_league.agents.storage import checksum
 from openra_league.bridge.errors import EngineError, InputError
 from openra_league.league.compute.backends import open_compute
-from openra_league.league.compute.local import LocalCompute
+from openra_league.league.compute.local import Compute
 from openra_league.league.compute.processes import group, local
+from openra_league.league.compute.trainer_config import TrainerConfig
 from openra_league.league.files.folder import SeasonFolder
 from openra_league.league.recipes.loading import load_recipe
 from openra_league.league.season import run
@@ -95,7 +95,7 @@ def learner(compute, changes):
     """Five envs: one process has two and the other three, and GRPO's group spans both."""
     small = {"ppo.envs": 5, "ppo.group": 5, "ppo.minibatch": 32, "ppo.epochs": 2, "ppo.kl_to_teacher": 0}
     own = load_recipe("default", TINY | small | changes)
-    trainer = compute.trainer(Network(own.network), own)
+    trainer = compute.trainer(TrainerConfig.of(own))
     setup = ActorConfig(
         own.training_env(), (0,), group=trainer.algorithm.group, both_sides=bool(trainer.critic)
     )
@@ -103,9 +103,7 @@ def learner(compute, changes):
 
 
 def request_for(trainer, lineup=Lineup()):  # noqa: B008
-    return RolloutRequest(
-        40, Checkpoint(trainer.network.architecture, trainer.network.weights()).policy(), lineup
-    )
+    return RolloutRequest(40, policy_of(trainer.network), lineup)
 
 
 def held(trainer, method):
@@ -115,11 +113,11 @@ def held(trainer, method):
 
 @pytest.mark.parametrize("encoder", ["mlp", "gru"])
 @pytest.mark.parametrize(
-    "way", [*({"algorithm": each} for each in ALGORITHMS), {"ppo.critic": "both-sides"}], ids=str
+    "way", [*({"algorithm": each} for each in ALGORITHMS), {"ppo.critic": "own"}], ids=str
 )
 def test_two_processes_make_the_update_that_one_makes_and_hold_the_same_weights(pair, way, encoder):
     changes = way | {"network.encoder": encoder}
-    (one, alone), (two, spread) = learner(LocalCompute(1), changes), learner(pair, changes)
+    (one, alone), (two, spread) = learner(Compute(1), changes), learner(pair, changes)
     before, request = one.network.weights(), request_for(one)
     with closing(alone):
         played, shared = (each.collect(request)() for each in (alone, spread))
@@ -140,7 +138,7 @@ def test_two_processes_make_the_update_that_one_makes_and_hold_the_same_weights(
 
 
 def test_a_gradient_that_one_process_lacks_is_summed_and_one_that_all_lack_stays_none(pair):
-    trainer, actors = learner(pair, {"network.encoder": f"py:{__name__}:Uneven"})
+    trainer, actors = learner(pair, {"network.encoder": f"py:{__name__}:Uneven", "ppo.critic": "own"})
     actors.collect(request_for(trainer))()
     actors.learn(0, RNG(0))
     assert {name.split(".")[1] for name in trainer.state()} == {"used", "rare"}
@@ -177,7 +175,7 @@ def test_users_own_parts_and_opponents_reach_the_processes(in_pair, workplace):
     shutil.copytree(ROOT / "examples", workplace, dirs_exist_ok=True)
     small = {"steps": 400, "env.max_ticks": 800, "league.opponents": ["py:my_bot:Riflemen"], "ppo.horizon": 8}
     for count in (1, 2):
-        run.run_season(str(count), load_recipe("my_parts.toml", TINY | small), learner_processes=count)
+        run.run_season(str(count), load_recipe("my_parts.toml", PARTS | small), learner_processes=count)
     assert_alike(SeasonFolder(workplace / "2"), SeasonFolder(workplace / "1"))
 
 

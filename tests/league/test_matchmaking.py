@@ -119,7 +119,8 @@ def test_on_rock_paper_scissors_matchmaking_keeps_returning_to_whoever_beats_the
     """The learner turns into the answer to each opponent, and so loses to the next, among 40 bystanders."""
     hands, rng = ["rock", "paper", "scissors"], np.random.default_rng(0)
     pool = Pool("me", [], dict.fromkeys([*hands, *(f"weak-{n}" for n in range(40))], "main"))
-    settings, table = LeagueSettings(), Payoffs(LeagueSettings().payoff_decay)
+    settings = LeagueSettings(weighting="squared", scripted_share=0.7, self_play_share=0.1)
+    table = Payoffs(settings.payoff_decay)
     round, waits = 0, []
     for turn in range(9):
         nemesis = hands[(turn + 1) % 3]

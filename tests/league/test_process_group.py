@@ -36,7 +36,7 @@ class Scripted:
     def call(self, rank, method):
         if method == "work":
             return done(pickle.dumps(self._answers[rank])) if rank < len(self._answers) else self._work
-        return done(pickle.dumps((f"{100 + rank} on node", self._version)))
+        return done(pickle.dumps((f"{100 + rank} on node", {"code": self._version})))
 
     def pulse(self, rank):
         if (count := next(self._progress, None)) is None:

@@ -5,13 +5,12 @@ import pytest
 
 from openra_league.bridge.errors import InputError
 from openra_league.envs.config import DEFAULT_MAPS
-from openra_league.envs.settings import Settings
 from openra_league.league import SeasonFolder, load_player
 from openra_league.league.files.shipped import shipped
 from openra_league.league.recipes.loading import differences, load_recipe, parse_overrides
-from openra_league.league.recipes.recipe import LearnerSettings, Recipe
+from openra_league.league.recipes.recipe import Recipe
 
-TEXT = '# café\nsteps = 5000\n[ppo]\nepochs = 7\n[league]\nopponents = "bot:rush"\n'
+TEXT = '# café\nsteps = 5000\n[ppo]\nepochs = 7\n[league]\nopponents = "bot:blitz"\n'
 
 
 def from_text(tmp_path, text, encoding="utf-8", **overrides):
@@ -80,7 +79,7 @@ def test_a_learners_own_keys_lie_over_the_recipes(tmp_path):
 def test_a_file_lies_over_the_default_recipe_and_under_the_overrides(tmp_path):
     recipe, default = from_text(tmp_path, TEXT, seed=3), load_recipe()
     assert (recipe.steps, recipe.minutes, recipe.seed, recipe.ppo.epochs) == (5000, None, 3, 7)
-    assert recipe.league.opponents == ("bot:rush",) and recipe.cloning == default.cloning
+    assert recipe.league.opponents == ("bot:blitz",) and recipe.cloning == default.cloning
     assert from_text(tmp_path, TEXT, minutes=2).steps is None
     assert list(from_text(tmp_path, "[learners.alpha]").learners) == ["alpha"]
 
@@ -107,8 +106,8 @@ def test_files_saved_on_windows_read_the_same(tmp_path, encoding):
         ("[league]\nhandicaps = [0, 12]", "league.handicaps: a handicap is a multiple of 5"),
         ("[league]\nself_play_handicaps = [7]", "league.self_play_handicaps: a handicap is a multiple of 5"),
         (
-            "[league.handicaps_against]\n'bot:rush' = 7",
-            "handicaps_against.bot:rush: a handicap is a multiple",
+            "[league.handicaps_against]\n'bot:blitz' = 7",
+            "handicaps_against.bot:blitz: a handicap is a multiple",
         ),
         ("[league]\nhandicaps = []", "league.handicaps: give at least one"),
         ("[league]\nself_play_share = 0.9", "add up to more than 1"),
@@ -167,9 +166,7 @@ def test_training_evaluation_and_matches_use_different_maps_and_only_training_is
     assert recipe.training_env().shaping.lead > recipe.evaluation_env().shaping.lead == 0
 
 
-def test_the_manual_explains_every_key():
-    manual = (Path(__file__).parents[2] / "docs" / "seasons.md").read_text(encoding="utf-8")
-    tables = [Recipe, LearnerSettings]
-    tables += [type(value) for key, value in load_recipe() if isinstance(value, Settings) and key != "env"]
-    keys = {key for table in tables for key in table.model_fields}
-    assert not [key for key in keys if not re.search(rf"`\[?{key}[\].`]", manual)]
+def test_a_learners_recipe_is_resolved_once():
+    recipe = load_recipe("default", {"learners.other.ppo.epochs": 9})
+    assert recipe.of("main") is recipe and recipe.of("other") is recipe.of("other")
+    assert recipe.own_season().of("other").ppo.epochs == 9

@@ -9,6 +9,8 @@ from seasons import Stop, outcome, play_small
 from openra_league.bridge.errors import InputError
 from openra_league.league import SeasonFolder, run_season
 from openra_league.league.players import CHAMPIONS
+from openra_league.league.recipes.recipe import Recipe
+from openra_league.league.season import run
 
 BOT = """
 from habits import ACTION
@@ -74,3 +76,19 @@ def test_another_shipped_recipe_is_refused_by_its_keys(tmp_path):
     play_small(tmp_path, {"steps": 0}, "quick")
     with pytest.raises(InputError, match="matchmaker: was 'self-play', is now 'prioritised'"):
         play_small(tmp_path, {"steps": 0}, "default")
+
+
+def test_after_an_upgrade_a_recipe_of_format_1_still_names_the_champion_that_it_stored(
+    workplace, monkeypatch
+):
+    (workplace / "old.toml").write_text("format = 1\n[evaluation]\nopponents = ['champion']")
+    play_small("run", {"steps": 0, "spec": "v0", "evaluation.opponents": ["champion"], "cloning.steps": 0})
+    monkeypatch.setattr(run, "code_version", lambda: "later")
+    assert play_small("run", {"steps": 64}, "old.toml").rounds()[-1].steps >= 64
+
+
+def test_after_an_upgrade_a_recipe_made_in_python_still_gives_its_budget(tmp_path, monkeypatch):
+    values = play_small(tmp_path, {"steps": 0}).recipe
+    monkeypatch.setattr(run, "code_version", lambda: "later")
+    run_season(tmp_path, Recipe.parse(values | {"steps": 64}), workers=1)
+    assert SeasonFolder(tmp_path).rounds()[-1].steps >= 64

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from seasons import LEAGUE, TINY, outcome, play_tiny
+from seasons import LEAGUE, PARTS, TINY, outcome, play_small, play_tiny
 
 from openra_league.bridge.errors import EngineError, InputError
 from openra_league.envs import plugins
@@ -17,7 +17,6 @@ from openra_league.league import Observer, SeasonFolder, load_player, load_recip
 from openra_league.league.season.state import load_state
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SMALL = TINY | {"steps": 900, "env.max_ticks": 800}
 SHORT = ("--games", 2, "--max-ticks", 800, "--json")
 
 
@@ -49,7 +48,9 @@ def resumed_and_whole(recipe, folder):
 
 
 def test_each_learner_has_its_own_parts_and_they_resume_and_enter_matches(examples, command):
-    recipe = load_recipe("my_parts.toml", SMALL | {"ppo.envs": 1, "steps": 600, "cloning.envs": 1})
+    recipe = load_recipe(
+        "my_parts.toml", PARTS | {"env.max_ticks": 800, "ppo.envs": 1, "steps": 600, "cloning.envs": 1}
+    )
     resumed, whole = resumed_and_whole(recipe, examples)
     assert outcome(resumed) == outcome(whole)
     main, rifles = (whole.checkpoint(name) for name in ("main-002", "rifles-001"))
@@ -71,7 +72,7 @@ def test_each_learner_has_its_own_parts_and_they_resume_and_enter_matches(exampl
     [
         {"reward": "py:my_reward:Explorer"},
         {"algorithm": "py:my_algorithm:A2C"},
-        {"optimiser": "soap", "ppo.critic": "both-sides", "ppo.minibatch": 16},
+        {"optimiser": "soap", "ppo.minibatch": 16},
         {"optimiser": "py:my_optimiser:Decaying"},
         {"optimiser": "py:torch.optim:SGD", "options.optimiser.momentum": 0.9},
         {"matchmaker": "py:my_matchmaker:Hardest", "options.matchmaker.count": 1},
@@ -82,7 +83,7 @@ def test_each_learner_has_its_own_parts_and_they_resume_and_enter_matches(exampl
         {"algorithm": "reinforce"},
         {"algorithm": "grpo", "ppo.group": 2},
         {"network.encoder": "gru", "ppo.kl_to_initial": 0.1},
-        {"ppo.critic": "both-sides"},
+        {"ppo.critic": "own"},
     ],
     ids=lambda change: str(next(iter(change.values()))),
 )
@@ -121,8 +122,26 @@ def test_a_checkpoint_runs_only_code_that_the_user_has_named(examples, command):
         load_player("run")
 
 
+def test_a_season_from_a_strangers_runs_only_code_that_the_user_has_named(examples):
+    play_small("run", {"reward": "py:my_reward:Explorer", "steps": 0})
+    forget_modules()
+    shutil.rmtree("cache")
+    with pytest.raises(InputError, match="--trust py:my_reward:Explorer"):
+        load_recipe(None, {"start_from": "run"})
+    assert load_recipe(None, {"start_from": "run", "reward": "shaping"}).reward == "shaping"
+    assert "my_reward" not in sys.modules
+
+
+def test_a_recipe_that_names_a_network_may_start_from_its_checkpoint(examples):
+    own = {"network": "py:my_network:Leaky", "steps": 0}
+    play_small("run", own)
+    forget_modules()
+    shutil.rmtree("cache")
+    assert list(play_small("next", own | {"start_from": "run"}).players()) == ["main-000"]
+
+
 def test_a_checkpoint_says_when_its_spec_has_changed(examples):
-    play_tiny("run", {"spec": "py:my_spec:RIFLES", "steps": 0})
+    play_small("run", {"spec": "py:my_spec:RIFLES", "steps": 0})
     forget_modules()
     Path("my_spec.py").write_text(Path("my_spec.py").read_text().replace('"enemies": 16.0', '"foes": 16.0'))
     with pytest.raises(InputError, match="trained on other features than py:my_spec:RIFLES has now"):
@@ -164,7 +183,7 @@ class Quits:
         ({"optimiser": "soap", "options.optimiser.eps": "tiny"}, "options.optimiser: eps"),
         ({"first_share": 0.5, "first.ppo.gamma": 2}, "first.ppo.gamma"),
         ({"first_share": 0.5, "first.steps": 9}, "first.steps: both seasons share it"),
-        ({"first_share": 0.5, "first.league.opponents": "bot:rash"}, "first.league.opponents.*'rush'"),
+        ({"first_share": 0.5, "first.league.opponents": "bot:blits"}, "first.league.opponents.*'blitz'"),
         ({"optimiser": "py:bad:Scalar"}, "neither an Optimiser"),
         ({"matchmaker": "py:bad:Scalar"}, r"has no chances\(\) method"),
         ({"reward": "py:bad:Scalar"}, "a finite potential for each"),
@@ -197,7 +216,7 @@ def test_snapshots_have_the_moving_average_of_the_weights(tmp_path):
 
 
 def test_a_reset_exploiter_gives_up_the_games_that_its_old_weights_began(tmp_path):
-    state = load_state(play_tiny(tmp_path, LEAGUE), print)
+    state = load_state(play_tiny(tmp_path, LEAGUE | {"env.max_ticks": 2400}), print)
     under_way = {
         name: [env["opponent"] for env in state.learners[name]["envs"]] for name in ("main", "hunter")
     }

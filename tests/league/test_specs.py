@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 import tiny_spec
-from seasons import Notes, outcome, play_tiny
+from seasons import outcome, play_small, play_tiny
 
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
-from openra_league.envs import red_alert_v0
+from openra_league.envs import red_alert_v1
 from openra_league.envs.arena import Fixture, play
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
@@ -25,6 +25,7 @@ def season_of(engine):
     changes = {"spec": "py:tiny_spec:SPEC", "league.opponents": ["champion"], "league.self_play_share": 0}
     changes |= {"league.scripted_share": 0, "league.forgotten_share": 0, "env.max_ticks": 400, "steps": 96}
     changes |= {"env.engine": engine, "evaluation.maps": [MAPS[engine]], "ppo.envs": 1, "evaluation.games": 6}
+    changes |= {"cloning.steps": 0}
     return changes | {"evaluation.roster_games": 0, "evaluation.final_games": 0}
 
 
@@ -47,9 +48,9 @@ def test_it_meets_the_champion_in_a_match_and_a_ranking(engine, workplace):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_it_trains_against_the_champion_alone_in_a_season(engine, tmp_path):
-    folder = play_tiny(tmp_path, season_of(engine), observer=(notes := Notes()))
-    teacher = {"sim": "bot:turtle", "openra": "bot:balanced"}[engine]
-    assert f"{teacher} does not play py:tiny_spec:SPEC" in notes.text
+    with pytest.raises(InputError, match="bot:steady plays v1, so it cannot teach main, which plays tiny"):
+        play_tiny(tmp_path, season_of(engine) | {"cloning.steps": 120})
+    folder = play_small(tmp_path, season_of(engine))
     assert folder.checkpoint("main-001").weights["policy.weight"].shape == (300, 16)
     assert {tag for each in folder.rounds() for tag in each.metrics if "score/" in tag} == {
         "score/import.champion"
@@ -65,15 +66,15 @@ def test_its_games_under_way_resume_exactly(tmp_path):
                 raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        play_tiny(tmp_path / "a", season_of("sim"), observer=Stop())
-    assert outcome(play_tiny(tmp_path / "a", season_of("sim"))) == outcome(
-        play_tiny(tmp_path / "b", season_of("sim"))
+        play_small(tmp_path / "a", season_of("sim"), observer=Stop())
+    assert outcome(play_small(tmp_path / "a", season_of("sim"))) == outcome(
+        play_small(tmp_path / "b", season_of("sim"))
     )
 
 
 def test_a_slot_changes_spec_between_games_and_other_slots_play_as_they_would_alone():
-    rush, settler = BOTS["rush"], tiny_spec.Settler()
-    seatings = [(rush, settler), (rush, rush), (settler, rush), (settler, settler), (rush, rush)]
+    blitz, settler = BOTS["blitz"], tiny_spec.Settler()
+    seatings = [(blitz, settler), (blitz, blitz), (settler, blitz), (settler, settler), (blitz, blitz)]
     fixtures = [Fixture(Game("generated-3", seed), each) for seed, each in enumerate(seatings)]
 
     def digests(chosen, slots, workers=1):
@@ -84,7 +85,7 @@ def test_a_slot_changes_spec_between_games_and_other_slots_play_as_they_would_al
 
 
 def test_it_is_a_pettingzoo_env_and_its_games_export(tmp_path):
-    env = red_alert_v0.parallel_env(spec=tiny_spec.SPEC, policies={"player_1": BOTS["rush"]})
+    env = red_alert_v1.parallel_env(spec=tiny_spec.SPEC, policies={"player_1": BOTS["blitz"]})
     observations, _ = env.reset(seed=0)
     assert observations["player_0"]["observation"].shape == (2,) and env.action_space("player_0").n == 300
     assert not env.step({"player_0": 299})[4]["player_0"]["masked"]

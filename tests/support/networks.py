@@ -8,26 +8,32 @@ from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import ENCODERS, Architecture
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.rollout import Rollout
-from openra_league.envs.entities import ENTITY_KINDS
-from openra_league.envs.features import ENTITY_FEATURES, FEATURES
+from openra_league.envs.entities import ENTITY_FEATURES, ENTITY_KINDS
 from openra_league.envs.policy import RANDOM_NUMBERS, Observations
-from openra_league.envs.v0.actions import ACTIONS
+from openra_league.envs.rewards.shaping import COMPONENTS
+from openra_league.envs.spec import find_spec
 
 __all__ = ["ENCODERS"]
+V1 = find_spec("v1")
+FEATURES, ACTIONS = len(V1.features), len(V1.actions)
 
 
 def opinionated(encoder="mlp", seed=0, **fields):
     """A checkpoint whose choices depend clearly on what it sees."""
     architecture = Architecture(encoder=encoder, hidden=(21, 13), entity_width=8)
     weights = Network(architecture, seed).weights()
-    weights["policy.weight"] *= 600
-    return Checkpoint(architecture, weights, **fields)
+    weights["policy.weight"] *= 1200
+    return Checkpoint(architecture, weights, spec="v1", **fields)
 
 
 def network_of(checkpoint):
     network = Network(checkpoint.architecture)
     network.load_weights(checkpoint.weights)
     return network
+
+
+def policy_of(network):
+    return Checkpoint(network.architecture, network.weights(), spec=network.spec.name).policy()
 
 
 def observations(rows, seed=0, memory=0):
@@ -56,15 +62,20 @@ def rows_of(batch, rows):
 def one_step_games(policy, batch, pay, references=(), **fields):
     """A rollout of games that end after one step, and pay `pay(actions)`."""
     memory = np.zeros((len(batch), policy.memory_size), np.float32)
-    actions, chances = policy.decide(replace(batch, memory=memory.copy()))
-    rows = np.arange(len(batch))
+    actions, probabilities = policy.decide(replace(batch, memory=memory.copy()))
+    rows, privileged = (
+        np.arange(len(batch)),
+        np.zeros((len(batch), FEATURES + 2 * len(COMPONENTS)), np.float32),
+    )
     rollout = Rollout(
         observation=batch.observation,
         entities=batch.entities,
         action_mask=batch.action_mask,
         action=actions,
-        probability=chances[rows, actions],
-        advice=np.array(references, np.float32).reshape(len(references), len(batch), ACTIONS).swapaxes(0, 1),
+        probability=probabilities[rows, actions],
+        reference_probabilities=np.array(references, np.float32)
+        .reshape(len(references), len(batch), ACTIONS)
+        .swapaxes(0, 1),
         reward=pay(actions).astype(np.float32),
         terminated=np.ones(len(batch), bool),
         truncated=np.zeros(len(batch), bool),
@@ -76,6 +87,7 @@ def one_step_games(policy, batch, pay, references=(), **fields):
         final_observation=batch.observation[:0],
         final_entities=batch.entities[:0],
         games=(),
-        unseen=batch.observation[:, :0],
+        privileged=privileged,
+        final_privileged=privileged[:0],
     )
     return replace(rollout, **fields)

@@ -31,6 +31,8 @@ SMALL = {
 TINY = SMALL | {"cloning.teacher": "bot:steady", "cloning.steps": 120, "cloning.envs": 2, "cloning.epochs": 1}
 TINY |= {"ppo.kl_to_teacher": 0.01}
 """The same, with a teacher."""
+PARTS = TINY | {"learners.rifles.cloning.steps": 0, "learners.rifles.ppo.kl_to_teacher": 0}
+"""TINY for `examples/my_parts.toml`, in which one learner has a Spec of its own, and so no teacher."""
 LEAGUE = {
     "steps": 1100,
     "ppo.kl_to_teacher": 0.1,

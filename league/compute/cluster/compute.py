@@ -14,21 +14,19 @@ from ray.exceptions import RayError
 from ....agents.rollouts.rollout import ActorConfig
 from ....bridge.errors import InputError
 from ....envs.config import EnvConfig
-from ...recipes.recipe import Recipe
-from ..local import Result
-from ..training_actors import GatheringActors, TrainingActors
+from ..local import Compute, Result
+from ..trainer_config import TrainerConfig
 from .actors import RayActors
 from .executor import RayExecutor
 from .workers import WorkerPool
 
 if TYPE_CHECKING:
     from ....agents.algorithms.trainer import Trainer
-    from ....agents.networks.network import Network
 
 _CONNECT_SECONDS = 10
 
 
-class RayCompute:
+class RayCompute(Compute):
     """Takes `workers` of the cluster's CPUs for games, or all. Each learner gets a further process."""
 
     def __init__(self, address: str, workers: int | None, note: Callable[[str], None]) -> None:
@@ -45,26 +43,20 @@ class RayCompute:
             self._pool.workers()
             self._stack = stack.pop_all()
 
-    def check(self, recipe: Recipe) -> None:
-        """Every recipe can run on a cluster."""
-
     def executor(self, config: EnvConfig) -> AbstractContextManager[RayExecutor]:
         return nullcontext(RayExecutor(self._pool, config))
 
     def actors(self, setup: ActorConfig, envs: int) -> RayActors:
         return RayActors(self._pool, setup, envs)
 
-    def trainer(self, network: "Network", own: Recipe) -> "Trainer":
+    def trainer(self, config: TrainerConfig) -> "Trainer":
         from .learner import RayTrainer  # imports torch
 
         # A learner's process reserves no CPU, as the games have them all. Learners share the GPUs evenly.
-        gpus = ray.cluster_resources().get("GPU", 0) * (own.device != "cpu")
-        per_gpu = -(-len(own.learners) // gpus) if gpus else 0
+        gpus = ray.cluster_resources().get("GPU", 0) * (config.device != "cpu")
+        per_gpu = -(-config.learners // gpus) if gpus else 0
         pool = WorkerPool(1, self._note, num_cpus=0, num_gpus=per_gpu and int(100 / per_gpu) / 100)
-        return RayTrainer(self._stack.enter_context(closing(pool)), network, own)
-
-    def training_actors(self, setup: ActorConfig, trainer: "Trainer") -> TrainingActors:
-        return GatheringActors(self.actors(setup, trainer.settings.envs), trainer)
+        return RayTrainer(self._stack.enter_context(closing(pool)), config)
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         threads = ThreadPoolExecutor(len(jobs), "learner")

@@ -1,7 +1,5 @@
 """What runs on the cluster: the same executor, actors and trainer as on one machine, behind short calls."""
 
-import os
-import socket
 import time
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
@@ -11,24 +9,20 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import ray
 
-from ....agents.networks.architecture import Architecture
 from ....agents.player import Player
 from ....agents.rollouts.actor import Actor
 from ....agents.rollouts.rollout import ActorConfig, Lineup, Rollout, RolloutRequest
 from ....agents.storage import checksum
 from ....bridge.arrays import Array
 from ....bridge.engine import Game
-from ....envs import plugins
 from ....envs.batch import Goals
 from ....envs.config import EnvConfig
 from ....envs.results import GameResult
-from ....envs.spec import Spec
 from ....evaluation.matches.executor import LocalExecutor, Pairing, Played
 from ....evaluation.replays import Replay
-from ...files.version import source_version
-from ...recipes.recipe import Recipe
-from ..agreement import fingerprint_of
-from ..local import LocalCompute
+from ..agreement import Member
+from ..local import Compute
+from ..trainer_config import TrainerConfig
 
 if TYPE_CHECKING:
     from ....agents.algorithms.trainer import Trainer
@@ -62,27 +56,17 @@ class _Inbox:
         return pairing
 
 
-class Worker:
+class Worker(Member):
     """One core's worth of work. Ray runs its calls one at a time, in the order in which they were made."""
 
     def __init__(self) -> None:
+        super().__init__(ray.util.get_node_ip_address())
         self._executor: LocalExecutor | None = None
         self._players: dict[int, Player] = {}
         self._inbox = _Inbox()
         self._games: Generator[tuple[int, Played], None, None] | None = None
         self._trainer: Trainer | None = None
-        self._actors: dict[str, tuple[Actor, Mapping[str, Player]]] = {}
-
-    def introduce(self) -> tuple[str, str]:
-        """A name for messages, and the version of the code here."""
-        return f"{os.getpid()} on {socket.gethostname()} ({ray.util.get_node_ip_address()})", source_version()
-
-    def provide(self, code: Mapping[str, Any]) -> None:
-        """Take the users' parts, by their names."""
-        plugins.provide(code)
-
-    def fingerprint(self, config: EnvConfig) -> dict[str, str]:
-        return fingerprint_of(config)
+        self._actors: dict[str, tuple[Actor, Lineup]] = {}
 
     def begin_games(self, config: EnvConfig) -> None:
         """Abandon any games that are running."""
@@ -121,20 +105,15 @@ class Worker:
         lineup: Lineup,
     ) -> None:
         self.close_actor(key)
-        self._actors[key] = Actor(setup, envs), lineup.players
+        self._actors[key] = Actor(setup, envs), lineup
         self._actors[key][0].restore(states, lineup)
 
     def collect(self, key: str, request: RolloutRequest) -> tuple[Rollout, list[int], str]:
         """Return a rollout, how many games each env has begun, and a checksum of the weights that played."""
-        actor, known = self._actors[key]
-        # Keep the frozen players already held: games are batched only if they share one Policy object.
-        lineup = request.lineup
-        players = {
-            name: each if name in lineup.live else known.get(name, each)
-            for name, each in lineup.players.items()
-        }
-        self._actors[key] = actor, players
-        rollout = actor.collect(replace(request, lineup=replace(lineup, players=players)))
+        actor, held = self._actors[key]
+        lineup = request.lineup.reusing(held)
+        self._actors[key] = actor, lineup
+        rollout = actor.collect(replace(request, lineup=lineup))
         return rollout, actor.numbers, policy_checksum(request)
 
     def actor_state(self, key: str) -> list[dict[str, Any]]:
@@ -146,22 +125,17 @@ class Worker:
 
     def update(
         self,
-        architecture: Architecture,
-        spec: Spec,
-        recipe: Recipe,
+        config: TrainerConfig,
         learned: tuple[Arrays, Arrays],
         rollout: Rollout,
         progress: float,
         rng: np.random.Generator,
     ) -> tuple[dict[str, float], tuple[Arrays, Arrays]]:
         """Make one update of this worker's only learner. `learned` is its weights and optimiser state."""
-        from ....agents.networks.devices import torch_threads  # these import torch
-        from ....agents.networks.network import Network
+        from ....agents.networks.devices import torch_threads  # imports torch
 
-        with torch_threads(recipe.threads):
-            trainer = self._trainer = self._trainer or LocalCompute().trainer(
-                Network(architecture, spec=spec), recipe
-            )
+        with torch_threads(config.threads):
+            trainer = self._trainer = self._trainer or Compute().trainer(config)
             trainer.network.load_weights(learned[0])
             trainer.restore(learned[1])
             return trainer.update(rollout, progress, rng), (trainer.network.weights(), trainer.state())

@@ -13,11 +13,9 @@ import ray
 from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError, RayError, RayTaskError
 
 from ....bridge.errors import EngineError, InputError
-from ....envs import plugins
 from ....envs.config import EnvConfig
 from ....envs.plugin_files import package_of
-from ...files.version import source_version
-from ..agreement import fingerprint_of, refuse_if_different, users_parts
+from ..agreement import code_fingerprint, fingerprint_of, refuse_if_different, unsent_parts
 from .installs import check_installed
 from .worker import Worker
 
@@ -48,7 +46,7 @@ class WorkerPool:
 
     def __init__(self, size: int, note: Callable[[str], None], **options: object) -> None:
         self._note, self._class = note, ray.remote(Worker).options(scheduling_strategy="SPREAD", **options)
-        self._lock, self._version, self._closed = RLock(), source_version(), False
+        self._lock, self._code, self._closed = RLock(), code_fingerprint(), False
         self._workers: list[RemoteWorker] = []
         self._starting: dict[Any, RemoteWorker] = {}
         self._fingerprints: dict[EnvConfig, dict[str, str]] = {}
@@ -113,23 +111,22 @@ class WorkerPool:
         for call in ray.wait(calls, num_returns=len(calls), timeout=0)[0] if calls else ():
             worker = self._starting.pop(call)
             try:
-                name, version = ray.get(call)
+                name, code = ray.get(call)
             except RayError:
                 check_installed(Worker.__module__)
                 self._start_one()
                 continue
             worker.name = f"worker {name}"
             self._workers.append(worker)
-            refuse_if_different(worker.name, {"code": version}, {"code": self._version})
+            refuse_if_different(worker.name, code, self._code)
 
     def _provide(self) -> None:
-        parts = users_parts()
         for worker in list(self._workers):
-            if new := {name: part for name, part in parts.items() if name not in worker.code}:
-                ship_modules(plugins.split(name)[0] for name in new)
-                worker.code |= new.keys()
+            parts, modules = unsent_parts(worker.code)
+            if parts:
+                ship_modules(modules)
                 with suppress(WorkerLost):
-                    self.result(worker, worker.remote.provide.remote(new))
+                    self.result(worker, worker.remote.provide.remote(parts))
 
     def _check(self, workers: list[RemoteWorker], config: EnvConfig) -> None:
         for worker, call in [(worker, worker.remote.fingerprint.remote(config)) for worker in workers]:

@@ -11,16 +11,16 @@ from ....bridge.errors import InputError
 from ....envs.config import EnvConfig
 from ....evaluation.matches.executor import Executor
 from ...recipes.recipe import Recipe
-from ..local import Compute, Result
+from ..local import Compute
+from ..trainer_config import TrainerConfig
 from ..training_actors import TrainingActors
 from .group import Group, Launcher
 
 if TYPE_CHECKING:
     from ....agents.algorithms.trainer import Trainer
-    from ....agents.networks.network import Network
 
 
-class SpreadCompute:
+class SpreadCompute(Compute):
     """The processes start with the first learner. All learners share them, and take turns."""
 
     def __init__(self, rest: Compute, launcher: Launcher, note: Callable[[str], None]) -> None:
@@ -36,7 +36,7 @@ class SpreadCompute:
                     f"each of {wanted} learner processes needs a game of its own, and {name} has "
                     f"ppo.envs = {envs}; use fewer processes, or more envs in a new season"
                 )
-        if 0 < (gpus := len(self._gpus(recipe))) < wanted:
+        if 0 < (gpus := len(self._gpus(recipe.device))) < wanted:
             raise InputError(
                 f"each of {wanted} learner processes needs a GPU of its own, and there are {gpus}; "
                 "use fewer processes, or --set device=cpu"
@@ -48,20 +48,17 @@ class SpreadCompute:
     def actors(self, setup: ActorConfig, envs: int) -> Actors:
         return self._rest.actors(setup, envs)
 
-    def trainer(self, network: "Network", own: Recipe) -> "Trainer":
+    def trainer(self, config: TrainerConfig) -> "Trainer":
         from .learner import SpreadTrainer  # imports torch
 
-        self._group = self._group or Group(self._launcher, self._gpus(own))
-        return SpreadTrainer(self._group, next(self._keys), network, own)
+        self._group = self._group or Group(self._launcher, self._gpus(config.device))
+        return SpreadTrainer(self._group, next(self._keys), config)
 
     def training_actors(self, setup: ActorConfig, trainer: "Trainer") -> TrainingActors:
         from .learner import SpreadActors, SpreadTrainer
 
         assert isinstance(trainer, SpreadTrainer)
         return SpreadActors(trainer, setup, self.workers, self._note)
-
-    def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-        return [job() for job in jobs]
 
     def close(self) -> None:
         try:
@@ -70,5 +67,5 @@ class SpreadCompute:
         finally:
             self._launcher.close()
 
-    def _gpus(self, recipe: Recipe) -> Sequence[int]:
-        return () if recipe.device == "cpu" else self._launcher.gpus()
+    def _gpus(self, device: str) -> Sequence[int]:
+        return () if device == "cpu" else self._launcher.gpus()

@@ -7,10 +7,8 @@ from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
 from ....bridge.errors import EngineError, InputError
-from ....envs import plugins
 from ....envs.config import EnvConfig
-from ...files.version import source_version
-from ..agreement import fingerprint_of, refuse_if_different, users_parts
+from ..agreement import code_fingerprint, fingerprint_of, refuse_if_different, unsent_parts
 
 SILENT_SECONDS = 60
 """A process that gives no sign of life for this long is stopped, frozen or cut off."""
@@ -57,10 +55,10 @@ class Group:
         self.count, self._launcher, self._open = launcher.count, launcher, True
         self.names = [f"learner process {rank + 1} of {self.count}" for rank in range(self.count)]
         self._provided: set[str] = set()
-        file, version = launcher.start(bool(gpus)), source_version()
+        file, ours = launcher.start(bool(gpus)), code_fingerprint()
         for rank, (place, theirs) in enumerate(self._ask("introduce", self._everyone())):
             self.names[rank] += f", pid {place},"
-            refuse_if_different(self.names[rank], {"code": theirs}, {"code": version})
+            refuse_if_different(self.names[rank], theirs, ours)
         meeting = file or self._ask("open_store", {0: ()})[0]
         self._ask(
             "join",
@@ -81,9 +79,9 @@ class Group:
         self, method: str, arguments: Mapping[int, tuple[object, ...]], policies: Iterable[object] = ()
     ) -> list[Any]:
         """Call a method of the processes whose ranks are in `arguments`, each with its own arguments."""
-        if new := {name: part for name, part in users_parts().items() if name not in self._provided}:
-            self._ask("provide", self._everyone(new), [plugins.split(name)[0] for name in new])
-            self._provided |= new.keys()
+        parts, modules = unsent_parts(self._provided)
+        if parts:
+            self._ask("provide", self._everyone(parts), modules)
         return self._ask(method, arguments, [type(policy).__module__ for policy in policies])
 
     def close(self) -> None:

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from ....agents.algorithms.trainer import Trainer
-from ....agents.networks.network import Network
 from ....agents.rollouts.actors import share_out
 from ....agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from ....bridge.arrays import Array
-from ...recipes.recipe import Recipe
+from ..trainer_config import TrainerConfig
 from ..training_actors import RolloutSummary
 from .group import Group
 
@@ -19,10 +18,10 @@ from .group import Group
 class SpreadTrainer(Trainer):
     """Stands for the processes' Trainers. Its network is a copy of theirs, renewed after each update."""
 
-    def __init__(self, group: Group, key: int, network: Network, own: Recipe) -> None:
-        super().__init__(network, own.ppo, own.algorithm, own.optimiser, own.model_dump()["options"])
+    def __init__(self, group: Group, key: int, config: TrainerConfig) -> None:
+        super().__init__(*config.arguments())
         self.group, self.key = group, key
-        group.call("open_trainer", key, network.architecture, own, network.spec)
+        group.call("open_trainer", key, config)
         self.restore({})
 
     def state(self) -> dict[str, Array]:

@@ -10,7 +10,7 @@ from signal import SIGKILL, SIGSTOP
 import pytest
 import ray_nodes
 from ray_nodes import ADDRESS, COMMAND, OTHER, Cluster
-from seasons import TINY, assert_alike, outcome, play_tiny
+from seasons import PARTS, TINY, assert_alike, outcome, play_tiny
 
 from openra_league.league.files.folder import SeasonFolder
 
@@ -67,7 +67,7 @@ def test_a_match_with_a_users_bot_is_the_same_on_ray_and_imports_ray_only_there(
 
 
 def test_users_own_parts_travel_to_a_node_that_cannot_see_their_files(cluster, work):
-    small = TINY | {"steps": 400, "env.max_ticks": 800, "ppo.envs": 2, "ppo.horizon": 8}
+    small = PARTS | {"steps": 400, "env.max_ticks": 800, "ppo.envs": 2, "ppo.horizon": 8}
     season = (
         *COMMAND,
         "season",
@@ -85,7 +85,7 @@ def test_learner_processes_on_two_nodes_stop_when_one_hangs_or_dies_and_resume(c
     settings = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
     # Once they have started, the test need not wait a minute for them.
     impatient = (
-        "from openra_league.league.processes import group;"
+        "from openra_league.league.compute.processes import group;"
         "from openra_league.league.season.status import Budget;"
         "begin = Budget.begin_round;"
         "Budget.begin_round = lambda self: setattr(group, 'SILENT_SECONDS', 5) or begin(self);"
@@ -117,6 +117,6 @@ def test_a_node_with_other_code_is_refused_by_name(cluster, work, tmp_path):
         file.write("# edited\n")
     cluster.other.kill()
     cluster.join(hidden=work, PYTHONPATH=os.pathsep.join((str(tmp_path), os.environ.get("PYTHONPATH", ""))))
-    rank = cluster.head.spawn(*COMMAND, "rank", "bot:rush", "bot:idle", "--ray", ADDRESS)
+    rank = cluster.head.spawn(*COMMAND, "rank", "bot:blitz", "bot:idle", "--ray", ADDRESS)
     told = rank.communicate(timeout=300)[1]
     assert rank.returncode == 2 and f"({OTHER}) is refused: its code version is" in told, told

@@ -63,7 +63,7 @@ def hire(monkeypatch):
 
 
 def play(executor):
-    return Match(Player.bot("rush"), Player.bot("idle"), games=8).play(executor).to_json()
+    return Match(Player.bot("blitz"), Player.bot("idle"), games=8).play(executor).to_json()
 
 
 @pytest.mark.parametrize("death", [RayActorError(), OutOfMemoryError("killed")], ids=["crash", "memory"])
@@ -132,5 +132,5 @@ def test_a_bad_address_is_named_at_once(command):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         for address in ("local", f"127.0.0.1:{closed.getsockname()[1]}"):
-            run = command("match", "bot:rush", "bot:idle", "--ray", address)
+            run = command("match", "bot:blitz", "bot:idle", "--ray", address)
             assert run.status == 2 and f"cannot use the Ray cluster at {address}" in run.err
