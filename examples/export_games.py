@@ -1,4 +1,4 @@
-"""Save a player's games for imitation learning: python export_games.py bot:balanced games.npz"""
+"""Save a player's games for imitation learning: python export_games.py bot:steady games.npz"""
 
 import sys
 
@@ -8,7 +8,7 @@ from openra_league.evaluation import export_games
 from openra_league.league import load_player
 
 player, path = sys.argv[1:]
-export_games(load_player(player), [load_player("bot:rush"), load_player("bot:tanks")], path, games=8)
+export_games(load_player(player), [load_player("bot:blitz"), load_player("bot:armour")], path, games=8)
 
 with np.load(path) as data:
     won = data["outcome"][data["game"]] == "win"

@@ -9,7 +9,7 @@ folder, steps = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 1_000_000
 board = run_season(folder, load_recipe("quick", {"steps": steps}))
 print("season:", board.players[0].name)
 
-match = Match(load_player(folder), load_player("bot:rush"), games=20).play()
+match = Match(load_player(folder), load_player("bot:blitz"), games=20).play()
 print("match:", match.estimate)
 
 for player in Ranking([folder]).play(games=20).leaderboard():

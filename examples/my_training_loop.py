@@ -1,7 +1,7 @@
 """Your own training loop on the vector env. Its model then enters a ranking.
 
 python my_training_loop.py 200
-openra-league rank py:my_training_loop:Trained bot:random bot:idle
+openra-league rank py:my_training_loop:Trained bot:blitz bot:steady
 """
 
 import sys
@@ -9,16 +9,16 @@ from typing import Any
 
 import torch
 
-from openra_league.envs.actions import Action
-from openra_league.envs.features import FEATURE_NAMES
+from openra_league.envs import red_alert_v1
 from openra_league.envs.policy import Observations, sample
-from openra_league.envs.vector import VectorEnv
+from openra_league.envs.v1.actions import Action
+from openra_league.envs.v1.features import FEATURE_NAMES
 
 GAMES, HORIZON, GAMMA = 32, 64, 0.99
 
 
 def new_model() -> torch.nn.Module:
-    """The last output is the value."""
+    """Its outputs are a logit for each action, and then the value."""
     layers = torch.nn.Linear(len(FEATURE_NAMES), 64), torch.nn.Tanh(), torch.nn.Linear(64, len(Action) + 1)
     return torch.nn.Sequential(*layers)
 
@@ -30,7 +30,11 @@ def decide(model: torch.nn.Module, observation: Any, mask: Any) -> tuple[Any, to
 
 
 def train(updates: int) -> None:
-    env = VectorEnv(GAMES, ["bot:idle", "bot:random"], shaping={"army_value_alive": 0.5, "trade": 0.5})
+    # With "SameStep", a game restarts in the step that ends it, so every step can be learned from.
+    shaping = {"army_value_alive": 0.5, "trade": 0.5}
+    env = red_alert_v1.vector_env(
+        GAMES, ["bot:pest", "bot:steady"], autoreset_mode="SameStep", shaping=shaping
+    )
     model, (seen, _) = new_model(), env.reset(seed=0)
     optimiser = torch.optim.Adam(model.parameters(), 3e-3)
     for _ in range(updates):
@@ -52,6 +56,8 @@ def train(updates: int) -> None:
 
 
 class Trained:
+    spec = "v1"
+
     def __init__(self) -> None:
         self.model = new_model().requires_grad_(False)
         self.model.load_state_dict(torch.load("model.pt", weights_only=True))

@@ -2,10 +2,9 @@
 
 import gymnasium
 
-from openra_league.agents.bots import BOTS
-from openra_league.envs import red_alert_v0
+from openra_league.envs import red_alert_v1
 
-with gymnasium.make(red_alert_v0.ID, opponent=BOTS["rush"]) as env:
+with gymnasium.make(red_alert_v1.ID, opponent="bot:siege") as env:
     observation, info = env.reset(seed=1)
     env.action_space.seed(1)
     while "outcome" not in info:
@@ -13,7 +12,7 @@ with gymnasium.make(red_alert_v0.ID, opponent=BOTS["rush"]) as env:
         observation, reward, terminated, truncated, info = env.step(action)
     print("Gymnasium:", info["outcome"])
 
-turns = red_alert_v0.env()
+turns = red_alert_v1.env()
 turns.reset(seed=1)
 for number, agent in enumerate(turns.possible_agents):
     turns.action_space(agent).seed(number)

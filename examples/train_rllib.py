@@ -12,14 +12,14 @@ from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv
 from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
 from ray.tune.registry import register_env
 
-from openra_league.envs import red_alert_v0
+from openra_league.envs import red_alert_v1
 
 # The masking module looks for the features under `observations`.
 SETTINGS = {"observation_key": "observations", "shaping": {"net_asset_change": 0.2, "discount": 0.998}}
 
 
 def train(steps: int, runners: int) -> None:
-    register_env("red_alert", lambda settings: ParallelPettingZooEnv(red_alert_v0.parallel_env(**settings)))
+    register_env("red_alert", lambda settings: ParallelPettingZooEnv(red_alert_v1.parallel_env(**settings)))
     batch = min(steps, 1000)
     module = RLModuleSpec(ActionMaskingTorchRLModule, model_config={"fcnet_hiddens": [64, 64]})
     algorithm = (

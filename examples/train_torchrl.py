@@ -12,7 +12,7 @@ from torchrl.envs import PettingZooWrapper
 from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss, ValueEstimators
 
-from openra_league.envs import red_alert_v0
+from openra_league.envs import red_alert_v1
 
 FEATURES, MASK = ("player", "observation", "observation"), ("player", "action_mask")
 LOGITS, ACTION, VALUE = ("player", "logits"), ("player", "action"), ("player", "value")
@@ -20,7 +20,7 @@ LOGITS, ACTION, VALUE = ("player", "logits"), ("player", "action"), ("player", "
 
 def train(steps: int) -> torch.nn.Module:
     # TorchRL stacks `info` into tensors, so it must hold numbers alone.
-    game = red_alert_v0.parallel_env(numeric_info=True, shaping={"net_asset_change": 0.2, "discount": 0.998})
+    game = red_alert_v1.parallel_env(numeric_info=True, shaping={"net_asset_change": 0.2, "discount": 0.998})
     groups = {"player": game.possible_agents}
     env = PettingZooWrapper(game, group_map=groups, use_mask=True, categorical_actions=True, seed=0)
     features, actions = env.observation_spec[FEATURES].shape[-1], env.observation_spec[MASK].shape[-1]

@@ -13,10 +13,10 @@ import torch
 from seasons import TINY
 
 from openra_league import league
+from openra_league.envs import red_alert_v1
 from openra_league.envs.arena import Fixture, play
-from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
-from openra_league.envs.v0.actions import ACTION_NAMES
+from openra_league.envs.v1.actions import ACTION_NAMES
 from openra_league.evaluation import Player
 from openra_league.evaluation.matches.terms import Terms
 
@@ -35,9 +35,8 @@ def example(workplace, monkeypatch, capsys):
     return run
 
 
-@pytest.mark.parametrize("cpus", [0, 2])
-def test_an_sb3_model_trains_and_enters_a_match_and_a_ranking(example, command, cpus):
-    example("train_sb3.py", "--steps", 512, "--cpus", cpus)
+def test_an_sb3_model_trains_and_enters_a_match_and_a_ranking(example, command):
+    example("train_sb3.py", "--steps", 512, "--workers", 2)
     short = ("--games", 2, "--max-ticks", 4000, "--json")
     match = command("match", "py:train_sb3:trained", "bot:idle", *short).json
     assert match["complete"] and match["measures"]["a"]["masked_actions"] == 0
@@ -73,14 +72,14 @@ def test_rllib_trains_and_saves_a_module(tmp_path):
 def test_the_late_attack_beats_the_older_champion_and_loses_to_the_newer(command):
     older, newer = (
         command("match", EXAMPLES / "late-attack.toml", name, "--games", 12, "--json").json
-        for name in ("champion", "champion:v1")
+        for name in ("champion:v0", "champion:v1")
     )
     assert older["wins"] >= 8 and newer["losses"] >= 8
 
 
 def test_a_bot_of_30_lines_wins_games_and_joins_a_season(example, command):
     assert len(Path("my_bot.py").read_text().splitlines()) <= 30
-    assert command("match", "py:my_bot:Riflemen", "bot:random", "--games", 4, "--json").json["wins"] >= 3
+    assert command("match", "py:my_bot:Riflemen", "bot:pest", "--games", 12, "--json").json["wins"] >= 9
     small = {key: value for key, value in TINY.items() if key != "league.opponents"}
     board = league.run_season(
         "run", league.load_recipe("my_season.toml", small | {"league.scripted_share": 0.6})
@@ -95,21 +94,26 @@ def test_the_other_forms_play_to_the_end(example):
 
 
 def test_exported_actions_played_again_meet_the_exported_observations(example):
-    assert "observations" in example("export_games.py", "bot:random", "games.npz")
+    assert "observations" in example("export_games.py", "bot:pest", "games.npz")
     with np.load("games.npz") as file:
         data = dict(file)
     assert data["action_mask"][np.arange(len(data["action"])), data["action"]].all()
-    assert tuple(data["action_names"]) == ACTION_NAMES and set(data["opponent"]) == {"bot:rush", "bot:tanks"}
+    assert tuple(data["action_names"]) == ACTION_NAMES and set(data["opponent"]) == {
+        "bot:blitz",
+        "bot:armour",
+    }
     steps = iter(np.flatnonzero(data["game"] == 1))
 
     class Replay:
+        spec = "v1"
+
         def act(self, batch):
             step = next(steps)
             assert np.array_equal(batch.observation[0], data["observation"][step])
             return data["action"][step : step + 1]
 
-    pairing = Terms().pairing(1, Player("replay", Replay()), Player.bot("rush"), EnvConfig())
-    with BatchEnv(EnvConfig(), 1) as env:
+    pairing = Terms().pairing(1, Player("replay", Replay()), Player.bot("blitz"), EnvConfig())
+    with red_alert_v1.batch_env(1) as env:
         [(_, result)] = play(env, [Fixture(pairing.game, tuple(each.policy for each in pairing.players))])
     assert result.outcomes[1] == data["outcome"][1] and not list(steps)
 
