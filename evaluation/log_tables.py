@@ -35,7 +35,7 @@ _CELLS = {
 
 
 def damage(query: Callable[[str], list[Any]]) -> str | None:
-    """What is wrong with the log, if anything. SQLite's own check covers only the cells that an index copies."""
+    """What is wrong with the log, if anything. SQLite itself checks only the cells that an index copies."""
     if query("PRAGMA integrity_check(1)") != [("ok",)]:
         return "is damaged"
     cases = " ".join(f"WHEN NOT ({check}) THEN '{cell}'" for cell, check in _CELLS.items())

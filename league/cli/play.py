@@ -22,7 +22,7 @@ def play(
         str,
         typer.Argument(
             metavar="PLAYER",
-            help="bot:NAME, champion:v1, a checkpoint, DIR, DIR@NAME or py:module:name.",
+            help="bot:NAME, champion, a checkpoint, DIR, DIR@NAME or py:module:name.",
             show_default=False,
         ),
     ],
