@@ -127,7 +127,7 @@ def test_an_installed_copy_plays_a_season(installed):
 
 
 def test_an_installed_copy_has_both_champions(installed):
-    assert "champion:v0 against champion: 2 games" in installed(
+    assert "champion:v0 (v0) against champion (v1): 2 games" in installed(
         "match", "champion:v0", "champion", "--games", "2"
     )
 

@@ -38,7 +38,7 @@ def test_no_order_is_repeated_while_it_is_on_its_way(decision_ticks, latency):
         assert game.measures[0]["income"] > 1000
 
 
-def test_each_bot_beats_turtle_in_the_style_that_it_is_named_for():
+def test_each_bot_beats_bunker_in_the_style_that_it_is_named_for():
     uses = {}
     for name in STRATEGIES:
         games = results(BOTS[name], BOTS["bunker"], 4)
@@ -46,7 +46,8 @@ def test_each_bot_beats_turtle_in_the_style_that_it_is_named_for():
         uses[name] = np.sum([game.actions[0] for game in games], axis=0)
 
     def leader(*actions):
-        return max(uses, key=lambda name: uses[name][list(actions)].sum() / uses[name][1:].sum())
+        styles = [name for name in uses if name != "master"]  # master mixes the styles
+        return max(styles, key=lambda name: uses[name][list(actions)].sum() / uses[name][1:].sum())
 
     assert leader(Action.STRIKE_ECONOMY) == "air" and uses["air"][[Action.TRAIN_MH60, Action.TRAIN_YAK]].all()
     assert leader(Action.TRAIN_ARTY, Action.TRAIN_V2RL) == "siege" and uses["siege"][Action.SIEGE]
