@@ -1,4 +1,4 @@
-"""A GRU's two passes over one of `default:v1`'s minibatches: compiled, against torch's own."""
+"""A GRU's two passes over one of the default recipe's minibatches: compiled, against torch's own."""
 
 import time
 from collections.abc import Callable
@@ -25,7 +25,7 @@ def cost(passes: Callable[[], Tensor]) -> float:
 
 
 def main() -> None:
-    recipe = load_recipe("default:v1")
+    recipe = load_recipe()
     width, ppo = recipe.network.hidden[-1], recipe.ppo
     gru, sizes = nn.GRU(width, width), [ppo.minibatch // ppo.horizon] * ppo.horizon
     inputs, memory = torch.randn(sum(sizes), width, requires_grad=True), torch.zeros(sizes[0], width)

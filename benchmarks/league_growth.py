@@ -1,6 +1,6 @@
 """Training speed and memory with 10 snapshots in the league, and with 500. Linux only.
 
-The snapshots are noisy copies of a warm-started network. The two seasons are resumed side by side, each on a
+The snapshots are noisy copies of an untrained network. The two seasons are resumed side by side, each on a
 core of its own, so that other load on the machine falls on both alike.
 """
 
@@ -23,14 +23,14 @@ STEPS = 1_600_000
 def prepare(path: Path, snapshots: int) -> None:
     run_season(path, load_recipe("default", SETTINGS))
     folder, rng = SeasonFolder(path), np.random.default_rng(0)
-    state, clone = load_state(folder, print), folder.checkpoint("main-001")
+    state, first = load_state(folder, print), folder.checkpoint("main-000")
     assert state is not None
     for number in range(len(state.snapshots), snapshots):
         noise = {
-            name: rng.normal(0, 0.003, each.shape).astype(np.float32) for name, each in clone.weights.items()
+            name: rng.normal(0, 0.003, each.shape).astype(np.float32) for name, each in first.weights.items()
         }
-        weights = {name: each + noise[name] for name, each in clone.weights.items()}
-        replace(clone, weights=weights).save(folder.players_path / f"main-{number:03}.safetensors")
+        weights = {name: each + noise[name] for name, each in first.weights.items()}
+        replace(first, weights=weights).save(folder.players_path / f"main-{number:03}.safetensors")
         state.snapshots[f"main-{number:03}"] = "main"
     state.learners["main"]["snapshots"] = snapshots
     state.save(folder)
@@ -41,7 +41,7 @@ def measure(path: Path, core: int) -> tuple[float, float]:
     """Steps a second, with saving, snapshots and rating; and the peak resident MB."""
     os.sched_setaffinity(0, {core})
     run_season(path, overrides={"steps": STEPS})
-    first, *_, last = SeasonFolder(path).rounds()[2:]
+    first, *_, last = SeasonFolder(path).rounds()[1:]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     return (last.steps - first.steps) / (last.seconds - first.seconds), peak / 1e6
 

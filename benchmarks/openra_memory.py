@@ -20,11 +20,11 @@ def megabytes(pid: int, field: str) -> float:
 
 
 def fixture(seed: int) -> Fixture:
-    """bot:balanced against a stock bot in every fourth game; the rest are bot:rush's quick wins."""
+    """bot:steady meets a stock bot in every fourth game. The rest are bot:blitz's quick wins."""
     maps = map_names()
     stock = None if seed % 4 else STOCK_BOTS[seed // 4 % len(STOCK_BOTS)]
     seats = Seat(Faction(seed // 4 % 2)), Seat(Faction(seed % 2), stock_bot=stock)
-    policies = (BOTS["balanced"], None) if stock else (BOTS["rush"], BOTS["idle"])
+    policies = (BOTS["steady"], None) if stock else (BOTS["blitz"], BOTS["idle"])
     return Fixture(Game(maps[seed % len(maps)], seed, seats), policies)
 
 
@@ -35,7 +35,7 @@ def main() -> None:
     engine = OpenRAEngine(Rules(), 1)
     pid, outcomes, ticks = engine.pid(0), Counter[str](), 0
     for index, result in play(
-        BatchEnv(EnvConfig(engine="openra"), 1, engine=engine), map(fixture, range(games))
+        BatchEnv(EnvConfig(engine="openra"), 1, engine=engine, spec="v1"), map(fixture, range(games))
     ):
         outcomes[result.outcomes[0].value] += 1
         ticks += result.ticks

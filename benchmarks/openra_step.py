@@ -74,11 +74,11 @@ class TimedEnv(BatchEnv):
 
 
 def fixture(seed: int) -> Fixture:
-    """bot:balanced against a stock bot, or in every third game against one of ours."""
+    """bot:steady meets a stock bot, or in every third game bot:armour."""
     stock = STOCK_BOTS[seed % len(STOCK_BOTS)] if seed % 3 else None
     seats = Seat(Faction(seed % 2)), Seat(Faction(seed // 2 % 2), stock_bot=stock)
     game = Game(TUNING_MAPS[seed % len(TUNING_MAPS)], seed, seats)
-    return Fixture(game, (BOTS["balanced"], None if stock else BOTS["tanks"]))
+    return Fixture(game, (BOTS["steady"], None if stock else BOTS["armour"]))
 
 
 def main() -> None:
@@ -87,7 +87,7 @@ def main() -> None:
     parser.add_argument("--warm-up", type=int, default=2, help="games for the JIT, which are not counted")
     options = parser.parse_args()
     with closing(Paired()) as engine:
-        env = TimedEnv(EnvConfig(engine="openra"), 1, engine=engine)
+        env = TimedEnv(EnvConfig(engine="openra"), 1, engine=engine, spec="v1")
         list(play(env, map(fixture, range(options.games, options.games + options.warm_up))))
         cold = engine.resets[:1]
         engine.spent.clear()

@@ -29,7 +29,7 @@ def clocks() -> tuple[float, float]:
 
 def match(address: str | None) -> tuple[float, float]:
     """Wall and CPU seconds for each game."""
-    players = Player.bot("balanced"), Player.bot("tanks")
+    players = Player.bot("steady"), Player.bot("armour")
     with open_compute(ray=address) as compute, compute.executor(EnvConfig()) as executor:
         Match(*players, games=400, seed=1).play(executor)
         wall, cpu = clocks()

@@ -12,7 +12,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-TARGET = 1.8
 TINY = {"steps": 1, "evaluation.games": 2, "evaluation.roster_games": 2, "evaluation.final_games": 0}
 SEASON = """
 import collections, json, sys, time
@@ -34,7 +33,7 @@ run_season(folder, load_recipe(recipe, json.loads(changes)), workers=2, observer
 mark("report")
 print(json.dumps(seconds))
 """
-"""It uses only what the first release had."""
+"""The program that each checkout runs."""
 
 
 def timed(checkout: Path, recipe: str, steps: int) -> float:
@@ -58,7 +57,7 @@ def timed(checkout: Path, recipe: str, steps: int) -> float:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("other", nargs="?", type=Path, metavar="OTHER", help="the folder of another checkout")
-    parser.add_argument("--recipe", default="default")
+    parser.add_argument("--recipe", default="default:v1")
     parser.add_argument("--steps", type=int, default=3_000_000)
     options = parser.parse_args()
     if options.other and not (options.other / "league").is_dir():
@@ -66,4 +65,4 @@ if __name__ == "__main__":
     ours = timed(Path(__file__).parents[1], options.recipe, options.steps)
     if options.other:
         theirs = timed(options.other, options.recipe, options.steps)
-        print(f"{theirs / ours:.2f} times as fast; target: {TARGET} times the first release")
+        print(f"{theirs / ours:.2f} times as fast")

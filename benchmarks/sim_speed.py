@@ -9,7 +9,6 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
@@ -20,10 +19,10 @@ from openra_league.agents.scripted.v1.presets import STRATEGIES
 from openra_league.bridge.engine import EngineName, Game, Placement, Seat
 from openra_league.bridge.maps import TUNING_MAPS, Terrain, generated_maps
 from openra_league.bridge.units import Faction, Kind
+from openra_league.envs import red_alert_v1
 from openra_league.envs.arena import Fixture, play
-from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
-from openra_league.envs.v0.actions import Action
+from openra_league.envs.v1.actions import Action
 from openra_league.evaluation.matches.executor import SIM_SLOTS, LocalExecutor, Pairing
 from openra_league.evaluation.matches.match import Match
 from openra_league.league import load_player
@@ -33,18 +32,16 @@ GENERATED = generated_maps(0, 6)
 REPEATS = 3
 """Each short measurement is made this often, in turns."""
 TURNS = 12
-MATCHES = {("bot:balanced", "bot:tanks"): 400, ("champion", "bot:master"): 100}
-V0_PAIRS = (("balanced", "tanks"),)
-V1_PAIRS = tuple(combinations(STRATEGIES, 2))
-Pairs = tuple[tuple[str, str], ...]
+MATCHES = {("bot:steady", "bot:armour"): 400, ("champion", "bot:master"): 100}
+PAIRS = tuple(combinations(STRATEGIES, 2))
 
 
-def match(maps: tuple[str, ...], games: int, pairs: Pairs = V0_PAIRS) -> list[Pairing]:
+def match(maps: tuple[str, ...], games: int) -> list[Pairing]:
     """The maps, the factions and the pairs of bots each take turns."""
     seats = [(Seat(Faction(seed % 2)), Seat(Faction(seed // 2 % 2))) for seed in range(games)]
     played = (Game(maps[seed % len(maps)], seed, seats[seed]) for seed in range(games))
-    bots = (pairs[(seed + seed // len(maps)) % len(pairs)] for seed in range(games))
-    players = {name: Player.bot(name) for pair in pairs for name in pair}
+    bots = (PAIRS[(seed + seed // len(maps)) % len(PAIRS)] for seed in range(games))
+    players = {name: Player.bot(name) for pair in PAIRS for name in pair}
     return [Pairing(game, (players[a], players[b])) for game, (a, b) in zip(played, bots, strict=True)]
 
 
@@ -64,7 +61,7 @@ def ticks_a_second(*runs: Run, turns: int) -> list[float]:
     with ExitStack() as stack:
         results = []
         for run in runs:
-            env = stack.enter_context(BatchEnv(EnvConfig(), run.slots, run.workers))
+            env = stack.enter_context(red_alert_v1.batch_env(run.slots, workers=run.workers))
             list(play(env, fixtures(len(GENERATED))))  # warms the compilers and maps
             results.append(play(env, fixtures(run.games)))
         for _ in range(turns):
@@ -88,7 +85,7 @@ def one_core() -> Iterator[None]:
 
 def megabytes(slots: int) -> float:
     tracemalloc.start()
-    with BatchEnv(EnvConfig(max_ticks=400), slots) as env:
+    with red_alert_v1.batch_env(slots, max_ticks=400) as env:
         list(play(env, fixtures(slots)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -97,7 +94,7 @@ def megabytes(slots: int) -> float:
 
 def battle_seconds(units: int) -> float:
     """The time of a step in which two armies of `units` march on each other's base and fight."""
-    with BatchEnv(EnvConfig(max_ticks=1600), 64) as env:
+    with red_alert_v1.batch_env(64, max_ticks=1600) as env:
         for slot in range(env.slots):
             ground, placements = env.engine.load_map(GENERATED[slot % len(GENERATED)]), []
             y, x = np.nonzero(ground.terrain == Terrain.CLEAR)
@@ -113,15 +110,15 @@ def battle_seconds(units: int) -> float:
         return (time.perf_counter() - began) / steps
 
 
-def against_openra(pairs: Pairs) -> None:
+def against_openra() -> None:
     """As a match plays on each engine. They take turns, one of OpenRA's games against many simulated ones."""
     engines: dict[EngineName, int] = {"openra": 1, "sim": 96}
     ticks, seconds = np.zeros((2, len(engines)))
     with one_core(), ExitStack() as stack:
         executors = [stack.enter_context(LocalExecutor(EnvConfig(engine=name), 1)) for name in engines]
-        queues = [iter(match(TUNING_MAPS, TURNS * games, pairs)) for games in engines.values()]
+        queues = [iter(match(TUNING_MAPS, TURNS * games)) for games in engines.values()]
         for executor in executors:
-            list(executor.play(match(TUNING_MAPS, len(TUNING_MAPS), pairs)))  # warms the compilers and maps
+            list(executor.play(match(TUNING_MAPS, len(TUNING_MAPS))))  # warms the compilers and maps
         for _, (index, games) in product(range(TURNS), enumerate(engines.values())):
             began, played = time.perf_counter(), executors[index].play(islice(queues[index], games))
             ticks[index] += sum(each.result.ticks for _, each in played)
@@ -168,8 +165,7 @@ def scaling() -> None:
 
 if __name__ == "__main__":
     parts: dict[str, Callable[[], None]] = {
-        "openra": partial(against_openra, V0_PAIRS),
-        "openra-v1": partial(against_openra, V1_PAIRS),
+        "openra": against_openra,
         "workers": workers,
         "threads": threads,
         "scaling": scaling,

@@ -8,7 +8,7 @@ from openra_league.evaluation.matches.executor import default_workers
 
 from . import build_orders, combined_arms, duels, round_robin
 
-STUDIES = ("build-orders", "duels", "combined-arms", "round-robin", "round-robin-v1")
+STUDIES = ("build-orders", "duels", "combined-arms", "round-robin")
 
 
 def main() -> None:
@@ -30,10 +30,10 @@ def main() -> None:
     if "combined-arms" in wanted:
         margins = duels.study(options.duels, options.calibration, combined_arms.draw, sieges=True)
         panels["Duels with aircraft and sieges"] = margins
-    for study, field in (("round-robin", "v0"), ("round-robin-v1", "v1")):
-        if study in wanted:
-            scores = round_robin.study(round_robin.FIELDS[field], options.games, options.workers)
-            panels[f"Round robin of {field}: pair scores"] = scores
+    if "round-robin" in wanted:
+        panels["Round robin: pair scores"] = round_robin.study(
+            round_robin.FIELD, options.games, options.workers
+        )
     if options.plot:
         from .plot import save_plot
 

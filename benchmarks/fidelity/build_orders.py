@@ -9,10 +9,10 @@ import numpy as np
 from openra_league.bridge.arrays import Array
 from openra_league.bridge.engine import TICKS_PER_SECOND, EngineName, Game
 from openra_league.bridge.maps import TUNING_MAPS
+from openra_league.envs import red_alert_v1
 from openra_league.envs.batch import BatchEnv
-from openra_league.envs.config import EnvConfig
-from openra_league.envs.v0.actions import Action
-from openra_league.envs.v0.spec import SPEC
+from openra_league.envs.v1.actions import Action
+from openra_league.envs.v1.spec import SPEC
 
 from .record import in_order, kept
 
@@ -22,7 +22,7 @@ BUILD_ORDERS = {
     "two refineries": "power barracks refinery refinery power war_factory",
     "five harvesters": "power refinery refinery power war_factory harv harv refinery power barracks",
     "technology": "power refinery refinery power war_factory harv radar advanced_power repair_depot "
-    "advanced_power tech_centre barracks",
+    "tech_centre barracks",
     "infantry": "power barracks e1 e1 refinery e3 e3 e1 anti_infantry refinery power e3 e3 e1 war_factory",
 }
 Trial = tuple[str, str]
@@ -43,16 +43,17 @@ def _follow(env: BatchEnv, actions: Sequence[Action]) -> list[list[int]]:
     while env.running[0]:
         chosen = [Action.NOOP, Action.NOOP]
         for seat, frame in enumerate(frames):
+            legal = env.action_mask[0, seat]
             if done[seat] < len(actions):
-                if env.action_mask[0, seat, actions[done[seat]]]:
+                if legal[actions[done[seat]]]:
                     chosen[seat], done[seat] = actions[done[seat]], done[seat] + 1
             elif not rows[seat][0]:
                 rows[seat][0] = 0 if frame["queues"]["length"].any() else int(frame["tick"])
             else:
                 chosen[seat] = Action.TRAIN_E3 if frame["cash"] > 500 else Action.NOOP
-                if frame["cash"] > 1500 and not frame["queues"]["length"][1]:
+                if frame["cash"] > 1500 and legal[Action.BUILD_ANTI_INFANTRY]:
                     chosen[seat] = Action.BUILD_ANTI_INFANTRY
-                if frame["power_drain"] + 20 > frame["power_supply"] and not frame["queues"]["length"][0]:
+                if frame["power_drain"] + 20 > frame["power_supply"] and legal[Action.BUILD_POWER]:
                     chosen[seat] = Action.BUILD_POWER
         env.step([chosen])
         if frames["tick"][0] in MARKS:
@@ -62,7 +63,7 @@ def _follow(env: BatchEnv, actions: Sequence[Action]) -> list[list[int]]:
 
 
 def play(engine: EngineName, trials: Sequence[Trial]) -> Iterator[tuple[int, Any]]:
-    with BatchEnv(EnvConfig(engine=engine, max_ticks=MARKS[-1]), 1) as env:
+    with red_alert_v1.batch_env(1, engine=engine, max_ticks=MARKS[-1], latency=0) as env:
         for index, (build_order, name) in enumerate(trials):
             env.start(0, Game(name, seed=TUNING_MAPS.index(name)))
             yield index, _follow(env, _actions(build_order))

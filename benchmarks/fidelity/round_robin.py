@@ -10,7 +10,6 @@ from scipy.stats import spearmanr
 
 from openra_league.agents.bots import BOTS, bot_version
 from openra_league.agents.player import Player
-from openra_league.agents.scripted.v0 import strategies
 from openra_league.agents.scripted.v1 import presets
 from openra_league.bridge.arrays import Array
 from openra_league.bridge.engine import EngineName
@@ -23,7 +22,7 @@ from openra_league.evaluation.matches.terms import Terms
 
 from .record import in_order, kept
 
-FIELDS = {"v0": tuple(strategies.STRATEGIES), "v1": (*presets.STRATEGIES, "turtle", "boom")}
+FIELD = (*presets.STRATEGIES, "bunker", "tycoon")
 SIM_GAMES = 120
 """Of each pair. They are cheap, and leave little noise but OpenRA's."""
 Meeting = tuple[str, str, int, int]
@@ -71,18 +70,10 @@ def _noise(scores: Array, games: int) -> str:
     return f"{gaps.mean():.3f} on average, {gaps.max(axis=1).mean():.2f} at worst"
 
 
-def _report_v1(pairs: Sequence[tuple[str, str]], real: Sequence[Any], sim: Sequence[Any]) -> None:
-    new = np.isin(pairs, list(presets.STRATEGIES))
-    limits = [_by_pair(games, "timeout", len(pairs))[:, new.all(axis=1)].mean() for games in (real, sim)]
-    print(f"games among the v1 bots that reach the time limit: OpenRA {limits[0]:.1%}, sim {limits[1]:.1%}")
-    seats = _by_pair([seat for game in real for seat in game["measures"]], "orders_rejected", new.size)
-    print(f"their orders that OpenRA rejects, as a mean over games: {seats[:, new.ravel()].mean():.2%}")
-
-
 def study(names: Sequence[str], games: int, workers: int) -> tuple[Array, Array]:
     """Prints the comparison, and returns each pair's score on OpenRA and on the simulator."""
     pairs = list(combinations(names, 2))
-    version = f"{sorted({spec_of(BOTS[name]).label for name in names})} {max(map(bot_version, names))}"
+    version = f"{sorted({spec_of(BOTS[name]).label for name in names})} {list(map(bot_version, names))}"
     both = (
         kept("round-robin", version, _meetings(pairs, games), partial(play, "openra", workers)),
         in_order(play("sim", workers, _meetings(pairs, max(games, SIM_GAMES)))),
@@ -100,6 +91,8 @@ def study(names: Sequence[str], games: int, workers: int) -> tuple[Array, Array]
     print(f"by chance alone they would differ by {_noise(_by_pair(both[1], 'score', len(pairs)), games)}")
     print(f"rank correlation of the bots: {spearmanr(*standings).statistic:.2f}")
     print(f"rank correlation of the pair scores: {spearmanr(real, sim).statistic:.2f}")
-    if set(names) >= set(presets.STRATEGIES):
-        _report_v1(pairs, *both)
+    limits = [np.mean([game["timeout"] for game in each]) for each in both]
+    print(f"games that reach the time limit: OpenRA {limits[0]:.1%}, sim {limits[1]:.1%}")
+    rejected = np.mean([seat["orders_rejected"] for game in both[0] for seat in game["measures"]])
+    print(f"orders that OpenRA rejects, as a mean over games: {rejected:.2%}")
     return real, sim
