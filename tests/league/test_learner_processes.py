@@ -182,7 +182,7 @@ def test_users_own_parts_and_opponents_reach_the_processes(in_pair, workplace):
 def test_a_season_is_that_of_one_process_with_overlap_and_without(in_pair, tmp_path):
     ends = []
     for overlap in (True, False):
-        changes = SEASON | {"ppo.overlap": overlap, "ppo.learning_rate": 0.003}
+        changes = SEASON | {"ppo.overlap": overlap, "ppo.learning_rate": 0.003, "ppo.average": 0}
         one = play_tiny(tmp_path / f"one-{overlap}", changes)
         assert_alike(play_spread(tmp_path / f"two-{overlap}", changes=changes), one)
         ends.append(one)

@@ -32,7 +32,7 @@ def make():
 def test_a_season_stands_for_its_best_rated_learned_player_not_its_last(tmp_path):
     season = write_season(tmp_path / "a@b", {"main-000": -9, "main-001": 9, "main-002": 0, "bot:rush": 30})
     assert load_player("a@b").name == "a@b@main-001"
-    assert load_player("a@b@main-002").key == season.checkpoint("main-002").sha256
+    assert load_player("a@b@main-002").key == f"{season.checkpoint('main-002').sha256}:v1-1"
     with pytest.raises(InputError, match="did you mean 'main-002'"):
         load_player("a@b@main-2")
 
@@ -92,10 +92,10 @@ def test_a_champion_attacks_an_opponent_that_never_shows_itself(command, name):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("bot:rsh", "did you mean 'rush'"),
+        ("bot:blits", "did you mean 'blitz'"),
         ("openra:norml", "did you mean 'normal'"),
         ("champion:v2", "did you mean 'champion:v1'"),
-        ("tanks", "did you mean 'bot:tanks'"),
+        ("armour", "did you mean 'bot:armour'"),
         ("gone.safetensors", "no player, file or folder"),
         ("", "no player, file or folder"),
         (".", "not a season"),

@@ -19,7 +19,7 @@ def _number(default: float, low: float, high: float) -> Any:
 
 @dataclass(frozen=True)
 class Strategy:
-    """Power is added as needed, and whatever is destroyed is built again. For a switch, 0.5 or more is yes."""
+    """Power is added as needed, and whatever is destroyed is built again. A switch is on from 0.5."""
 
     # Buildings go up by turn. The nth refinery's turn is n, so one at 2.5 follows the second refinery.
     refineries: float = _number(3, 1, 5)
