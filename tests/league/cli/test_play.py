@@ -26,11 +26,11 @@ UKRAINE = ("--faction", "Ukraine")
 
 
 def test_the_agent_beats_a_person_in_sync_and_the_result_and_replay_are_kept(running, user, workplace):
-    agent = running(Agent("bot:rush", *HOST, "--map", "Ore Lord", "--results", "people.csv", *UKRAINE))
+    agent = running(Agent("bot:blitz", *HOST, "--map", "Ore Lord", "--results", "people.csv", *UKRAINE))
     person = running(Person(user, agent.port()))
     lobby = person.finds_agent("Ready")
     assert [(each["name"], each["admin"]) for each in lobby["clients"]] == [
-        ("(bot) rush", False),
+        ("(bot) blitz", False),
         ("Ann", True),
     ]
     person.does("faction 1 france", "spawn 0 2", "option startingcash 10000", "option startingcash 5000")
@@ -47,10 +47,10 @@ def test_the_agent_beats_a_person_in_sync_and_the_result_and_replay_are_kept(run
 
     (seen,) = watch(user, result["replay"])
     assert (seen["in_sync"], seen["defeat"], seen["browser"]["map"]) == (True, over["defeat"], "Ore Lord")
-    assert seen["browser"]["players"][0] == {"name": "(bot) rush", "state": "Won", "faction": "ukraine"}
+    assert seen["browser"]["players"][0] == {"name": "(bot) blitz", "state": "Won", "faction": "ukraine"}
     assert seen["players"][0]["spawn"] == 2 and {"powr", "barr", "tent"} <= set(seen["actors"])
     scores = read_results(workplace / "people.csv")
-    assert (scores.names, scores.engine) == (("bot:rush", "Ann"), "openra")
+    assert (scores.names, scores.engine) == (("bot:blitz", "Ann"), "openra")
 
 
 def test_two_agents_finish_a_game_behind_a_password_on_a_map_of_the_users(running, workplace):
@@ -58,11 +58,11 @@ def test_two_agents_finish_a_game_behind_a_password_on_a_map_of_the_users(runnin
     host = running(Agent("bot:idle", *HOST, "--map", arena, "--password", "sesame"))
     address = f"127.0.0.1:{host.port()}"
     for password, message in (("", "needs a password"), ("open", "is wrong")):
-        refused = running(Agent("bot:rush", "--join", address, "--password", password))
+        refused = running(Agent("bot:blitz", "--join", address, "--password", password))
         assert refused.result() == (2, None) and message in refused.said
 
-    stranger = running(Agent("bot:rush", "--join", address, "--password", "sesame"))
-    host.says("<.bot. rush> Not ready: the map is not installed here")
+    stranger = running(Agent("bot:blitz", "--join", address, "--password", "sesame"))
+    host.says("<.bot. blitz> Not ready: the map is not installed here")
     stranger.process.send_signal(signal.SIGINT)
     assert stranger.result() == (1, None)
 
@@ -73,7 +73,7 @@ def test_two_agents_finish_a_game_behind_a_password_on_a_map_of_the_users(runnin
 
 
 def test_the_agent_says_what_it_cannot_play_keeps_time_pauses_and_takes_a_surrender(running, user):
-    agent = running(Agent("bot:balanced", *HOST, speedup=1))
+    agent = running(Agent("bot:steady", *HOST, speedup=1))
     person = running(Person(user, agent.port(), hurry=False))
     person.hears("I am a bot")
     person.does("map Doubles")
@@ -97,7 +97,7 @@ def test_the_agent_says_what_it_cannot_play_keeps_time_pauses_and_takes_a_surren
 
 
 def test_the_next_guest_is_admin_after_one_has_left_and_may_watch_a_stock_bot_play(running, user):
-    agent = running(Agent("bot:rush", *HOST, "--map", "ore-lord"))
+    agent = running(Agent("bot:blitz", *HOST, "--map", "ore-lord"))
     first = running(Person(user, port := agent.port()))
     first.finds_agent("Ready")
     first.does("quit")
@@ -189,7 +189,7 @@ def test_a_person_who_freezes_as_the_game_begins_is_dropped_and_does_not_lose(ru
 
 
 def test_other_build_ups_lose_sync_and_both_sides_say_so(running, tmp_path):
-    agent = running(Agent("bot:rush", *HOST))
+    agent = running(Agent("bot:blitz", *HOST))
     person = running(Person(write_content(tmp_path / "other", edition=1), agent.port()))
     person.starts()
     status, result = agent.result()
