@@ -111,8 +111,9 @@ def test_nothing_has_tried_to_reach_an_outside_address(cluster):
 
 
 def test_a_node_with_other_code_is_refused_by_name(cluster, work, tmp_path):
-    for package in ("bridge", "envs", "agents", "evaluation", "league"):
+    for package in ("bridge", "envs", "agents", "evaluation", "league", "configs"):
         shutil.copytree(ROOT / package, tmp_path / "openra_league" / package)
+    shutil.copy(ROOT / "__init__.py", tmp_path / "openra_league")
     with (tmp_path / "openra_league" / "agents" / "bots.py").open("a") as file:
         file.write("# edited\n")
     cluster.other.kill()
