@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from .strategy import Strategy
 
-REVISIONS = {"air": 1, "siege": 1, "raider": 1, "master": 1}
+REVISIONS = {"air": 1, "siege": 1, "raider": 1, "master": 2}
 """Raise a bot's count whenever its numbers change. It adds to the version of that bot alone."""
 STRATEGIES = {
     "air": Strategy(
@@ -33,13 +33,14 @@ STRATEGIES = {
         recall=0.52, storm_odds=2.95, raiders=0.25, raid_at=1500, scout_ticks=3500, all_in_at=20000,
     ),
     "master": Strategy(
-        refineries=4.16, barracks_turn=2.45, factory_turn=1.26, depot_turn=4.71, radar_turn=2.96,
-        airfield_turn=4.67, defence_turn=5.19, pace=330, anti_infantry=2.91, anti_tank=1.62,
-        panic_defences=2.53, harvesters=2.3, derricks_at=0, expand_at=9700, float_cash=2080, barracks=2.83,
-        early_army=40, caution=0.5, e1=0.42, e3=0.12, e4=0.07, apc=0.07, ftrk=0.1, light_tank=0.07,
-        medium_tank=0.32, heavy_tank=0.29, arty=0.56, v2rl=0.59, mh60=0.33, yak=0.38, counter=1.5,
-        attack_at=24200, pounce_at=16700, pounce_odds=1.77, retreat_odds=0.95, recall=0.33, storm_odds=0.72,
-        strike_at=1000, strike_target=3, scout_ticks=1500, all_in_at=20000,
+        refineries=4.22, barracks_turn=1.04, factory_turn=3.26, depot_turn=4.66, radar_turn=4.85,
+        airfield_turn=6.04, silo_turn=6.99, defence_turn=4.93, anti_infantry=2.62, anti_tank=1.24,
+        panic_defences=3.32, harvesters=2.09, derricks_at=0, expand_at=7020, float_cash=2620, barracks=3.04,
+        factories=1.29, early_army=0, caution=0.321, e1=0.636, e3=0.163, e4=0.0676, apc=0.0537, ftrk=0.116,
+        medium_tank=0.333, heavy_tank=0.134, mammoth_tank=0.122, arty=0.608, v2rl=0.507, mh60=0.522,
+        yak=0.358, mig=0.0897, counter=1.02, attack_at=28200, pounce_at=23900, pounce_odds=2.1,
+        retreat_odds=1.18, recall=0.05, storm_odds=1.48, raiders=0.152, raid_at=1930, strike_at=1000,
+        strike_target=3.56, scout_ticks=15800, all_in_at=31800,
     ),
 }  # fmt: skip
 SPARRING = {
