@@ -10,9 +10,10 @@ from openra_league.bridge.engine import STOCK_BOTS, Game, Rules, Seat
 from openra_league.bridge.openra.catalog import map_names
 from openra_league.bridge.openra.engine import OpenRAEngine
 from openra_league.bridge.units import Faction
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 
 
 def megabytes(pid: int, field: str) -> float:

@@ -18,9 +18,10 @@ from openra_league.bridge.engine import STOCK_BOTS, Game, Rules, Seat
 from openra_league.bridge.maps import TUNING_MAPS
 from openra_league.bridge.openra.engine import OpenRAEngine
 from openra_league.bridge.units import Faction
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 
 
 class Paired(OpenRAEngine):

@@ -20,8 +20,9 @@ from openra_league.bridge.engine import EngineName, Game, Placement, Seat
 from openra_league.bridge.maps import TUNING_MAPS, Terrain, generated_maps
 from openra_league.bridge.units import Faction, Kind
 from openra_league.envs import red_alert_v1
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 from openra_league.envs.v1.actions import Action
 from openra_league.evaluation.matches.executor import SIM_SLOTS, LocalExecutor, Pairing
 from openra_league.evaluation.matches.match import Match

@@ -13,3 +13,10 @@ Array: TypeAlias = NDArray[Any]
 def raw(records: Array) -> Array:
     """View records as bytes, which numpy copies a hundred times faster than it copies their fields."""
     return records.view(np.uint8)
+
+
+def plain(array: Array, dtype: type[np.generic] = np.float32) -> Array:
+    """The array in the layout that kernels expect. Any other layout would make numba compile again."""
+    flags = array.flags
+    fits = flags.c_contiguous and flags.writeable and array.dtype == dtype
+    return array if fits else np.array(array, dtype, order="C")

@@ -1,7 +1,7 @@
 """The interface that both engines implement, and the description of a game that they take."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from .arrays import Array
 from .errors import InputError, unknown
 from .maps import GameMap
 from .units import Faction, Kind
+
+if TYPE_CHECKING:
+    from .calls import Call
 
 EngineName = Literal["sim", "openra"]
 STOCK_BOTS = ("rush", "normal", "turtle", "naval")
@@ -119,5 +122,5 @@ class Engine(Protocol):
 class Divisible(Protocol):
     """An Engine whose games cannot fail, and which several threads may step at once, each its own slots."""
 
-    def step_slots(self, first: int, last: int, active: NDArray[np.bool_]) -> None:
-        """`Engine.step`, for the slots in `range(first, last)`."""
+    def calls(self, active: NDArray[np.bool_]) -> "tuple[Call, Call]":
+        """One Call that loads a range of slots into the CPU's cache, and one that steps them."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 import numba
@@ -14,9 +13,6 @@ from .kernel_cache import KernelCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False}
-KernelCall = tuple[Any, tuple[Any, ...]]
-"""A kernel and its arguments."""
-_recording = ContextVar[list[KernelCall] | None]("recording", default=None)
 
 
 @contextmanager
@@ -35,10 +31,9 @@ def _jit_enabled() -> Iterator[None]:
 
 
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        if (calls := _recording.get()) is None:
-            return super().__call__(*arguments, **keywords)
-        return calls.append((self, arguments))
+    def __reduce__(self) -> str:
+        """It is pickled by name, as a function is."""
+        return str(self.py_func.__qualname__)
 
     def compile(self, signature: Any) -> Any:
         with _jit_enabled():
@@ -49,17 +44,6 @@ class _Helper(CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, types: Any, keywords: Any) -> Any:
         """Widen the types, or numba would compile a helper again for each integer width and constant."""
         return super().get_call_template(tuple(map(_widened, types)), keywords)
-
-
-def recorded(work: Callable[[], object]) -> list[KernelCall]:
-    """Run `work`, and return the kernel calls that it makes instead of carrying them out."""
-    calls: list[KernelCall] = []
-    token = _recording.set(calls)
-    try:
-        work()
-    finally:
-        _recording.reset(token)
-    return calls
 
 
 def kernel(function: _Function) -> _Function:

@@ -1,29 +1,34 @@
-"""Seating Policies in a batched env, and playing games through."""
+"""The play loop: Policies take seats in a batched env, and each game goes on until it needs Python.
+
+A game whose Policies and engine are compiled takes many steps in one kernel, so it stays in the CPU's cache
+and needs no GIL. Any other game waits after each step, and the waiting games are served in one batch.
+"""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from ..bridge.arrays import Array
-from ..bridge.calls import Call
+from ..bridge.calls import CLOCK, WORDS, Call, chain, make, nanoseconds
 from ..bridge.engine import Game
 from ..bridge.errors import InputError
+from ..bridge.kernels import kernel
 from .batch import BatchEnv, Goals
-from .faults import Fault, Forfeiting, PolicyError, ask
+from .faults import PolicyError, ask
 from .policy import Observations, Policy, memory_size
-from .results import GameResult, MoveTimes, Outcome
-from .solo import Stretch
-from .spec import Spec, spec_of
+from .spec import spec_of
+from .turns import Turn, all_rows, some_rows
 
-__all__ = ["Arena", "Fixture", "PolicyError", "Watcher", "ask", "by_seat", "play"]
+__all__ = ["Arena", "Fixture", "PolicyError", "ask", "by_seat"]
 
 _T = TypeVar("_T")
-_Seating = tuple[Spec, Array, list[tuple[Policy, slice]]]
-"""A Spec, the rows that play it, sorted by Policy, and the slice of those rows that each Policy holds."""
+FOREVER = 2**62
+TIMES = np.dtype([("served", "f8"), ("moves", "i8"), ("total", "f8"), ("longest", "f8")])
+"""A seat's seconds: what Python spent on its next move, and then the MoveTimes of its game so far."""
 
 
 def by_seat(seat: int, own: _T, other: _T) -> tuple[_T, _T]:
@@ -42,204 +47,172 @@ class Fixture:
     """Where a goal is None, the Policy's own `goal` applies."""
     names: tuple[str | None, str | None] = (None, None)
     """The players' names, for error messages. With None, the name of the Policy's class is used."""
+    watched: bool = True
+    """Whether `play` shows this game to its watcher, if it has one."""
+
+
+class Seated(Protocol):
+    """What the Arena needs of a Turn."""
+
+    call: Call
+    waits: bool
+    memory: Array
+
+    def serve(self, rows: Array) -> None: ...
 
 
 class Arena:
-    """Asks each Policy once a step for all the seats that it holds, and keeps its per-game memory.
-
-    A seat's *row* is `2 * slot + seat`.
-    """
+    """Threads may use it at once, each for slots of its own. A seat's *row* is `2 * slot + seat`."""
 
     def __init__(self, env: BatchEnv) -> None:
-        self.env = env
-        self.actions = np.zeros((env.slots, 2), np.int64)
-        self.memory = np.zeros((2 * env.slots, 0), np.float32)
-        """[row, the largest `memory_size` so far]."""
-        self._policies: list[Policy | None] = [None] * (2 * env.slots)
+        self.env, self.actions, rows = env, env.chosen, 2 * env.slots
+        self.left = np.zeros(env.slots, np.int64)
+        """How many more steps `advance` may play in each slot."""
+        self.times = np.zeros(rows, TIMES)
         self._fixtures: dict[int, Fixture] = {}
-        self._seating: list[_Seating] | None = None
-
-    def make_room(self, policies: Iterable[Policy | None]) -> None:
-        """Allocate what those Policies need, so that no array moves when threads later start games."""
-        for policy in policies:
-            if policy is not None:
-                self.env.arrays(spec_of(policy))
-            if (missing := memory_size(policy) - self.memory.shape[1]) > 0:
-                self.memory = np.pad(self.memory, ((0, 0), (0, missing)))
+        self._seated: list[Seated | None] = [None] * rows
+        self._calls = np.zeros((rows, WORDS), np.int64)
+        self._waits = np.zeros(rows, np.int64)
+        """For each row that waits for Python, the `id` of its Turn."""
+        self._turns = WeakValueDictionary[int, Turn]()
+        """By the `id` of the Policy."""
+        self._slots, self._nothing = np.arange(env.slots), chain([])
+        self._seen = all_rows(env, env.spec, np.zeros((rows, 0), np.float32))
 
     def start(self, slot: int, fixture: Fixture) -> None:
-        for row, policy in enumerate(fixture.policies, 2 * slot):
-            if getattr(policy, "needs_entities", False) and not self.env.config.entities:
-                raise InputError(
-                    f"{type(policy).__name__} needs entities; configure the env with entities=True"
-                )
-            self.make_room([policy])
-            self._policies[row], self.memory[row] = policy, 0
+        turns = [None if policy is None else self.turn_of(policy) for policy in fixture.policies]
         first, second = (
             getattr(policy, "goal", None) if goal is None else goal
             for goal, policy in zip(fixture.goals, fixture.policies, strict=True)
         )
         own, other = (None if policy is None else spec_of(policy) for policy in fixture.policies)
         self.env.start(slot, fixture.game, (first, second), (own, other))
-        self.actions[slot], self._fixtures[slot], self._seating = 0, fixture, None
+        self.actions[slot], self._fixtures[slot] = 0, fixture
+        for row, turn in enumerate(turns, 2 * slot):
+            self.seat(row, turn)
+            self.memory(row)[:], self.times[row] = 0, 0
+
+    def turn_of(self, policy: Policy) -> Turn:
+        """All of a Policy's seats share one Turn, so that it is asked once for all of them."""
+        if (turn := self._turns.get(id(policy))) is None:
+            if getattr(policy, "needs_entities", False) and not self.env.config.entities:
+                raise InputError(
+                    f"{type(policy).__name__} needs entities; configure the env with entities=True"
+                )
+            memory = np.zeros((len(self._seated), memory_size(policy)), np.float32)
+            seen = all_rows(self.env, spec_of(policy), memory)
+            turn = self._turns[id(policy)] = Turn(policy, seen, self.actions.reshape(-1), self._answer)
+        return turn
+
+    def seat(self, row: int, turn: Seated | None) -> None:
+        """Let `turn` choose for the row from now on. With None, the caller writes its `actions`."""
+        self._seated[row], self._waits[row] = turn, id(turn) if turn and turn.waits else 0
+        self._calls[row] = turn.call.words if turn else 0
+
+    def memory(self, row: int) -> Array:
+        """A view of the memory that the row's Policy has for its game."""
+        turn = self._seated[row]
+        return turn.memory[row] if turn else np.zeros(0, np.float32)
 
     def game(self, row: int) -> Game:
         """The game that a row is in, or was in last."""
         return self._fixtures[row // 2].game
 
-    def policy(self, row: int) -> Policy | None:
-        """The Policy that plays a row, or played it last."""
-        return self._fixtures[row // 2].policies[row % 2]
+    def waits(self, slots: Array | int) -> bool:
+        """Whether any of those games needs Python at each step."""
+        return not self.env.is_compiled or bool(self._waits.reshape(-1, 2)[slots].any())
 
-    def play_solo(self, slot: int, turns: Sequence[Call], steps: range) -> Stretch:
-        """`BatchEnv.play_solo`, with `turns` that stand for the Policies."""
-        stretch = self.env.play_solo(slot, turns, steps)
-        if not self.env.running[slot]:
-            self._vacate([slot])
-        return stretch
-
-    def observations(self, rows: Array, spec: Spec | None = None) -> Observations:
-        """A copy of what those rows see now, without memory. They play `spec`, or else the env's own."""
-        env, seats, spec = self.env, 2 * self.env.slots, spec or self.env.spec
-        arrays = env.arrays(spec)
-        return Observations(
-            arrays.observation.reshape(seats, -1).take(rows, axis=0),
-            arrays.action_mask.reshape(seats, -1).take(rows, axis=0),
-            env.random.reshape(seats, -1).take(rows, axis=0),
-            np.empty((len(rows), 0), np.float32),
-            env.entities.reshape(seats, *env.entities.shape[2:])[rows] if env.config.entities else None,
-            spec,
-        )
+    def observations(self, rows: Array) -> Observations:
+        """A copy of what those rows see now, without memory. They must play the env's own Spec."""
+        return some_rows(self._seen, rows)
 
     def step(self) -> list[int]:
-        """Let the Policies write their part of `actions`, and step. Returns the slots that finished.
+        """Play one step of every running game. Returns the slots that finished.
 
         A Policy's fault is a PolicyError.
         """
-        if self._seating is None:
-            self._seating = self._seat()
-        for seating in self._seating:
-            self._ask(*seating)
-        finished = self.env.step(self.actions)
-        self._vacate(finished)
-        return finished
+        if any(self._seated):
+            self.left[:] = 1
+            self._run(self._slots, self._nothing, self._nothing)
+        return self.env.step(self.actions)
 
-    def _vacate(self, slots: Iterable[int]) -> None:
-        for slot in slots:
-            self._policies[2 * slot] = self._policies[2 * slot + 1] = self._seating = None
+    def advance(self, slots: Array, notes: Sequence[Call] = ()) -> list[int]:
+        """Play those games until each has ended, has no steps `left`, or waits. Returns those that ended.
 
-    def _ask(self, spec: Spec, rows: Array, parts: list[tuple[Policy, slice]]) -> None:
-        # All rows are copied at once, since a ranking seats many Policies with a few rows each.
-        seen, chosen = self.observations(rows, spec), np.empty(len(rows), np.int64)
-        for policy, part in parts:
-            size, held = memory_size(policy), rows[part]
-            batch = Observations(
-                seen.observation[part],
-                seen.action_mask[part],
-                seen.random[part],
-                self.memory[held, :size] if size else seen.memory[part],
-                None if seen.entities is None else seen.entities[part],
-                spec,
-            )
-            chosen[part] = self._answer(policy, batch, held)
-            if size:
-                self.memory[held, :size] = batch.memory
-        self.actions.put(rows, chosen)
+        The `notes` are made in each step, once the actions are chosen. Unless the env `is_compiled`, all its
+        running games must be among the `slots`, with steps left.
+        """
+        if not self.env.is_compiled:
+            self._run(slots, self._nothing, chain(notes), most=1)
+            return self.env.step(self.actions)
+        running = slots[self.env.running[slots]]
+        prefetch, step = self.env.calls()
+        self._run(running, prefetch, chain([*notes, step]))
+        ended: list[int] = running[~self.env.running[running]].tolist()
+        return ended
 
-    def _answer(self, policy: Policy, batch: Observations, rows: Array) -> Array:
-        slot, seat = divmod(int(rows[0]), 2)
-        return ask(policy, batch, self._fixtures[slot].names[seat], lambda index: self.game(rows[index]))
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_turns": None}
 
-    def _seat(self) -> list[_Seating]:
-        groups: dict[int, tuple[Policy, list[int]]] = {}
-        for row, policy in enumerate(self._policies):
-            if policy is not None:
-                groups.setdefault(id(policy), (policy, []))[1].append(row)
-        specs: dict[Spec, tuple[list[int], list[tuple[Policy, slice]]]] = {}
-        for policy, held in groups.values():
-            rows, parts = specs.setdefault(self.env.spec_at(*divmod(held[0], 2)), ([], []))
-            parts.append((policy, slice(len(rows), len(rows) + len(held))))
-            rows += held
-        return [(spec, np.array(rows, np.int64), parts) for spec, (rows, parts) in specs.items()]
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The copy's Turns have other addresses, so they are seated again."""
+        vars(self).update(state, _turns=WeakValueDictionary())
+        for row, turn in enumerate(self._seated):
+            self.seat(row, turn)
+            if isinstance(turn, Turn):
+                self._turns[id(turn.policy)] = turn
 
+    def _run(self, slots: Array, prefetch: Call, step: Call, most: int = FOREVER) -> None:
+        if self._waits.any():
+            self._serve(slots[self.env.running[slots] & (self.left[slots] > 0)])
+        state = (self._calls, self._waits, self.times, self.env.running, self.left)
+        self.env.threads.run(_play, len(slots), slots, *state, most, prefetch.words, step.words, CLOCK)
 
-class _Referee(Arena):
-    """An Arena that also times the Policies, and ends a game that one of them forfeits."""
+    def _serve(self, slots: Array) -> None:
+        rows = (2 * slots[:, None] + (0, 1)).reshape(-1)
+        waits = self._waits[rows]
+        for key in filter(None, dict.fromkeys(waits.tolist())):
+            turn = self._seated[(held := rows[waits == key])[0]]
+            assert turn is not None
+            turn.serve(held)
 
-    def __init__(self, env: BatchEnv) -> None:
-        super().__init__(env)
-        self._faults: dict[int, Fault] = {}
-        self._seconds = np.full(2 * env.slots, np.nan)
-        """The seconds that each row's move took in this step, or NaN if it made none."""
-        self._moves, self._total, self._longest = np.zeros((3, 2 * env.slots))
-
-    def start(self, slot: int, fixture: Fixture) -> None:
-        super().start(slot, fixture)
-        for row in (2 * slot, 2 * slot + 1):
-            self._faults.pop(row, None)
-            self._moves[row] = self._total[row] = self._longest[row] = 0
-
-    def step(self) -> list[int]:
-        self._seconds[:] = np.nan
-        finished = super().step()
-        self._moves += self._seconds >= 0
-        self._total += np.fmax(self._seconds, 0)
-        np.fmax(self._longest, self._seconds, out=self._longest)
-        if forfeited := sorted({row // 2 for row in self._faults if self.env.running[row // 2]}):
-            self.env.running[forfeited] = False
-            self._vacate(forfeited)
-        return sorted(finished + forfeited)
-
-    def result(self, slot: int) -> GameResult:
-        first, second = (
-            MoveTimes(int(self._moves[row]), float(self._total[row]), float(self._longest[row]))
-            for row in (2 * slot, 2 * slot + 1)
-        )
-        result = replace(self.env.result(slot), move_times=(first, second))
-        if not any(faults := (self._faults.get(2 * slot), self._faults.get(2 * slot + 1))):
-            return result
-        outcome = Outcome.DRAW if all(faults) else Outcome.LOSS if faults[0] else Outcome.WIN
-        return replace(result, outcomes=(outcome, outcome.opposite()), error=None, forfeits=faults)
-
-    def _answer(self, policy: Policy, batch: Observations, rows: Array) -> Array:
-        if isinstance(policy, Forfeiting):
-            moves = policy.moves(batch)
-            self._seconds[rows] = moves.seconds
-            self._faults |= {int(rows[index]): fault for index, fault in moves.faults.items()}
-            return moves.actions
-        began = time.perf_counter()
-        actions = super()._answer(policy, batch, rows)
-        self._seconds[rows] = (time.perf_counter() - began) / len(rows)
+    def _answer(self, turn: Turn, batch: Observations, rows: Array) -> Array:
+        (slot, seat), began = divmod(int(rows[0]), 2), time.perf_counter()
+        actions = ask(turn.policy, batch, self._fixtures[slot].names[seat], lambda at: self.game(rows[at]))
+        self.times["served"][rows] = (time.perf_counter() - began) / len(rows)
         return actions
 
 
-Watcher = Callable[[int, int, Arena], None]
-"""Called with a fixture's index, its slot and the arena, at a game's start and after each of its steps."""
-
-
-def play(
-    env: BatchEnv, fixtures: Iterable[Fixture], watch: Watcher | None = None
-) -> Iterator[tuple[int, GameResult]]:
-    """Play fixtures, taking the next as a slot falls free. Yields each one's index and result as it ends.
-
-    While any game runs, an iterator that had run dry is asked again.
-    """
-    arena, waiting = _Referee(env), enumerate(fixtures)
-    playing: dict[int, int] = {}
-    free = list(range(env.slots))
-    env.running[:] = False
-    while True:
-        for index, fixture in islice(waiting, len(free)):
-            arena.start(slot := free.pop(0), fixture)
-            playing[slot] = index
-            if watch:
-                watch(index, slot, arena)
-        if not playing:
-            return
-        finished = arena.step()
-        free += finished
-        if watch:
-            for slot, index in playing.items():
-                watch(index, slot, arena)
-        for slot in finished:
-            yield playing.pop(slot), arena.result(slot)
+@kernel
+def _play(
+    first: int,
+    last: int,
+    slots: Array,
+    calls: Array,
+    waits: Array,
+    times: Array,
+    running: Array,
+    left: Array,
+    most: int,
+    prefetch: Array,
+    step: Array,
+    clock: int,
+) -> None:
+    for index in range(first, last):
+        slot = slots[index]
+        make(prefetch, slot, slot + 1)
+        for _ in range(1 if waits[2 * slot] or waits[2 * slot + 1] else most):
+            if not (running[slot] and left[slot]):
+                break
+            for row in range(2 * slot, 2 * slot + 2):
+                if calls[row, 0]:
+                    own, began = times[row], nanoseconds(clock)
+                    make(calls[row], row, row + 1)
+                    seconds = own.served + (nanoseconds(clock) - began) / 1e9
+                    own.moves, own.total, own.longest = (
+                        own.moves + 1,
+                        own.total + seconds,
+                        max(own.longest, seconds),
+                    )
+            make(step, slot, slot + 1)
+            left[slot] -= 1

@@ -1,7 +1,7 @@
 """The batched env: many games stepped at once, in preallocated arrays."""
 
 import hashlib
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -11,23 +11,22 @@ from numpy.typing import ArrayLike
 
 from ..bridge.arrays import Array, raw
 from ..bridge.bounds import slot_index, whole_number
-from ..bridge.calls import Call
+from ..bridge.calls import Call, chain
 from ..bridge.engine import Divisible, Engine, Game, Seat
 from ..bridge.errors import InputError
-from ..bridge.kernels import recorded
 from ..bridge.threads import Threads
-from .bookkeeping import BOOK, count_actions, read_frames
+from .bookkeeping import BOOK, conclude, read_frames, take_actions
+from .commander.compiled import CompiledCommander
 from .commander.geography import GEOGRAPHY, survey_map
 from .config import EnvConfig
 from .copying import CopiedDeeply, Packed, pack, unpack
 from .entities import ENTITY_FEATURES, ENTITY_RECORD, MAX_ENTITIES
 from .goals import Goal
-from .measures import measures
+from .measures import figures, measures
 from .policy import RANDOM_NUMBERS
 from .results import GameResult, Outcome
-from .rewards.reward import Reward, Standing
+from .rewards.reward import Reward, Standing, potential_of
 from .rewards.shaping import COMPONENTS, POTENTIALS, shaping_reward
-from .solo import Solo, Stretch, is_compiled
 from .spec import DEFAULT_SPEC, SeatArrays, Spec, find_spec
 
 Goals = tuple[Goal | None, Goal | None]
@@ -38,10 +37,13 @@ MAX_SEED = 2**63 - 1
 class _Seats:
     """The arrays and the commander of the seats that play one Spec."""
 
-    def __init__(self, spec: Spec, arrays: SeatArrays) -> None:
+    def __init__(self, spec: Spec, arrays: SeatArrays, chosen: Array) -> None:
         self.spec, self.arrays, self.commander = spec, arrays, spec.commander(arrays)
         self.counts = np.zeros(arrays.action_mask.shape, np.int32)
         self.seated = np.zeros(arrays.held.shape, np.bool_)
+        self.take_actions = Call(
+            take_actions, arrays.held, arrays.books, arrays.action_mask, chosen, arrays.actions, self.counts
+        )
 
 
 class BatchEnv(CopiedDeeply):
@@ -70,8 +72,6 @@ class BatchEnv(CopiedDeeply):
     """[slot]: a side was destroyed."""
     truncated: Array
     """[slot]: the time limit was reached, or the game failed."""
-    shaping_scale: float = 1.0
-    """Multiplies the shaping reward; lower it to anneal."""
 
     def __init__(
         self,
@@ -96,7 +96,10 @@ class BatchEnv(CopiedDeeply):
         self._games: dict[int, Game] = {}
         self._errors: dict[int, str] = {}
         self._books, self._geographies = np.zeros((slots, 2), BOOK), np.zeros((slots, 2), GEOGRAPHY)
-        self._actions = np.zeros((slots, 2), np.int64)
+        self.chosen, self._actions = (np.zeros((slots, 2), np.int64) for _ in range(2))
+        """[slot, seat]: the actions for the next step, masked or not."""
+        self._step: Callable[[int, int], None] | None = None
+        self._bare_step: Call | None = None
         self._by_spec: dict[Hashable, _Seats] = {}
         own = self._seats_of(self.spec)
         self.observation, self.action_mask = own.arrays.observation, own.arrays.action_mask
@@ -104,23 +107,19 @@ class BatchEnv(CopiedDeeply):
         self._action_counts = np.full((slots, 2), len(self.spec.actions), np.uint64)
         shaped = config.shaping.lead or config.shaping.weights().any()
         self._reward = reward or (config.shaping if shaped else None)
-        self._standing = Standing(self.spec, own.arrays, self.potentials)
+        frames, seen = self.engine.frames, {"observation": self.observation, "potentials": self.potentials}
+        self.standing = Standing(self.spec, seen | figures(self._books, frames))
         self._potential: Array | None = None
-        self._divisible = self.engine if workers > 1 and isinstance(self.engine, Divisible) else None
-        self._threads = Threads(workers if self._divisible else 1)
-        self._solos: dict[tuple[int, _Seats, _Seats], Solo] = {}
-        self._last_tick = config.max_ticks - config.decision_ticks
-        """The latest tick at which a whole step still fits within the time limit."""
-        frames = self.engine.frames
+        self._engine_calls = self.engine.calls(self.running) if isinstance(self.engine, Divisible) else None
+        self.threads = Threads(workers if self._engine_calls else 1)
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
-        self._bookkeeping = (
-            self.running,
-            self._books,
-            self._geographies,
-            frames,
-            self.random,
-            self.potentials.view(POTENTIALS)[..., 0],
-            self.entities.view(ENTITY_RECORD)[..., 0],
+        records = self.potentials.view(POTENTIALS)[..., 0], self.entities.view(ENTITY_RECORD)[..., 0]
+        self._read = Call(
+            read_frames, self.running, self._books, self._geographies, frames, self.random, *records
+        )
+        last_tick = config.max_ticks - config.decision_ticks  # the latest at which a whole step still fits
+        self._conclude = Call(
+            conclude, self.running, frames, last_tick, self.terminated, self.truncated, self.reward
         )
 
     def fingerprint(self) -> dict[str, str]:
@@ -136,6 +135,10 @@ class BatchEnv(CopiedDeeply):
         """Holds the `observation` and `action_mask` of the seats that play `spec`."""
         return self._seats_of(find_spec(spec)).arrays
 
+    def knows(self, spec: Spec) -> bool:
+        """Whether it has arrays and a commander for that Spec. Making them changes the stages of a step."""
+        return spec.identity in self._by_spec
+
     def spec_at(self, slot: int, seat: int) -> Spec:
         return self._seated[slot_index(slot, self.slots)][whole_number("a seat", seat, 0, 1)].spec
 
@@ -144,12 +147,7 @@ class BatchEnv(CopiedDeeply):
         if self._reward is None:
             return np.zeros_like(self.reward)
         if self._potential is None:
-            potential = np.array(self._reward.potential(self._standing), np.float32)
-            if potential.shape != self.reward.shape or not np.isfinite(potential).all():
-                raise InputError(
-                    f"{type(self._reward).__name__} must give a finite potential for each [slot, seat]"
-                )
-            self._potential = potential
+            self._potential = potential_of(self._reward, self.standing)
         return self._potential
 
     def start(
@@ -189,52 +187,36 @@ class BatchEnv(CopiedDeeply):
         self._games[slot], self._seated[slot], self._potential = game, (first, second), None
         self._errors.pop(slot, None)
         self.running[slot] = True
-        self._observe(slot, slot + 1, {first, second})
+        _each([self._read, *(seats.commander.observe for seats in {first, second})], slot, slot + 1)
 
     def step(self, actions: ArrayLike) -> list[int]:
         """Play one action per [slot, seat] in every running game. Returns the slots whose game has now ended.
 
         A masked action does nothing and is counted. A stock bot's seat ignores its action.
         """
-        active, self._actions[:] = self.running, self._checked(actions)
-        before = None if self._reward is None else self.potential()
-        failures = self._advance()
-        self._potential = None
-
-        ended = active & (self._lost[:, 0] | self._lost[:, 1])
-        out_of_time = active & ~ended & (self._ticks > self._last_tick)
-        self.reward[:] = 0
+        self.chosen[:], active = self._checked(actions), self.running.copy()
+        before, self._potential = None if self._reward is None else self.potential(), None
+        for seats in self._by_spec.values():
+            np.logical_and(seats.seated, active[:, None], out=seats.arrays.held)
+        self.threads.run(self._whole_step(), self.slots)
         if before is not None:
-            self.reward += self._shaped(before, self.potential(), ended) * active[:, None]
-        finished = np.flatnonzero(ended | out_of_time)
-        if len(finished):
-            self.reward[ended] += _prizes(self._lost[ended])
-            self.terminated |= ended
-            self.truncated |= out_of_time
-            self.running[finished] = False
-        return sorted([*finished.tolist(), *failures])
+            shaping = self.config.shaping
+            cleared = self.terminated & (not shaping.keep_at_end)
+            self.reward += (
+                shaping_reward(before, self.potential(), cleared, shaping.discount) * active[:, None]
+            )
+        ended: list[int] = (active > self.running).nonzero()[0].tolist()
+        return ended
 
-    def play_solo(self, slot: int, turns: Sequence[Call], steps: range) -> Stretch:
-        """Play one running game through `steps`, just as `step` would. It may stop early, after any step.
+    @property
+    def is_compiled(self) -> bool:
+        """Whether a step needs no Python: the engine and commanders are compiled, and nothing is shaped."""
+        return self._reward is None and isinstance(self._whole_step(), Call)
 
-        Each seat's turn is a Call that takes its row and the step's number, and returns an action. This is
-        for the simulator, with compiled Specs and the config's own shaping. Threads may each play a slot.
-        """
-        slot = slot_index(slot, self.slots)
-        if (key := (slot, *self._seated[slot])) not in self._solos:
-            self._solos[key] = self._solo(slot)
-        actions, seconds, potentials = self._solos[key].play(turns, steps, self._last_tick)
-        ended, late = any(self._lost[slot].tolist()), int(self._ticks[slot]) > self._last_tick
-        rewards, potential = np.zeros(actions.shape, np.float32), np.zeros(2, np.float32)
-        if self._reward is not None:
-            weighted, ends = self.config.shaping.weigh(potentials), np.zeros(len(actions), np.bool_)
-            ends[-1], potential = ended, weighted[-1]
-            rewards += self._shaped(weighted[:-1], weighted[1:], ends)
-        if ended:
-            rewards[-1] += _prizes(self._lost[slot])
-        self.terminated[slot], self.truncated[slot] = ended, late and not ended
-        self.running[slot], self.reward[slot], self._potential = not (ended or late), rewards[-1], None
-        return Stretch(actions, rewards, seconds, potential)
+    def calls(self) -> tuple[Call, Call]:
+        """If it `is_compiled`: one Call that loads games into the CPU's cache, and one that steps them."""
+        assert self._engine_calls and self._bare_step
+        return self._engine_calls[0], self._bare_step
 
     def result(self, slot: int) -> GameResult:
         """The result of the game that has ended in a slot."""
@@ -262,7 +244,7 @@ class BatchEnv(CopiedDeeply):
         )
 
     def close(self) -> None:
-        self._threads.close()
+        self.threads.close()
         self.engine.close()
 
     def __enter__(self) -> Self:
@@ -277,14 +259,15 @@ class BatchEnv(CopiedDeeply):
                 "OpenRA's games run in processes of their own, so this env cannot be copied or pickled; "
                 "make a new one, or use engine='sim'"
             )
-        # A Solo holds the addresses of this env's arrays, so the copy must make its own.
-        state: dict[str, object] = {**vars(self), "_solos": {}, "_threads": None}
-        return self.engine.build, pack(state, self), self._threads.workers
+        state: dict[str, object] = {**vars(self), "_step": None, "_bare_step": None, "threads": None}
+        return self.engine.build, pack(state, self), self.threads.workers
 
     def __setstate__(self, state: tuple[str, Packed, int]) -> None:
         build, packed, workers = state
-        vars(self).update(unpack(packed), _threads=Threads(workers))
-        shipped = [seats.spec for seats in self._by_spec.values() if is_compiled(seats.spec)]
+        vars(self).update(unpack(packed), threads=Threads(workers))
+        shipped = [
+            each.spec for each in self._by_spec.values() if isinstance(each.commander, CompiledCommander)
+        ]
         if build != self.engine.build or any(
             each.identity != find_spec(each.name).identity for each in shipped
         ):
@@ -308,61 +291,34 @@ class BatchEnv(CopiedDeeply):
                 action_mask=np.zeros((self.slots, 2, len(spec.actions)), np.bool_),
                 max_ticks=self.config.max_ticks,
             )
-            self._by_spec[spec.identity] = _Seats(spec, arrays)
+            self._by_spec[spec.identity], self._step = _Seats(spec, arrays, self.chosen), None
         return self._by_spec[spec.identity]
 
-    def _shaped(self, before: Array, after: Array, ended: Array) -> Array:
-        shaping = self.config.shaping
-        gain = shaping_reward(before, after, ended & (not shaping.keep_at_end), shaping.discount)
-        return self.shaping_scale * gain
+    def _whole_step(self) -> Callable[[int, int], None]:
+        """What takes a range of slots through a step: one Call, if each of its stages is one."""
+        if self._step is None:
+            present = self._by_spec.values()
+            stages: list[Callable[[int, int], None]] = [
+                *(stage for seats in present for stage in (seats.take_actions, seats.commander.give_orders)),
+                self._engine_calls[1] if self._engine_calls else self._step_engine,
+                self._read,
+                *(seats.commander.observe for seats in present),
+                self._conclude,
+            ]
+            calls = [stage for stage in stages if isinstance(stage, Call)]
+            if self._engine_calls and len(calls) == len(stages):
+                self._bare_step = chain(calls)
+                self._step = chain([self._engine_calls[0], self._bare_step])
+            else:
+                self._step = partial(_each, stages)
+        return self._step
 
-    def _solo(self, slot: int) -> Solo:
-        engine, present = self.engine, set(self._seated[slot])
-        assert isinstance(engine, Divisible)
-        calls = recorded(lambda: self._advance_slots(engine, slot, slot + 1, present))
-        stepping = [Call(kernel, *arguments) for kernel, arguments in calls]
-        return Solo(slot, stepping, self._actions, engine.frames, self.potentials)
-
-    def _advance(self) -> dict[int, str]:
-        """Give the orders, play the ticks and observe. Returns the failed slots, with their causes."""
-        active, present = self.running, self._by_spec.values()
-        self._hold()
-        if self._divisible:
-            # Each thread does all three for its games, so threads wait for each other only once a step.
-            advance = partial(self._advance_slots, self._divisible, present=present)
-            # Empty slots at the end are left out, or one thread would get most of the running games.
-            self._threads.run(advance, int(np.flatnonzero(active).max(initial=0)) + 1)
-            return {}
-        self._give_orders(0, self.slots, present)
-        if failures := self.engine.step(active):
-            for slot, cause in failures.items():
-                self._errors[slot], self.truncated[slot], active[slot] = cause, True, False
-            self._hold()
-        self._observe(0, self.slots, present)
-        return failures
-
-    def _advance_slots(self, engine: Divisible, first: int, last: int, present: Iterable[_Seats]) -> None:
-        self._give_orders(first, last, present)
-        engine.step_slots(first, last, self.running)
-        self._observe(first, last, present)
-
-    def _hold(self) -> None:
-        """Tell each commander which seats it plays now: those of its Spec whose game is running."""
-        for seats in self._by_spec.values():
-            np.logical_and(seats.seated, self.running[:, None], out=seats.arrays.held)
-
-    def _give_orders(self, first: int, last: int, present: Iterable[_Seats]) -> None:
-        for seats in present:
-            arrays = seats.arrays
-            count_actions(
-                first, last, arrays.held, self._books, arrays.action_mask, self._actions, seats.counts
-            )
-            seats.commander.give_orders(first, last)
-
-    def _observe(self, first: int, last: int, present: Iterable[_Seats]) -> None:
-        read_frames(first, last, *self._bookkeeping)
-        for seats in present:
-            seats.commander.observe(first, last)
+    def _step_engine(self, first: int, last: int) -> None:
+        """Step an engine that is not Divisible, whose games may fail."""
+        for slot, cause in self.engine.step(self.running).items():
+            self._errors[slot], self.truncated[slot], self.running[slot] = cause, True, False
+            for seats in self._seated[slot]:
+                seats.arrays.held[slot] = False
 
     def _checked(self, actions: ArrayLike) -> Array:
         chosen = np.asarray(actions)
@@ -377,8 +333,6 @@ class BatchEnv(CopiedDeeply):
         return chosen
 
 
-def _prizes(lost: Array) -> Array:
-    """[…, seat]: 1 for a win, −1 for a loss, and 0 where both sides lost."""
-    losses = lost.astype(np.float32)
-    prizes: Array = losses[..., ::-1] - losses
-    return prizes
+def _each(stages: Sequence[Callable[[int, int], None]], first: int, last: int) -> None:
+    for stage in stages:
+        stage(first, last)

@@ -26,17 +26,50 @@ BOOK = np.dtype(
 
 
 @kernel
-def count_actions(
-    first: int, last: int, held: Array, books: Array, masks: Array, actions: Array, counts: Array
+def take_actions(
+    first: int,
+    last: int,
+    held: Array,
+    books: Array,
+    masks: Array,
+    chosen: Array,
+    actions: Array,
+    counts: Array,
 ) -> None:
-    """Count each seat's action. A masked action becomes NOOP, in place."""
+    """Copy the `chosen` actions to `actions`, and count them. A masked action becomes NOOP."""
     for slot in range(first, last):
         for seat in range(2):
-            if held[slot, seat] and not books[slot, seat].stock_bot:
+            if not held[slot, seat]:
+                continue
+            actions[slot, seat] = chosen[slot, seat]
+            if not books[slot, seat].stock_bot:
                 if not masks[slot, seat, actions[slot, seat]]:
                     books[slot, seat].tally.masked += 1
                     actions[slot, seat] = NOOP
                 counts[slot, seat, actions[slot, seat]] += 1
+
+
+@kernel
+def conclude(
+    first: int,
+    last: int,
+    running: Array,
+    frames: Array,
+    last_tick: int,
+    terminated: Array,
+    truncated: Array,
+    reward: Array,
+) -> None:
+    """End the games that are decided or out of time. The reward is 1 for a win and −1 for a loss."""
+    for slot in range(first, last):
+        reward[slot, 0] = reward[slot, 1] = 0
+        if running[slot]:
+            lost = frames[slot, 0].lost, frames[slot, 1].lost
+            reward[slot, 0], reward[slot, 1] = int(lost[1]) - int(lost[0]), int(lost[0]) - int(lost[1])
+            terminated[slot] = lost[0] or lost[1]
+            truncated[slot] = not terminated[slot] and frames[slot, 0].tick > last_tick
+            if terminated[slot] or truncated[slot]:
+                running[slot] = False
 
 
 @kernel

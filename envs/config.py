@@ -59,6 +59,10 @@ class EnvConfig(Settings):
     def map_pool(self) -> tuple[str, ...]:
         return self.maps or DEFAULT_MAPS[self.engine]
 
+    def unshaped(self) -> Self:
+        """For games whose rewards are worked out elsewhere, or not at all."""
+        return self.model_copy(update={"shaping": Shaping()})
+
     def draw_game(self, rng: np.random.Generator) -> Game:
         """A game with a random seed, map and factions."""
         seed, index, first, second = rng.integers((SEEDS, len(self.map_pool), 2, 2)).tolist()

@@ -1,6 +1,6 @@
 """Measures of how a player played, which no reward setting can change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -99,12 +99,17 @@ def measures(book: Record, frame: Record) -> dict[str, float | None]:
     }
 
 
-def measure_so_far(name: str, books: Array, frames: Array) -> Array:
+def figures(books: Array, frames: Array) -> dict[str, Array]:
+    """Views of all that `measure_so_far` reads."""
+    assets = books["survey"]["assets"]
+    return {"tally": books["tally"], "totals": frames["totals"], "tick": frames["tick"], "assets": assets}
+
+
+def measure_so_far(name: str, figures: Mapping[str, Array]) -> Array:
     """One of MEASURES for many seats, as if their games ended now. It is 0 where it has no value yet."""
-    parts = (books["tally"], frames["totals"])
-    figures = {field: part[field] for part in parts for field in part.dtype.names or ()}
-    figures |= {"tick": frames["tick"], "assets": books["survey"]["assets"]}
-    return np.array(_FORMULAS[name](figures), np.float32)
+    parts = (figures["tally"], figures["totals"])
+    fields = {field: part[field] for part in parts for field in part.dtype.names or ()}
+    return np.array(_FORMULAS[name]({**figures, **fields}), np.float32)
 
 
 def _ratio(part: Any, whole: Any) -> Any:

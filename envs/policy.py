@@ -6,7 +6,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..bridge.arrays import Array
 from ..bridge.errors import InputError
+from ..bridge.kernels import helper
 from .missing_spec import check_feature
 from .spec import DEFAULT_SPEC, Spec, find_spec
 
@@ -65,7 +67,7 @@ class Policy(Protocol):
         """One action for each row."""
 
 
-def memory_size(policy: Policy | None) -> int:
+def memory_size(policy: object) -> int:
     return int(getattr(policy, "memory_size", 0))
 
 
@@ -75,4 +77,17 @@ def sample(
     """Draw a column of each row in proportion to `weights` [rows, n], with one uniform number per row."""
     totals = np.cumsum(weights, axis=1, dtype=np.float64)
     drawn: NDArray[np.int64] = (totals <= random[:, None] * totals[:, -1:]).sum(axis=1)
+    return drawn
+
+
+@helper
+def draw(weights: Array, random: float) -> int:
+    """`sample` for one row, inside a kernel."""
+    total = below = 0.0
+    for action in range(len(weights)):
+        total += weights[action]
+    drawn = 0
+    for action in range(len(weights)):
+        below += weights[action]
+        drawn += below <= random * total
     return drawn

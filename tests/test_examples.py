@@ -14,8 +14,9 @@ from seasons import TINY
 
 from openra_league import league
 from openra_league.envs import red_alert_v1
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 from openra_league.envs.v1.actions import ACTION_NAMES
 from openra_league.evaluation import Player
 from openra_league.evaluation.matches.terms import Terms

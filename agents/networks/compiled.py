@@ -5,19 +5,20 @@ import math
 import numpy as np
 
 from ...bridge.arrays import Array
+from ...bridge.calls import stack
 from ...bridge.kernels import helper, kernel
 
 
 @kernel
 def forward(
+    first: int,
+    last: int,
     parameters: Array,
     widths: Array,
     features: int,
     inputs: Array,
     masks: Array,
     memory: Array,
-    scratch: Array,
-    columns: Array,
     logits: Array,
 ) -> None:
     """`parameters` holds each layer's bias, then its weights as [inputs, outputs].
@@ -25,14 +26,18 @@ def forward(
     The hidden layers come first, then a GRU's input and memory layers if `memory` has columns, then the head.
     Without memory, a row that offers no choice needs no pass, and gets logits of 0.
     """
-    for row in range(len(inputs)):
+    widest = 0
+    for layer in range(len(widths)):
+        widest = max(widest, widths[layer])
+    values, sums = stack(widest, np.float32), stack(widest, np.float32)
+    columns, scratch = stack(widest, np.int64), stack(6 * memory.shape[1], np.float32)
+    for row in range(first, last):
         legal = 0
         for action in range(masks.shape[1]):
             logits[row, action] = 0
             legal += masks[row, action]
         if legal == 1 and not memory.shape[1]:
             continue
-        values, sums = scratch[0], scratch[1]
         count = 0
         for column in range(widths[0]):
             value = inputs[row, column]
@@ -50,31 +55,30 @@ def forward(
                 count += sums[column] > 0
         width = memory.shape[1]
         if width:
-            _gru(parameters[start:], scratch, columns, count, memory[row])
+            _gru(parameters[start:], values, sums, scratch, columns, count, memory[row])
             count = width
         dense(parameters[start + 6 * (width + 1) * width :], values, columns, count, logits[row])
 
 
 @kernel
-def sample(logits: Array, masks: Array, random: Array, actions: Array, probabilities: Array) -> None:
-    for row in range(len(logits)):
-        actions[row] = _sample(logits[row], masks[row], random[row, 0], probabilities[row])
-
-
-@kernel
-def take_likeliest(probabilities: Array, actions: Array) -> None:
-    for row in range(len(probabilities)):
-        actions[row] = 0
-        for action in range(probabilities.shape[1]):
-            if probabilities[row, action] > probabilities[row, actions[row]]:
+def sample(
+    first: int, last: int, masks: Array, random: Array, greedy: int, actions: Array, logits: Array
+) -> None:
+    """Turn the `logits` into probabilities, in place, and draw from them or take the likeliest action."""
+    for row in range(first, last):
+        actions[row] = _sample(logits[row], masks[row], random[row, 0], logits[row])
+        for action in range(logits.shape[1] - 1 if greedy else -1, -1, -1):
+            if logits[row, action] >= logits[row, actions[row]]:
                 actions[row] = action
 
 
 @helper
-def _gru(layers: Array, scratch: Array, columns: Array, count: int, memory: Array) -> None:
+def _gru(
+    layers: Array, values: Array, sums: Array, scratch: Array, columns: Array, count: int, memory: Array
+) -> None:
     """One step of torch's GRU. It leaves the last hidden layer plus the new memory as the next input."""
     width = len(memory)
-    values, sums, seen, kept = scratch[0], scratch[1], scratch[2, : 3 * width], scratch[3, : 3 * width]
+    seen, kept = scratch[: 3 * width], scratch[3 * width :]
     dense(layers, values, columns, count, seen)
     for column in range(width):
         values[column], columns[column] = memory[column], column

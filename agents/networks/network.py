@@ -10,6 +10,7 @@ from ...bridge.arrays import Array
 from ...bridge.errors import InputError
 from ...envs import plugins
 from ...envs.entities import ENTITY_FEATURES, MAX_ENTITIES
+from ...envs.policy import Observations
 from ...envs.spec import Spec, find_spec
 from ..settings import NEWEST
 from .architecture import Architecture
@@ -126,12 +127,12 @@ class FrozenNetwork:
         self._network.module.eval()
         self.memory_size = self._network.memory_size
 
-    def __call__(self, observation: Array, mask: Array, memory: Array, entities: Array | None) -> Array:
-        """`memory` is brought up to date in place."""
-        seen = None if entities is None or not self._network.needs_entities else torch.tensor(entities)
+    def __call__(self, batch: Observations) -> tuple[Array, Array]:
+        """The logits and the next memory. The network may write to the batch."""
+        entities = None if batch.entities is None else torch.from_numpy(batch.entities)
+        observation, mask, memory = map(
+            torch.from_numpy, (batch.observation, batch.action_mask, batch.memory)
+        )
         with torch.no_grad():
-            logits, _, after = self._network.step(
-                torch.tensor(observation), torch.tensor(mask), torch.tensor(memory), seen
-            )
-        memory[:] = after.numpy()
-        return logits.float().numpy()
+            logits, _, memory = self._network.step(observation, mask, memory, entities)
+        return logits.float().numpy(), memory.numpy()

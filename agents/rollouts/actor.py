@@ -9,22 +9,18 @@ from typing import Any
 import numpy as np
 
 from ...bridge.arrays import Array
-from ...bridge.calls import Call
 from ...bridge.engine import Seat
 from ...envs.arena import Arena, Fixture, by_seat
 from ...envs.batch import BatchEnv
-from ...envs.policy import Observations, Policy, sample
+from ...envs.policy import memory_size
 from ...envs.results import Outcome
 from ...envs.spec import spec_of
+from ...envs.turns import is_compiled
 from ..networks.inference import NetworkPolicy
-from ..turns import has_turn, turn_of
 from .buffer import Buffer
-from .learners_turn import learners_turn
-from .references import References
+from .learners_turn import LearnersTurn
 from .rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest, TrainingGame
-
-_Games = list[tuple[int, TrainingGame]]
-"""The games that ended, each with its slot."""
+from .tape import Tape
 
 
 class Interrupted(Exception):
@@ -36,191 +32,143 @@ def between_games(numbers: Sequence[int]) -> list[dict[str, Any]]:
     return [{"number": number, "opponent": None} for number in numbers]
 
 
-class _Live:
-    """Stands for an opponent that is still learning, so that its weights can change during a game."""
-
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
-        for name in ("goal", "spec", "memory_size"):
-            setattr(self, name, getattr(policy, name))
-
-    def act(self, batch: Observations) -> Any:
-        return self.policy.act(batch)
-
-
 class Actor:
     """An env's games depend only on the seed, the env's index and the game's number, not on its actor."""
 
     def __init__(self, setup: ActorConfig, envs: range, workers: int = 1, stop: Event | None = None) -> None:
-        self._setup, self._envs, self._stop = setup, envs, stop or Event()
-        self.env = BatchEnv(setup.config, len(envs), workers, spec=setup.spec, reward=setup.reward)
-        self._arena, self._references = Arena(self.env), References(2 * len(envs))
-        self._live: dict[str, _Live] = {}
-        self.numbers = [0] * len(envs)
+        self._setup, self._envs, self._stop, slots = setup, envs, stop or Event(), len(envs)
+        self.env = BatchEnv(setup.config.unshaped(), slots, workers, spec=setup.spec)
+        self._arena = Arena(self.env)
+        self.numbers = [0] * slots
         """How many games each env has begun."""
         self.steps = 0
         """A count that rises whenever the actor plays or replays steps, and so shows that it is not stuck."""
-        self._opponents = [SELF] * len(envs)
-        self._seats = [0] * len(envs)
-        self._learning = np.zeros((len(envs), 2), np.bool_)
-        self._memory = np.zeros((2 * len(envs), 0), np.float32)
+        self._opponents, self._seats = [SELF] * slots, [0] * slots
+        self._learning, self._games = np.zeros((slots, 2), np.bool_), np.zeros((slots, 2), np.int64)
+        self._memories = [np.zeros((2 * slots, 0), np.float32)] * 2
+        """The learner's, and then each reference's."""
         self._longest = setup.config.max_ticks // setup.config.decision_ticks + 1
-        self._history = np.zeros((len(envs), self._longest, 2), "<u2")
-        self._luck = np.zeros((len(envs), self._longest * bool(setup.group)), np.float32)
-        self._ages = np.zeros(len(envs), np.int64)
+        self._history = Tape({"action": self._arena.actions}, self._longest)
+        self._luck = np.zeros((slots, self._longest * bool(setup.group)), np.float32)
 
     def collect(self, request: RolloutRequest) -> Rollout:
-        if self.plays_solo(request):
-            rollout = self.share(request)()
-            assert rollout is not None
-            return rollout
-        buffer = self._prepare(request)
-        return self._wrap_up(buffer, self._play_together(request, buffer))
+        rollout = self.share(request)()
+        assert rollout is not None
+        return rollout
 
-    def plays_solo(self, request: RolloutRequest) -> bool:
-        """Whether all Policies are compiled, so that each env can play many steps in one kernel call.
-
-        That gives the same rollout as stepping all envs together, and is faster.
-        """
-        setup, own = self._setup, [player.policy for player in request.references]
-        if setup.config.engine != "sim" or setup.reward is not None or setup.entities:
-            return False
-        own += [request.policy] if request.policy else []
-        met = [player.policy for player in request.lineup.players.values()]
-        under_way = map(self._opponent, np.flatnonzero(self.env.running).tolist())
-        met += [policy for policy in under_way if policy is not None]
-        same_spec = all(spec_of(policy).identity == self.env.spec.identity for policy in own)
-        return same_spec and all(map(has_turn, own + met))
+    def waits(self, request: RolloutRequest) -> bool:
+        """Whether any of the request's games may need Python at each step."""
+        players = (*request.references, *request.lineup.players.values())
+        policies = [player.policy for player in players] + [request.policy] * bool(request.policy)
+        for policy in filter(None, policies):
+            self.env.arrays(spec_of(policy))  # so that the env knows its commanders
+        return not all(map(is_compiled, policies)) or self._arena.waits(np.flatnonzero(self.env.running))
 
     def share(self, request: RolloutRequest) -> Callable[[], Rollout | None]:
-        """Begin a request that `plays_solo`. Any number of threads may then call the result at once.
+        """Begin a request. Any number of threads may then call the result, and the last gets the rollout.
 
-        Each plays envs until none is left, and the one that ends the last env gets the rollout.
+        Each takes one env at a time. If games wait for Python, one thread takes all, for large batches.
         """
-        buffer, waiting, ended = self._prepare(request), iter(range(self.env.slots)), count(1)
-        games: _Games = []
+        turn, buffer = self._prepare(request)
+        slots, games = np.arange(self.env.slots), list[tuple[int, TrainingGame]]()
+        parts = list(slots[None] if self.waits(request) else slots[:, None])
+        waiting, ended = iter(parts), count(1)
 
         def play() -> Rollout | None:
-            turns: dict[Policy | None, Call] = {}
-            for slot in waiting:
-                games.extend(self._play_solo(request, buffer, slot, turns))
-                if next(ended) == self.env.slots:
-                    return self._wrap_up(buffer, games)
+            for part in waiting:
+                games.extend(self._play(part, request.lineup, turn, buffer))
+                if next(ended) == len(parts):
+                    buffer.end(np.flatnonzero(self.env.running))
+                    ordered = tuple(game for _, game in sorted(games, key=lambda game: game[0]))
+                    return buffer.rollout(self._envs.start, ordered, request.shaping_scale)
             return None
 
         return play
 
     def state(self) -> list[dict[str, Any]]:
         """JSON values for each env. A game under way is kept as its actions, which works on either engine."""
+        history, ages = self._history.arrays["action"], self._history.steps
+        references = np.hstack(self._memories[1:])
         return [
             {
                 "number": self.numbers[slot],
                 "opponent": self._opponents[slot] if running else None,
-                "history": self._history[slot, : self._ages[slot] * running].tobytes().hex(),
-                "memory": self._arena.memory[2 * slot : 2 * slot + 2].tolist(),
-                "own_memory": self._memory[2 * slot : 2 * slot + 2].tolist(),
-                "references": self._references.memory[2 * slot : 2 * slot + 2].tolist(),
+                "history": history[slot, : ages[slot] * running].astype("<u2").tobytes().hex(),
+                "memory": [
+                    self._arena.memory(2 * slot + seat).tolist() * (not learns) * running
+                    for seat, learns in enumerate(self._learning[slot])
+                ],
+                "own_memory": self._memories[0][2 * slot : 2 * slot + 2].tolist(),
+                "references": references[2 * slot : 2 * slot + 2].tolist(),
             }
             for slot, running in enumerate(self.env.running.tolist())
         ]
 
     def restore(self, states: Sequence[Mapping[str, Any]], lineup: Lineup) -> None:
         """Replay the games of `state()` up to where they were. One whose opponent is gone is dropped."""
-        self.numbers, self._arena = [state["number"] for state in states], Arena(self.env)
-        self.env.running[:] = self._learning[:] = self._ages[:] = 0
+        self.numbers, slots = [state["number"] for state in states], np.arange(self.env.slots)
+        history, ages = self._history.arrays["action"], np.zeros_like(self._history.steps)
+        self.env.running[:] = False
         resumed = [slot for slot, state in enumerate(states) if state["opponent"] in (SELF, *lineup.players)]
         for slot in resumed:
             actions = np.frombuffer(bytes.fromhex(states[slot]["history"]), "<u2").reshape(-1, 2)
-            self._history[slot, : len(actions)], self._ages[slot] = actions, len(actions)
-        ages, slots = self._ages.copy(), np.arange(self.env.slots)
+            history[slot, : len(actions)], ages[slot] = actions, len(actions)
         for remaining in range(ages.max(), 0, -1):  # the oldest start first, so that all arrive together
             self._begin_step()
             for slot in np.flatnonzero(ages == remaining).tolist():
                 self._start(slot, lineup, states[slot]["opponent"])
-            self.env.step(self._history[slots, np.maximum(ages - remaining, 0)] * self.env.running[:, None])
-        self._ages = ages
-        widths = [len(states[slot]["own_memory"][0]) for slot in resumed]
-        self._memory = np.zeros((2 * self.env.slots, max(widths, default=0)), np.float32)
+            self.env.step(history[slots, np.maximum(ages - remaining, 0)] * self.env.running[:, None])
+        self._history.steps[:], self._memories = ages, []
+        for key in ("own_memory", "references"):
+            width = max((len(states[slot][key][0]) for slot in resumed), default=0)
+            self._memories.append(memory := np.zeros((2 * len(slots), width), np.float32))
+            for slot in resumed:
+                memory[2 * slot : 2 * slot + 2] = states[slot][key]
         for slot in resumed:
-            rows, state = slice(2 * slot, 2 * slot + 2), states[slot]
-            memory = np.array(state["memory"])[:, : self._arena.memory.shape[1]]
-            self._arena.memory[rows, : memory.shape[1]], self._memory[rows] = memory, state["own_memory"]
-            self._references.restore(2 * slot, np.array(state["references"]))
+            for row, saved in enumerate(states[slot]["memory"], 2 * slot):
+                self._arena.memory(row)[:] = saved[: len(self._arena.memory(row))]
 
-    def _prepare(self, request: RolloutRequest) -> Buffer:
-        env, steps = self.env, self._longest if self._setup.group else request.steps
-        env.shaping_scale = request.shaping_scale
-        for name in request.lineup.live & self._live.keys():
-            self._live[name].policy = request.lineup.players[name].policy or self._live[name].policy
-        if request.policy and request.policy.memory_size != self._memory.shape[1]:
-            self._memory = np.zeros((2 * env.slots, request.policy.memory_size), np.float32)
-        self._memory[~env.running.repeat(2)] = 0
-        self._arena.make_room(player.policy for player in request.lineup.players.values())
-        self._references.make_room(request.references)
-        setup = self._setup
-        return Buffer(env, steps, len(request.references), setup.entities, self._memory, setup.both_sides)
+    def _prepare(self, request: RolloutRequest) -> tuple[LearnersTurn, Buffer]:
+        """Seat the request's policy, and the newest weights of each opponent that is still learning."""
+        arena, lineup = self._arena, request.lineup
+        own, *references = self._memories
+        sizes = [memory_size(player.policy) for player in request.references]
+        self._memories = _fitted([own], [memory_size(request.policy)]) + _fitted(references, sizes)
+        self._memories[0][~self.env.running.repeat(2)] = 0
+        memories = self._memories[: len(sizes) + 1]
+        turn = LearnersTurn(request, arena, memories, self._luck, self._history.steps)
+        for row in np.flatnonzero(self.env.running.repeat(2)).tolist():
+            name = self._opponents[row // 2]
+            if self._learning.flat[row]:
+                arena.seat(row, turn)
+            elif name in lineup.live and (policy := lineup.players[name].policy):
+                memory = arena.memory(row)
+                arena.seat(row, arena.turn_of(policy))
+                arena.memory(row)[:] = memory
+        arena.left[:] = steps = self._longest if self._setup.group else request.steps
+        return turn, Buffer(
+            self.env, self._setup, steps, turn, {"learning": self._learning, "game": self._games}
+        )
 
-    def _wrap_up(self, buffer: Buffer, games: _Games) -> Rollout:
-        for row in np.flatnonzero(self._learning).tolist():
-            buffer.truncate(row, buffer.steps - 1)
-        games.sort(key=lambda game: game[0])
-        return buffer.rollout(self._envs.start, tuple(game for _, game in games))
-
-    def _play_together(self, request: RolloutRequest, buffer: Buffer) -> _Games:
-        """Step all games together, so that each Policy is asked once for all its seats."""
-        env, arena, slots, whole = self.env, self._arena, np.arange(self.env.slots), bool(self._setup.group)
-        games: _Games = []
-        idle: list[int] = np.flatnonzero(~env.running).tolist()
-        for step in range(buffer.steps):
+    def _play(
+        self, slots: Array, lineup: Lineup, turn: LearnersTurn, buffer: Buffer
+    ) -> list[tuple[int, TrainingGame]]:
+        """Play those envs' part of a rollout. Returns the games that ended, each with its slot."""
+        arena, games, notes = self._arena, [], (buffer.tape.call, self._history.call)
+        idle: list[int] = slots[~self.env.running[slots]].tolist()
+        while len(slots):
             self._begin_step()
-            for slot in () if whole and step else idle:
+            for slot in idle:
                 self.numbers[slot] += 1
-                self._start(slot, request.lineup)
-            if not len(rows := np.flatnonzero(self._learning)):
-                break
-            batch = arena.observations(rows)
-            references = self._references.probabilities(request.references, batch, rows, arena)
-            actions, probabilities = self._choose(request, batch, rows, references)
-            buffer.add(step, rows, batch, actions, probabilities, references)
-            arena.actions.put(rows, actions)
-            idle = arena.step()
-            self._history[slots, self._ages] = arena.actions
-            self._ages += 1
-            buffer.reward[rows, step], buffer.game[:, step] = env.reward.take(rows), self.numbers
-            games += [(slot, self._finish(slot, step, buffer, env.potential()[slot])) for slot in idle]
+                self._start(slot, lineup)
+                for seat in np.flatnonzero(self._learning[slot]).tolist():
+                    arena.seat(2 * slot + seat, turn)
+            ended = arena.advance(slots, notes)
+            games += [(slot, self._finish(slot, buffer)) for slot in ended]
+            if self._setup.group:
+                arena.left[ended] = 0
+            slots, idle = slots[arena.left[slots] > 0], [slot for slot in ended if arena.left[slot]]
         return games
-
-    def _play_solo(
-        self, request: RolloutRequest, buffer: Buffer, slot: int, turns: dict[Policy | None, Call]
-    ) -> _Games:
-        """Play one env's part of a rollout. `turns` caches this thread's turns, with the learner's under
-        None.
-        """
-        env, arena, step = self.env, self._arena, 0
-        games: _Games = []
-        if not turns:
-            turns[None] = learners_turn(request, env, self._references, self._memory, self._luck, buffer)
-        while step < buffer.steps and (env.running[slot] or not (step and self._setup.group)):
-            self._begin_step()
-            if not env.running[slot]:
-                self.numbers[slot] += 1
-                self._start(slot, request.lineup)
-            if (opponent := self._opponent(slot)) not in turns:
-                turns[opponent] = turn_of(opponent, env, arena.memory)
-            seated = by_seat(self._seats[slot], turns[None], turns[opponent])
-            stretch = arena.play_solo(slot, seated, range(step, buffer.steps))
-            length, age = len(stretch.actions), self._ages[slot]
-            self._history[slot, age : age + length], self._ages[slot] = stretch.actions, age + length
-            played, step = slice(step, step + length), step + length
-            buffer.reward[2 * slot : 2 * slot + 2, played] = stretch.rewards.T
-            buffer.game[slot, played] = self.numbers[slot]
-            if not env.running[slot]:
-                games.append((slot, self._finish(slot, step - 1, buffer, stretch.potential)))
-        return games
-
-    def _opponent(self, slot: int) -> Policy | None:
-        policy = self._arena.policy(2 * slot + 1 - self._seats[slot])
-        return policy.policy if isinstance(policy, _Live) else policy
 
     def _begin_step(self) -> None:
         if self._stop.is_set():
@@ -244,56 +192,26 @@ class Actor:
             policy, other = opponent.policy, replace(other, stock_bot=opponent.stock_bot)
             if not isinstance(policy, NetworkPolicy):
                 own = _handicapped(own, lineup.handicaps.get(name, setup.handicaps), rng)
-            elif name in lineup.live:
-                policy = self._live.setdefault(name, _Live(policy))
         aims = (setup.goals[goals[0]], setup.goals[goals[1]] if name == SELF else None)
         game = replace(game, seats=by_seat(seat, own, other))
         self._arena.start(
             slot, Fixture(game, by_seat(seat, None, policy), by_seat(seat, *aims), by_seat(seat, None, name))
         )
         self._learning[slot] = by_seat(seat, True, name == SELF)
-        self._references.memory[2 * slot : 2 * slot + 2] = self._memory[2 * slot : 2 * slot + 2] = 0
-        self._opponents[slot], self._seats[slot], self._ages[slot] = name, seat, 0
+        for memory in self._memories:
+            memory[2 * slot : 2 * slot + 2] = 0
+        self._opponents[slot], self._seats[slot] = name, seat
+        self._history.steps[slot], self._games[slot] = 0, number
         if setup.group:
             self._luck[slot] = np.random.default_rng((*setup.seed, env, number, 1)).random(self._longest)
 
-    def _choose(
-        self, request: RolloutRequest, batch: Observations, rows: Array, references: Array
-    ) -> tuple[Array, Array]:
-        if request.policy is None:
-            legal, noise = batch.action_mask, request.noise
-            probabilities = (1 - noise) * references[:, 0] + noise * legal / legal.sum(axis=1, keepdims=True)
-            return sample(probabilities, batch.random[:, -1]), probabilities
-        if (
-            self._setup.group
-        ):  # A group's games share a seed, so each env shifts the learner's random numbers.
-            batch = replace(
-                batch, random=(batch.random + self._luck[rows // 2, self._ages[rows // 2], None]) % 1
-            )
-        if not request.policy.memory_size:
-            return request.policy.decide(batch)
-        decided = request.policy.decide(batch := replace(batch, memory=self._memory[rows]))
-        self._memory[rows] = batch.memory
-        return decided
-
-    def _finish(self, slot: int, step: int, buffer: Buffer, potential: Array) -> TrainingGame:
-        env, result, own = self.env, self.env.result(slot), self._seats[slot]
-        late, shaping = result.outcomes[own] is Outcome.TIMEOUT, env.config.shaping
-        drawn = late and self._setup.timeouts_are_draws
-        for seat in np.flatnonzero(self._learning[slot]).tolist():
-            row = 2 * slot + seat
-            buffer.reward[row, step] -= late * self._setup.timeout_cost
-            if drawn and not shaping.keep_at_end:  # as at any real end, Φ falls to 0
-                buffer.reward[row, step] -= env.shaping_scale * shaping.discount * potential[seat]
-            if drawn or env.terminated[slot]:
-                buffer.terminated[row, step] = True
-            elif (
-                result.error and self._setup.group
-            ):  # A failed game has no return to compare with its group's.
-                buffer.drop(row)
-            else:
-                buffer.truncate(row, step)
-        self._learning[slot] = False
+    def _finish(self, slot: int, buffer: Buffer) -> TrainingGame:
+        env, setup, result, own = self.env, self._setup, self.env.result(slot), self._seats[slot]
+        late = result.outcomes[own] is Outcome.TIMEOUT
+        terminated = bool(env.terminated[slot]) or (late and setup.timeouts_are_draws)
+        buffer.end(np.array([slot]), terminated, env.reward[slot] - late * setup.timeout_cost)
+        if result.error and setup.group:  # A failed game has no return to compare with its group's.
+            buffer.drop(slot)
         components = tuple(env.potentials[slot, own].tolist())
         return TrainingGame(
             self._opponents[slot], result.outcomes[own], result.ticks, components, result.error
@@ -302,3 +220,11 @@ class Actor:
 
 def _handicapped(seat: Seat, percents: Sequence[int], rng: np.random.Generator) -> Seat:
     return replace(seat, handicap=percents[int(rng.integers(len(percents)))])
+
+
+def _fitted(memories: list[Array], sizes: list[int]) -> list[Array]:
+    """The same columns, cut into arrays of those widths. There is always at least one array."""
+    if [each.shape[1] for each in memories] == (sizes := sizes or [0]):
+        return memories
+    joined = np.pad(np.hstack(memories), ((0, 0), (0, sum(sizes))))
+    return [np.ascontiguousarray(part) for part in np.split(joined, np.cumsum(sizes), axis=1)[:-1]]

@@ -40,8 +40,7 @@ def share_out(envs: range, parts: int) -> list[range]:
 class LocalActors:
     """Actors on threads of this process. The kernels that they run release the GIL.
 
-    Each thread has its share of the envs. If the envs play solo, each thread takes the next one that is
-    waiting instead.
+    Each thread begins with its own share of the envs, and then takes those that are left of the others'.
     """
 
     def __init__(self, setup: ActorConfig, envs: range, workers: int) -> None:
@@ -56,19 +55,17 @@ class LocalActors:
         return sum(actor.steps for actor in self._actors)
 
     def collect(self, request: RolloutRequest) -> Callable[[], Rollout]:
-        if not all(actor.plays_solo(request) for actor in self._actors):
-            results = self._start([partial(actor.collect, request) for actor in self._actors])
-            return lambda: Rollout.join(results())
         shares, parts = [actor.share(request) for actor in self._actors], dict[int, Rollout]()
 
         def play(first: int) -> None:
-            """Each thread begins with a different share, since starting on a share holds the GIL."""
             for index in (*range(first, len(shares)), *range(first)):
                 if (part := shares[index]()) is not None:
                     parts[index] = part
 
         # If the workers would take every core, the caller is one of them, once it has made its update.
-        threads = min(len(shares), max(usable_cores() - 1, 1))
+        # A share whose games wait for Python cannot be divided, so it needs a thread from the start.
+        whole = any(actor.waits(request) for actor in self._actors)
+        threads = len(shares) if whole else min(len(shares), max(usable_cores() - 1, 1))
         others = self._start([partial(play, first) for first in range(threads)])
 
         def rollout() -> Rollout:

@@ -1,116 +1,122 @@
-"""Holding a rollout as [row, step] while it is played. A seat's row is `2 * slot + seat`."""
+"""Holds a rollout while it is played, and then works out its rewards, all at once.
+
+A *cell* is one step of one slot, numbered `slot * steps + step`. A *place* is `2 * cell + seat`.
+"""
+
+from collections.abc import Mapping
 
 import numpy as np
 
 from ...bridge.arrays import Array
 from ...envs.batch import BatchEnv
-from ...envs.policy import Observations
-from .rollout import Rollout, TrainingGame
+from ...envs.rewards.reward import Standing, potential_of
+from ...envs.rewards.shaping import shaping_reward
+from .learners_turn import LearnersTurn
+from .rollout import ActorConfig, Rollout, TrainingGame
+from .tape import Tape
 
 
 class Buffer:
     def __init__(
-        self,
-        env: BatchEnv,
-        steps: int,
-        references: int,
-        entities: bool,
-        memory: Array,
-        both_sides: bool = False,
+        self, env: BatchEnv, setup: ActorConfig, steps: int, turn: LearnersTurn, seats: Mapping[str, Array]
     ) -> None:
-        """`memory` holds the policy's memory for each row before the first step."""
-        self._env, self._memory, shape = env, memory.copy(), (2 * env.slots, steps)
-        self.steps = steps
-        self._entity_rows, actions = env.entities.shape[2] * entities, env.action_mask.shape[2]
-        self._privileged_width = (env.observation.shape[2] + 2 * env.potentials.shape[2]) * both_sides
-        self._arrays: dict[str, Array] = {
-            "observation": np.empty((*shape, env.observation.shape[2]), np.float32),
-            "entities": np.empty((*shape, self._entity_rows, env.entities.shape[3]), np.float32),
-            "action_mask": np.empty((*shape, actions), np.bool_),
-            "privileged": np.empty((*shape, self._privileged_width), np.float32),
-            "action": np.empty(shape, np.int64),
-            "probability": np.empty(shape, np.float32),
-            "reference_probabilities": np.empty((*shape, references, actions), np.float32),
-        }
-        self.reward, self.game = np.empty(shape, np.float32), np.empty((env.slots, steps), np.int64)
-        self._used, self.terminated, self._truncated = np.zeros((3, *shape), np.bool_)
-        self._finals: dict[tuple[int, int], tuple[Array, ...]] = {}
+        """`seats` holds `learning` and `game`, each as [slot, seat]."""
+        self._env, self._setup, self._steps, self._memory = env, setup, steps, turn.memory.copy()
+        self._judged = list(env.standing.arrays) if setup.reward else ["potentials"]
+        """The arrays that the reward reads."""
+        seen = {name: env.standing.arrays[name] for name in (*self._judged, "observation")}
+        self._seen = seen | {"action_mask": env.action_mask, "entities": env.entities}
+        if not setup.entities:
+            self._seen["entities"] = env.entities[:, :, :0]
+        chosen = [each.reshape(env.action_mask.shape) for each in (turn.probabilities, *turn.references)]
+        self._policies = [f"probabilities {index}" for index in range(len(chosen))]
+        choices = {"action": env.chosen, **dict(zip(self._policies, chosen, strict=True))}
+        self.tape = Tape({**self._seen, **choices, **seats}, steps)
+        self._prizes = np.zeros((env.slots * steps, 2), np.float32)
+        self._terminated = np.zeros(env.slots * steps, np.bool_)
+        self._finals: list[tuple[Array, dict[str, Array]]] = []
 
-    def add(
-        self,
-        step: int,
-        rows: Array,
-        batch: Observations,
-        actions: Array,
-        probabilities: Array,
-        references: Array,
-    ) -> None:
-        entities = batch.entities if self._entity_rows else 0
-        chosen = probabilities[np.arange(len(rows)), actions]
-        values = (
-            batch.observation,
-            entities,
-            batch.action_mask,
-            self._privileged(rows),
-            actions,
-            chosen,
-            references,
-        )
-        for array, value in zip(self._arrays.values(), values, strict=True):
-            array[rows, step] = value
-        self._used[rows, step] = True
+    def end(self, slots: Array, terminated: bool = False, prizes: Array | float = 0) -> None:
+        """End those slots' trajectories with what their seats see now, before they are given new games."""
+        cells = slots * self._steps + self.tape.steps[slots] - 1
+        self._terminated[cells], self._prizes[cells] = terminated, prizes
+        self._finals.append((cells, {name: each[slots] for name, each in self._seen.items()}))
 
-    def columns(self) -> list[Array]:
-        """The arrays that `add` writes, but for the entities, so that a kernel can write them instead."""
-        return [*(array for name, array in self._arrays.items() if name != "entities"), self._used]
+    def drop(self, slot: int) -> None:
+        """Leave out all that a slot has played."""
+        self.tape.arrays["learning"][slot] = False
 
-    def truncate(self, row: int, step: int) -> None:
-        """End a trajectory with what its seat sees now, before the slot is given a new game."""
-        env, seat = self._env, divmod(row, 2)
-        self._truncated[row, step] = True
-        self._finals[row, step] = (
-            env.observation[seat].copy(),
-            env.entities[seat][: self._entity_rows].copy(),
-            env.action_mask[seat].copy(),
-            self._privileged(np.array([row]))[0],
-        )
+    def rollout(self, first_env: int, games: tuple[TrainingGame, ...], shaping_scale: float) -> Rollout:
+        played = np.arange(self._steps) < self.tape.steps[:, None]
+        by_cell = {name: _merged(each) for name, each in self.tape.arrays.items()}
+        ends = np.concatenate([cells for cells, _ in self._finals])
+        finals = {name: np.concatenate([seen[name] for _, seen in self._finals]) for name in self._seen}
+        final_of = np.full(len(self._terminated), -1)
+        final_of[ends] = np.arange(len(ends))
 
-    def drop(self, row: int) -> None:
-        """Leave out all that a row has played."""
-        self._used[row] = False
-
-    def rollout(self, first_env: int, games: tuple[TrainingGame, ...]) -> Rollout:
-        used, finals = self._used, [self._finals[key] for key in sorted(self._finals)]
-        final_observation, final_entities, final_mask, final_privileged = (
-            np.array([final[part] for final in finals], like.dtype).reshape(len(finals), *like.shape[2:])
-            for part, like in enumerate(list(self._arrays.values())[:4])
-        )
-        (rows, steps), terminated, truncated = np.nonzero(used), self.terminated[used], self._truncated[used]
-        firsts = np.roll(terminated | truncated, 1)
-        places = np.flatnonzero(used)  # unlike a mask, `take` copies whole rows and releases the GIL
-        kept = {
-            name: array.reshape(used.size, *array.shape[2:]).take(places, axis=0)
-            for name, array in self._arrays.items()
-        }
+        slot, seat, step = np.nonzero(self.tape.arrays["learning"].transpose(0, 2, 1) & played[:, None])
+        cells = slot * self._steps + step
+        places, terminated = 2 * cells + seat, self._terminated[cells]
+        truncated = (final_of[cells] >= 0) & ~terminated
+        final_places, firsts = (2 * final_of[cells] + seat)[truncated], np.roll(terminated | truncated, 1)
+        action = _at(by_cell["action"], places)
+        references = np.empty((len(places), len(self._policies) - 1, len(self._env.spec.actions)), np.float32)
+        for index, name in enumerate(self._policies[1:]):
+            references[:, index] = _at(by_cell[name], places)
         return Rollout(
-            **kept,
-            reward=self.reward[used],
+            **{
+                name: _at(by_cell[name], places)
+                for name in ("observation", "entities", "action_mask", "game")
+            },
+            action=action,
+            probability=_merged(by_cell[self._policies[0]])[places, action],
+            reference_probabilities=references,
+            reward=_at(self._rewards(np.flatnonzero(played), by_cell, ends, finals, shaping_scale), places),
             terminated=terminated,
             truncated=truncated,
-            env=first_env + rows // 2,
-            seat=rows % 2,
-            game=self.game[rows // 2, steps],
-            memory=self._memory[rows[firsts]] * (steps[firsts] == 0)[:, None],
-            final_observation=final_observation,
-            final_entities=final_entities,
-            final_mask=final_mask,
+            env=first_env + slot,
+            seat=seat,
+            memory=self._memory[(2 * slot + seat)[firsts]] * (step[firsts] == 0)[:, None],
+            final_observation=_at(finals["observation"], final_places),
+            final_entities=_at(finals["entities"], final_places),
+            final_mask=_at(finals["action_mask"], final_places),
             games=games,
-            final_privileged=final_privileged,
+            privileged=self._privileged(by_cell, places),
+            final_privileged=self._privileged(finals, final_places),
         )
 
-    def _privileged(self, rows: Array) -> Array:
-        if not self._privileged_width:
-            return np.zeros((len(rows), 0), np.float32)
-        env, (slots, seats) = self._env, np.divmod(rows, 2)
-        others = slots, 1 - seats
-        return np.hstack((env.observation[others], env.potentials[slots, seats], env.potentials[others]))
+    def _rewards(
+        self,
+        cells: Array,
+        by_cell: Mapping[str, Array],
+        ends: Array,
+        finals: Mapping[str, Array],
+        scale: float,
+    ) -> Array:
+        """[cell, seat]. The reward is asked once for the played `cells`, and once for the `finals`."""
+        shaping, spec = self._setup.config.shaping, self._env.spec
+        reward, before = self._setup.reward or shaping, np.zeros_like(self._prizes)
+        every = len(cells) == len(before)
+        seen = {name: by_cell[name] if every else by_cell[name].take(cells, axis=0) for name in self._judged}
+        before[cells] = potential_of(reward, Standing(spec, seen))
+        after = np.roll(before, -1, axis=0)
+        after[ends] = potential_of(reward, Standing(spec, finals))
+        cleared = self._terminated & (not shaping.keep_at_end)
+        rewards: Array = scale * shaping_reward(before, after, cleared, shaping.discount) + self._prizes
+        return rewards
+
+    def _privileged(self, seen: Mapping[str, Array], places: Array) -> Array:
+        if not self._setup.both_sides:
+            return np.zeros((len(places), 0), np.float32)
+        parts = (("observation", places ^ 1), ("potentials", places), ("potentials", places ^ 1))
+        return np.hstack([_at(seen[name], where) for name, where in parts])
+
+
+def _merged(array: Array) -> Array:
+    """The array with its first two axes as one."""
+    return array.reshape(array.shape[0] * array.shape[1], *array.shape[2:])
+
+
+def _at(by_cell: Array, places: Array) -> Array:
+    """Unlike indexing, `take` copies whole rows and releases the GIL."""
+    return _merged(by_cell).take(places, axis=0)

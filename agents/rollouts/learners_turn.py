@@ -1,100 +1,112 @@
-"""The learner's part in a step, as a compiled turn: ask the references, choose, and write it all down."""
+"""The learner's part in a step: its references say what they would do, and then it chooses."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...bridge.arrays import Array
-from ...bridge.calls import Call, make_with
-from ...bridge.kernels import helper, kernel
-from ...envs.batch import BatchEnv
-from ..turns import draw, turn_of
-from .buffer import Buffer
-from .references import References
+from ...bridge.calls import Call, chain
+from ...bridge.kernels import kernel
+from ...envs.arena import Arena, ask
+from ...envs.policy import Observations, draw
+from ...envs.spec import NOOP
+from ...envs.turns import Turn, all_rows
+from ..networks.inference import NetworkPolicy
 from .rollout import RolloutRequest
 
 
-def learners_turn(
-    request: RolloutRequest, env: BatchEnv, asker: References, memory: Array, luck: Array, buffer: Buffer
-) -> Call:
-    """`luck` [slot, step] is added to the learner's random numbers. It has no columns outside of groups."""
-    rows, actions = 2 * env.slots, env.action_mask.shape[2]
-    observations, masks, randoms, potentials = (
-        each.reshape(rows, -1) for each in (env.observation, env.action_mask, env.random, env.potentials)
-    )
-    references, shifted = np.zeros((len(request.references), actions), np.float32), np.zeros_like(randoms)
-    if request.policy is None:
-        probabilities: Array = np.zeros(actions)
-        choice = Call(
-            _imitate, 0, 0, masks, randoms, references, np.array([request.noise], np.float64), probabilities
-        )
-    else:
-        probabilities = np.zeros(actions, np.float32)
-        choice = turn_of(request.policy, env, memory, random=shifted, probabilities=probabilities[None])
-    turns = [Call(_shift, 0, 0, randoms, luck, shifted), *asker.turns(request.references, env, references)]
-    seen = observations, masks, potentials, references, probabilities
-    return Call(_learn_from, 0, 0, [*turns, choice], *seen, *buffer.columns())
+class LearnersTurn:
+    def __init__(
+        self, request: RolloutRequest, arena: Arena, memories: Sequence[Array], luck: Array, ages: Array
+    ) -> None:
+        """`memories` are the learner's and then each reference's.
+
+        A group's games share a seed. So `luck` [slot, the game's age], if it has columns, is added to the
+        learner's random numbers, to make each game differ.
+        """
+        env, rows, self.memory = arena.env, 2 * arena.env.slots, memories[0]
+        seen = all_rows(env, env.spec, self.memory)
+        masks, randoms = seen.action_mask, seen.random
+        actions, calls, turns = arena.actions.reshape(rows), list[Call](), []
+        for player, memory in zip(request.references, memories[1:], strict=True):
+            assert player.policy is not None
+            answer = partial(_answer, arena, player.name)
+            turns.append(
+                turn := Turn(player.policy, replace(seen, memory=memory), np.zeros(rows, np.int64), answer)
+            )
+            calls.append(turn.call)
+            if not isinstance(player.policy, NetworkPolicy):
+                calls.append(Call(_be_sure, masks, turn.actions, turn.probabilities))
+        self.references = [turn.probabilities for turn in turns]
+        """Each reference's probabilities, [row, action]."""
+        shifted = np.zeros_like(randoms)
+        self._shift = Call(_shift, randoms, luck, ages, shifted)
+        if request.policy is None:
+            self.probabilities: Array = np.zeros(masks.shape, np.float32)
+            noise = np.array([request.noise], float)
+            calls.append(
+                Call(_imitate, masks, randoms, self.references[0], noise, actions, self.probabilities)
+            )
+        else:
+            answer = partial(_answer, arena, None)
+            turns.append(turn := Turn(request.policy, replace(seen, random=shifted), actions, answer))
+            self.probabilities = turn.probabilities
+            calls += [self._shift, turn.call]
+        self.call, self._waiting = chain(calls), [turn for turn in turns if turn.waits]
+        self.waits = bool(self._waiting)
+
+    def serve(self, rows: Array) -> None:
+        self._shift(0, len(self.memory))
+        for turn in self._waiting:
+            turn.serve(rows)
+
+
+def _answer(arena: Arena, name: str | None, turn: Turn, batch: Observations, rows: Array) -> Array:
+    if not isinstance(turn.policy, NetworkPolicy):
+        return ask(turn.policy, batch, name, lambda at: arena.game(rows[at]))
+    actions, turn.probabilities[rows] = turn.policy.decide(batch)
+    return actions
 
 
 @kernel
-def _learn_from(
-    row: int,
-    step: int,
-    turns: Array,
-    observations: Array,
-    masks: Array,
-    potentials: Array,
-    references: Array,
-    probabilities: Array,
-    kept_observations: Array,
-    kept_masks: Array,
-    kept_privileged: Array,
-    kept_actions: Array,
-    kept_probabilities: Array,
-    kept_references: Array,
-    used: Array,
-) -> int:
-    """Take the `turns` and record the step. The last turn is the learner's, and chooses the action."""
-    action = 0
-    for index in range(len(turns)):
-        action = make_with(turns[index], row, step)
-    _copy(observations[row], kept_observations[row, step])
-    _copy(masks[row], kept_masks[row, step])
-    if kept_privileged.shape[2]:
-        privileged, features = kept_privileged[row, step], observations.shape[1]
-        _copy(observations[row ^ 1], privileged)
-        _copy(potentials[row], privileged[features:])
-        _copy(potentials[row ^ 1], privileged[features + potentials.shape[1] :])
-    for index in range(len(references)):
-        _copy(references[index], kept_references[row, step, index])
-    kept_actions[row, step], kept_probabilities[row, step], used[row, step] = (
-        action,
-        probabilities[action],
-        True,
-    )
-    return action
+def _shift(first: int, last: int, randoms: Array, luck: Array, ages: Array, shifted: Array) -> None:
+    for row in range(first, last):
+        age = ages[row // 2]
+        for column in range(randoms.shape[1]):
+            number = (
+                randoms[row, column] + luck[row // 2, age] if age < luck.shape[1] else randoms[row, column]
+            )
+            shifted[row, column] = number - (number >= 1)
 
 
 @kernel
-def _shift(row: int, step: int, randoms: Array, luck: Array, shifted: Array) -> None:
-    for column in range(randoms.shape[1]):
-        number = randoms[row, column] + luck[row // 2, step] if luck.shape[1] else randoms[row, column]
-        shifted[row, column] = number - (number >= 1)
+def _be_sure(first: int, last: int, masks: Array, actions: Array, probabilities: Array) -> None:
+    """A reference that is no network gives probability 1 to its action, or to `noop` if that is masked."""
+    for row in range(first, last):
+        for action in range(masks.shape[1]):
+            probabilities[row, action] = 0
+        probabilities[row, actions[row] if masks[row, actions[row]] else NOOP] = 1
 
 
 @kernel
 def _imitate(
-    row: int, step: int, masks: Array, randoms: Array, references: Array, noise: Array, probabilities: Array
-) -> int:
-    legal = 0
-    for action in range(len(probabilities)):
-        legal += masks[row, action]
-    for action in range(len(probabilities)):
-        probabilities[action] = (
-            np.float32(1 - noise[0]) * references[0, action] + noise[0] * masks[row, action] / legal
-        )
-    return draw(probabilities, randoms[row, randoms.shape[1] - 1])
-
-
-@helper
-def _copy(source: Array, target: Array) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]
+    first: int,
+    last: int,
+    masks: Array,
+    randoms: Array,
+    taught: Array,
+    noise: Array,
+    actions: Array,
+    probabilities: Array,
+) -> None:
+    """Do as the teacher would, but take a legal action at random at the rate `noise[0]`."""
+    for row in range(first, last):
+        legal = 0
+        for action in range(masks.shape[1]):
+            legal += masks[row, action]
+        for action in range(masks.shape[1]):
+            chance = noise[0] * masks[row, action] / legal
+            probabilities[row, action] = np.float32(1 - noise[0]) * taught[row, action] + chance
+        actions[row] = draw(probabilities[row], randoms[row, randoms.shape[1] - 1])

@@ -22,7 +22,7 @@ class Family:
     numbers_of: Callable[[Any], dict[str, float]]
     plan: Callable[[Any], Array]
     """Turns a Strategy into the record that `decide` reads."""
-    decide: Callable[[Array, Array, Array, Array, Array], None]
+    decide: Callable[[int, int, Array, Array, Array, Array, Array], None]
     view: np.dtype[np.void]
     """The record type through which `decide` reads a row of features by name."""
 

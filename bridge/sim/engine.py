@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..arrays import raw
 from ..bounds import slot_index
+from ..calls import Call
 from ..engine import Game, Placement, Rules, check_handicap
 from ..errors import InputError
 from ..frame import FRAME
@@ -16,6 +17,7 @@ from ..orders import ORDERS
 from ..units import KINDS, MODELLED, NAMES, Kind
 from .game import place_actor, step_games
 from .generator import generate_map
+from .prefetch import prefetch_worlds
 from .setup import Ground, prepare, set_up
 from .state import WORLD
 
@@ -90,11 +92,12 @@ class SimEngine:
             raise InputError(
                 f"`active` must have one entry for each of {len(self._all)} slots, not {active.shape}"
             )
-        self.step_slots(0, len(active), active)
+        step_games(0, len(active), active, self.worlds, self.frames, self.orders, self.rules.decision_ticks)
         return {}
 
-    def step_slots(self, first: int, last: int, active: NDArray[np.bool_]) -> None:
-        step_games(first, last, active, self.worlds, self.frames, self.orders, self.rules.decision_ticks)
+    def calls(self, active: NDArray[np.bool_]) -> tuple[Call, Call]:
+        step = Call(step_games, active, self.worlds, self.frames, self.orders, self.rules.decision_ticks)
+        return Call(prefetch_worlds, active, self.worlds), step
 
     def save(self, slot: int) -> SavedGame:
         slot = slot_index(slot, len(self.worlds))

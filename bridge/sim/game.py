@@ -14,7 +14,6 @@ from .frames import write_frame
 from .grid import on_map
 from .ore import seed
 from .powers import GPS, charge
-from .prefetch import prefetch_world
 from .production import mend, produce, review_base
 from .schedule import ASLEEP, is_asleep, schedule, unschedule
 from .state import FIRST_SHOT, FIRST_TICK, NOBODY, SIDE_ACTORS, SOLID, WHEEL
@@ -112,8 +111,6 @@ def step_games(
         world = worlds[slot]
         if not active[slot]:
             continue
-        if last - first > 1:  # a game that plays solo is in the cache already
-            prefetch_world(world)
         end = world.tick + ticks
         for turn in range(2):
             seat = world.first ^ turn

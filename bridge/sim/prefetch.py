@@ -7,8 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..arrays import Record
-from ..kernels import helper
+from ..arrays import Array, Record
+from ..kernels import helper, kernel
 from .state import ACTOR, FIRST_TICK, NODE, SIDE, TILE_MARGIN, TILES_ACROSS, WHEEL, WORLD
 
 _LINE = 64
@@ -44,7 +44,7 @@ def _fetch_all(record: Record, start: int, end: int) -> None:
 
 
 @helper
-def prefetch_world(world: Record) -> None:
+def _prefetch_world(world: Record) -> None:
     _fetch_all(world, _NODES + FIRST_TICK * _NODE, _NODES + (FIRST_TICK + WHEEL) * _NODE)
     for seat in range(2):
         side = world.sides[seat]
@@ -62,3 +62,10 @@ def prefetch_world(world: Record) -> None:
             actor = world.actors[side.roster[index]]
             for row in range(max(actor.row - 1, 0), min(actor.row + 2, world.height)):
                 _fetch(world.cells[row, actor.column], 0)
+
+
+@kernel
+def prefetch_worlds(first: int, last: int, active: Array, worlds: Array) -> None:
+    for slot in range(first, last):
+        if active[slot]:
+            _prefetch_world(worlds[slot])

@@ -24,7 +24,7 @@ class SingleGame:
         self._fixture: Fixture | None = None
         self._actions: list[list[int]] = []
         """The actions played so far, as [step, seat]."""
-        self._copied: tuple[Array, Array] | None = None
+        self._copied: tuple[list[Array], Array] | None = None
         """The original's Policy memory and features, kept until this copy has replayed the game."""
 
     @property
@@ -70,7 +70,9 @@ class SingleGame:
                     "step, or use engine='sim'"
                 )
             return SingleGame(self._config).__dict__
-        return state | {"_copied": (self._arena.memory, _features(self._arena.env, 0, 1))}
+        return state | {
+            "_copied": ([self._arena.memory(row) for row in (0, 1)], _features(self._arena.env, 0, 1))
+        }
 
     def _open(self) -> Arena:
         if self._arena is None:
@@ -90,7 +92,7 @@ class SingleGame:
                     "the copy's game took another course when played again: a commander has chance of its "
                     "own, or the env was pickled by another version"
                 )
-            arena.memory, self._copied = memory.copy(), None
+            (arena.memory(0)[:], arena.memory(1)[:]), self._copied = memory, None
         return arena
 
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ...bridge.arrays import Array, raw
+from ...bridge.calls import Call
 from ...bridge.maps import GameMap
 from ..interface import SeatArrays
 
@@ -25,15 +26,9 @@ class CompiledCommander:
         self._memories = np.zeros(arrays.held.shape, self.memory)
         shared = (arrays.held, self._commanders, arrays.books, arrays.geographies, arrays.frames)
         outputs = (arrays.observation.view(self.features)[..., 0], arrays.observation, arrays.action_mask)
-        self._observing = (*shared, self._memories, arrays.max_ticks, *outputs)
-        self._ordering = (*shared, arrays.actions, arrays.orders)
+        self.observe = Call(self.kernels[0], *shared, self._memories, arrays.max_ticks, *outputs)
+        self.give_orders = Call(self.kernels[1], *shared, arrays.actions, arrays.orders)
 
     def start(self, slot: int, seat: int, game_map: GameMap) -> None:
         raw(self._commanders[slot, seat : seat + 1])[:] = raw(self.new_state[None])
         raw(self._memories[slot, seat : seat + 1])[:] = 0
-
-    def observe(self, first: int, last: int) -> None:
-        self.kernels[0](first, last, *self._observing)
-
-    def give_orders(self, first: int, last: int) -> None:
-        self.kernels[1](first, last, *self._ordering)

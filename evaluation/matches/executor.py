@@ -1,25 +1,22 @@
 """Where games are played. Matches, rankings and seasons know only the Executor interface."""
 
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Mapping
-from concurrent.futures import Future
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice, repeat, starmap
+from itertools import repeat, starmap
 from typing import Protocol, Self
 
 from ...agents.player import Player
-from ...agents.turns import has_turn
 from ...bridge.engine import Game
 from ...bridge.errors import InputError
 from ...bridge.openra.engine import OpenRAEngine
 from ...bridge.threads import usable_cores
-from ...envs import arena
+from ...envs.arena import Arena, Fixture
 from ...envs.batch import BatchEnv, Goals
 from ...envs.config import EnvConfig
+from ...envs.referee import play
 from ...envs.results import GameResult
 from ..replays import Recorder, Replay
-from .solo_games import SoloGames, Worker
 
 SIM_SLOTS = 128
 """The number of games at once. It is fixed, so that a network's rounding is alike for any `workers`."""
@@ -40,9 +37,9 @@ class Pairing:
     def names(self) -> tuple[str, str]:
         return self.players[0].name, self.players[1].name
 
-    def fixture(self) -> arena.Fixture:
+    def fixture(self) -> Fixture:
         first, second = self.players
-        return arena.Fixture(self.game, (first.policy, second.policy), self.goals, names=self.names)
+        return Fixture(self.game, (first.policy, second.policy), self.goals, self.names, self.record)
 
 
 @dataclass(frozen=True)
@@ -81,64 +78,35 @@ class LocalExecutor:
         self._workers = default_workers() if workers is None else workers
         self._slots = slots or (SIM_SLOTS if self.config.engine == "sim" else self._workers)
         self._env: BatchEnv | None = None
-        self._idle: list[Worker] = []
 
     def fingerprint(self) -> Mapping[str, str]:
-        return self._open().fingerprint()
+        return self._open().fingerprint() | {"config": self.config.digest()}
 
     def play(self, pairings: Iterable[Pairing]) -> Generator[tuple[int, Played], None, None]:
-        """Workers play games among bots, MLPs and GRUs solo. Any other game moves the rest to lockstep."""
-        env, waiting, begun = self._open(), enumerate(pairings), deque[tuple[int, Pairing]]()
-        with closing(SoloGames(self.config, self._workers, self._idle)) as games:
-            results = deque[Future[GameResult]]()
-            while True:
-                fresh = list(islice(waiting, self._slots - len(begun)))
-                begun += fresh
-                if not all(self._plays_solo(pairing) for _, pairing in fresh):
-                    break
-                for _, pairing in fresh:
-                    env.engine.load_map(pairing.game.map)  # Load it once, for all the workers.
-                    results.append(games.start(pairing.fixture()))
-                if not begun:
-                    return
-                index, pairing = begun.popleft()
-                yield index, Played(pairing, results.popleft().result())
-        yield from self._play_together(begun, waiting)
-
-    def _plays_solo(self, pairing: Pairing) -> bool:
-        compiled = all(has_turn(player.policy) and not player.stock_bot for player in pairing.players)
-        return compiled and self.config.engine == "sim" and not pairing.record
-
-    def _play_together(
-        self, begun: deque[tuple[int, Pairing]], waiting: Iterator[tuple[int, Pairing]]
-    ) -> Generator[tuple[int, Played], None, None]:
-        """Play in lockstep. Only this thread calls a Policy, once a step for all of that Policy's games."""
-        first, playing = begun[0][0], dict[int, Pairing]()
-        recorder = Recorder()
+        waiting, playing, recorder = enumerate(pairings), dict[int, Pairing](), Recorder()
         orareps: dict[int, bytes | None] = {}
 
-        def fixture() -> arena.Fixture:
-            index, pairing = begun.popleft() if begun else next(waiting)
+        def fixture() -> Fixture:
+            index, pairing = next(waiting)
             check_players(pairing.players, self.config)
-            playing[index - first] = pairing
+            playing[index] = pairing
             return pairing.fixture()
 
-        def watch(index: int, slot: int, ongoing: arena.Arena) -> None:
-            if playing[index].record:
-                recorder.watch(index, slot, ongoing)
-                if isinstance(engine := ongoing.env.engine, OpenRAEngine) and not ongoing.env.running[slot]:
-                    orareps[index] = engine.replay(slot, playing[index].names)
+        def watch(index: int, slot: int, arena: Arena) -> None:
+            recorder.watch(index, slot, arena)
+            if isinstance(engine := arena.env.engine, OpenRAEngine) and not arena.env.running[slot]:
+                orareps[index] = engine.replay(slot, playing[index].names)
 
         # Unlike a generator, this can be asked again after `waiting` has run dry.
         fixtures = starmap(fixture, repeat(()))
-        for index, result in arena.play(self._open(), fixtures, watch):
-            pairing = playing.pop(index)
-            replay = recorder.finish(index, result, pairing.names) if pairing.record else None
-            replay = replay and replace(replay, orarep=orareps.pop(index, None))
-            yield first + index, Played(pairing, result, replay)
+        with closing(play(self._open(), fixtures, watch)) as games:
+            for index, result in games:
+                pairing = playing.pop(index)
+                replay = recorder.finish(index, result, pairing.names) if pairing.record else None
+                replay = replay and replace(replay, orarep=orareps.pop(index, None))
+                yield index, Played(pairing, result, replay)
 
     def close(self) -> None:
-        self._idle.clear()
         if self._env is not None:
             self._env.close()
             self._env = None
@@ -150,12 +118,12 @@ class LocalExecutor:
         self.close()
 
     def __reduce__(self) -> tuple[type[Self], tuple[EnvConfig, int, int]]:
-        """A copy starts afresh, since the idle workers hold the addresses of this executor's arrays."""
+        """A copy starts afresh."""
         return type(self), (self.config, self._workers, self._slots)
 
     def _open(self) -> BatchEnv:
         if self._env is None:
-            self._env = BatchEnv(self.config, self._slots, self._workers)
+            self._env = BatchEnv(self.config.unshaped(), self._slots, self._workers)
         return self._env
 
 

@@ -13,9 +13,10 @@ from ...agents.player import Player
 from ...agents.storage import write_atomically
 from ...bridge.arrays import Array
 from ...bridge.errors import EngineError, InputError
-from ...envs.arena import Arena, play
+from ...envs.arena import Arena
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
+from ...envs.referee import play
 from ...envs.spec import NOOP
 from ..outputs import Output, check_output_file
 from .executor import SIM_SLOTS, check_players, default_workers

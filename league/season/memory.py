@@ -19,7 +19,7 @@ def check_memory(own: Recipe, spec: Spec, entities: bool, whole_games: bool, clo
     def need(steps: int, envs: int, engine: str, references: int) -> int:
         floats = len(spec.features) + references * len(spec.actions)
         floats += entities * MAX_ENTITIES * len(ENTITY_FEATURES)
-        step_bytes, env_bytes = 4 * floats + len(spec.actions) + 48, _ENV_BYTES[engine] + 4 * longest
+        step_bytes, env_bytes = 4 * floats + len(spec.actions) + 48, _ENV_BYTES[engine] + 16 * longest
         return _COPIES * steps * step_bytes + envs * env_bytes
 
     ppo, clone = own.ppo, own.cloning

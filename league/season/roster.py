@@ -9,7 +9,7 @@ from typing import Any
 from ...agents.checkpoint import SUFFIX, Checkpoint
 from ...agents.networks.inference import NetworkPolicy
 from ...agents.player import Player
-from ...agents.scripts import Scripts, script_of
+from ...agents.scripts import ScriptPolicy, script_of
 from ...bridge.errors import InputError
 from ...envs import plugins
 from ...envs.spec import find_spec
@@ -61,8 +61,8 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
         name = player.name
-        if isinstance(policy := player.policy, Scripts):
-            values = policy.scripts[0].model_dump()
+        if isinstance(policy := player.policy, ScriptPolicy):
+            values = policy.script.model_dump()
             same = [name for name, other in scripts.items() if other == values]
             name = same[0] if same else _import_name(player.name.removeprefix(SCRIPT), scripts, SCRIPT)
             scripts[name] = values

@@ -1,3 +1,4 @@
+import copy
 import json
 import pickle
 from contextlib import closing
@@ -9,12 +10,13 @@ from networks import V1, network_of, opinionated
 
 from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.objectives import log_probabilities
-from openra_league.agents.bots import BOTS, Idle
+from openra_league.agents.bots import BOTS
 from openra_league.agents.player import Player
 from openra_league.agents.rollouts import actors
 from openra_league.agents.rollouts.actor import Actor, between_games
 from openra_league.agents.rollouts.actors import LocalActors
 from openra_league.agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
+from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.goals import GOALS
 from openra_league.envs.rewards.shaping import Shaping
@@ -34,13 +36,23 @@ def asked(steps, *opponents, live=(), **changes):
 
 
 def stepped_together(request):
-    """A user's Policy in the lineup brings that about, though no game is against it."""
+    """The same request, with Policies that Python must ask at each step."""
 
-    class Own(Idle):
-        pass
+    def in_python(policy):
+        own = copy.copy(policy)
+        own.act = policy.act
+        return own
 
-    players = {**request.lineup.players, "own": Player("own", Own())}
-    return replace(request, lineup=replace(request.lineup, players=players))
+    def asked_by_python(player):
+        return replace(player, policy=in_python(player.policy))
+
+    players = {name: asked_by_python(each) for name, each in request.lineup.players.items()}
+    return replace(
+        request,
+        policy=request.policy and in_python(request.policy),
+        references=tuple(map(asked_by_python, request.references)),
+        lineup=replace(request.lineup, players=players),
+    )
 
 
 def even_policy():
@@ -181,9 +193,10 @@ def test_restored_actors_go_on_exactly_with_any_number_of_workers(encoder):
 )
 def test_envs_that_play_solo_give_the_rollout_of_envs_that_step_together(setup, changes, monkeypatch):
     config = SETUP.config.model_copy(update={"max_ticks": 14_000})
-    solo, together = (Actor(replace(SETUP, config=config, **setup), range(12)) for _ in range(2))
+    solo = Actor(replace(SETUP, config=config, **setup), range(12))
+    monkeypatch.setattr("openra_league.envs.batch.Divisible", type(None))  # as OpenRA is not
+    together = Actor(replace(SETUP, config=config, **setup), range(12))
     monkeypatch.setattr(solo.env, "step", None)
-    monkeypatch.setattr(together.env, "play_solo", None)
     ends, references = set(), (Player.bot("bunker"), Player.network("gru", opinionated("gru", seed=1)))
     for seed in range(2):
         rival = Player.network("rival", opinionated("gru", seed=seed))
@@ -193,6 +206,27 @@ def test_envs_that_play_solo_give_the_rollout_of_envs_that_step_together(setup, 
         assert same(rollout, together.collect(stepped_together(request)))
         ends |= {game.outcome for game in rollout.games}
     assert solo.state() == together.state() and len(ends) > 1
+
+
+def test_a_users_reward_is_asked_twice_for_a_rollout_and_pays_what_the_env_would_step_by_step():
+    class Mine:
+        asked = 0
+
+        def potential(self, standing):
+            self.asked += 1
+            return standing.feature("cash")[:, ::-1] / 1000 + standing.measure("gross_assets") / 500
+
+    rollout = Actor(replace(SETUP, reward=(mine := Mine())), range(1)).collect(asked(GAME + 5, SELF))
+    assert mine.asked == 2
+    actor, expected = Actor(SETUP, range(1)), []
+    actor.collect(asked(1, SELF))
+    with BatchEnv(SETUP.config, 1, spec="v1", reward=Mine()) as env:
+        env.start(0, actor._arena.game(0))
+        for actions in rollout.action.reshape(2, -1).T[:GAME]:
+            env.step([actions])
+            expected.append(env.reward[0].copy())
+    assert np.ptp(expected) > 0.1
+    np.testing.assert_allclose(rollout.reward.reshape(2, -1).T[:GAME], expected, atol=1e-5)
 
 
 def test_threads_that_take_envs_as_they_come_give_the_rollout_of_one(monkeypatch):
@@ -205,6 +239,7 @@ def test_threads_that_take_envs_as_they_come_give_the_rollout_of_one(monkeypatch
 
 
 def test_a_failed_game_is_cut_short_and_has_no_score(monkeypatch):
+    monkeypatch.setattr("openra_league.envs.batch.Divisible", type(None))  # as OpenRA is not
     actor = Actor(SETUP, range(1))
     actor.collect(asked(3, BLITZ))
     monkeypatch.setattr(actor.env.engine, "step", lambda active: {0: "crashed"})

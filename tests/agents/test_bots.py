@@ -10,9 +10,10 @@ from openra_league.agents.scripted.v0.strategies import SPARRING, STRATEGIES
 from openra_league.agents.scripted.v1.presets import STYLES
 from openra_league.agents.scripts import Script
 from openra_league.bridge.errors import InputError
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 from openra_league.envs.results import Outcome
 from openra_league.envs.v0.actions import Action
 from openra_league.envs.v1.actions import ACTION_NAMES
@@ -66,7 +67,7 @@ def test_each_style_leads_in_what_it_is_named_for(styles, style, actions):
 @pytest.mark.parametrize("part", ["observation", "action_mask"])
 def test_a_batch_of_another_width_is_refused_before_the_kernel_reads_it(policy, part):
     batch = observations(3, memory=2)
-    with pytest.raises(InputError, match="a bot of v1 needs"):
+    with pytest.raises(InputError, match="a Policy for 239 features, 63 actions"):
         policy.act(replace(batch, **{part: getattr(batch, part)[:, :-1]}))
 
 

@@ -3,10 +3,11 @@ import pytest
 from staging import ENGINES
 
 from openra_league.agents.bots import BOTS
-from openra_league.envs.arena import Fixture, PolicyError, play
+from openra_league.envs.arena import Fixture, PolicyError
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.policy import sample
+from openra_league.envs.referee import play
 from openra_league.envs.results import Outcome
 
 
@@ -54,6 +55,7 @@ def test_a_policy_that_returns_nonsense_is_named(actions, message):
 
 
 def test_a_failed_game_is_no_result(monkeypatch):
+    monkeypatch.setattr("openra_league.envs.batch.Divisible", type(None))  # as OpenRA is not
     env = BatchEnv(EnvConfig(), 1, spec="v1")
     monkeypatch.setattr(env.engine, "step", lambda active: {0: "it broke"})
     ((_, result),) = play(env, fixtures(env.config, 1, BOTS["idle"], BOTS["idle"]))

@@ -10,7 +10,7 @@ from openra_league.bridge.sim.game import place_actor, step_games
 from openra_league.bridge.units import Kind
 from openra_league.envs import red_alert_v1
 from openra_league.envs.batch import BatchEnv
-from openra_league.envs.bookkeeping import count_actions, read_frames
+from openra_league.envs.bookkeeping import read_frames, take_actions
 from openra_league.envs.policy import Observations
 
 GAME = Game("generated-0", 1)
@@ -18,7 +18,6 @@ USES = {
     "start": lambda env, slot: env.start(slot, GAME),
     "result": lambda env, slot: env.result(slot),
     "spec_at": lambda env, slot: env.spec_at(slot, 0),
-    "play_solo": lambda env, slot: env.play_solo(slot, [], range(1)),
     "engine.start": lambda env, slot: env.engine.start(slot, GAME),
     "engine.save": lambda env, slot: env.engine.save(slot),
     "engine.restore": lambda env, slot: env.engine.restore(slot, env.engine.save(0)),
@@ -43,7 +42,7 @@ def test_numpys_integers_play_the_same_game_and_compile_nothing_more(kind):
         env.step(np.ones((2, 2), number))
         return env.result(number(1)).digest, env.random.tolist()
 
-    kernels = (place_actor, step_games, count_actions, read_frames)
+    kernels = (place_actor, step_games, take_actions, read_frames)
     expected = end(int, 2**31 - 1), [len(kernel.signatures) for kernel in kernels]
     assert (end(kind, np.int32(2**31 - 1)), [len(kernel.signatures) for kernel in kernels]) == expected
 

@@ -9,12 +9,13 @@ import pytest
 import tiny_spec
 
 from openra_league.agents.bots import BOTS
-from openra_league.agents.turns import turn_of
 from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.sim import engine
 from openra_league.envs import red_alert_v1
+from openra_league.envs.arena import Arena, Fixture
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.copying import pack, unpack
 from openra_league.evaluation import LocalExecutor, Match, Player
 
 
@@ -68,21 +69,21 @@ def test_a_copied_vector_env_plays_on_as_the_original_and_apart_from_it(kind, ho
 
 
 @pytest.mark.parametrize("how", COPIES)
-def test_a_copied_batch_env_ends_its_games_as_the_original_even_after_playing_solo(how):
-    def play_solo(env, steps):
-        turn = turn_of(BOTS["raider"], env, np.ones((2, 1), np.float32))
-        env.play_solo(0, [turn, turn], range(steps))
+def test_a_copied_arena_ends_its_games_as_the_original_even_after_many_steps_in_one_kernel(how):
+    def advance(arena, steps):
+        arena.left[0] = steps
+        arena.advance(np.array([0]))
 
-    env = red_alert_v1.batch_env(1, max_ticks=4000)
-    env.start(0, Game("generated-0", 1))
-    play_solo(env, 50)
-    twin = COPIES[how](env)
-    for each in (twin, env):
-        play_solo(each, 25)
-        while each.running[0]:
-            each.step([[1, 2]])
-    assert twin.result(0) == env.result(0) and np.array_equal(twin.observation, env.observation)
-    assert env.result(0).ticks == 4000
+    arena = Arena(red_alert_v1.batch_env(1, max_ticks=4000))
+    arena.start(0, Fixture(Game("generated-0", 1), (BOTS["raider"], BOTS["blitz"])))
+    advance(arena, 50)
+    twin = unpack(COPIES[how](pack(arena, None)))
+    for each in (twin, arena):
+        advance(each, 25)
+        while each.env.running[0]:
+            each.step()
+    assert twin.env.result(0) == arena.env.result(0) and arena.env.result(0).ticks == 4000
+    assert np.array_equal(twin.env.observation, arena.env.observation)
 
 
 def test_a_reward_of_a_local_class_that_holds_its_env_is_copied_with_it():

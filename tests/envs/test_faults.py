@@ -5,9 +5,10 @@ import pytest
 
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.engine import Game
-from openra_league.envs.arena import Arena, Fixture, PolicyError, ask, play
+from openra_league.envs.arena import Arena, Fixture, PolicyError, ask
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 
 
 class Acting:
@@ -36,7 +37,7 @@ def test_a_fault_names_the_player_the_line_and_the_one_game_that_causes_it(error
         return [0] * len(batch)
 
     arena = arena_of(Acting(act))
-    arena.memory[3] = 1
+    arena.memory(3)[:] = 1
     with pytest.raises(
         PolicyError, match=r"(?s)^carol failed on generated-0 with seed 101: .*raise error"
     ) as e:

@@ -28,6 +28,7 @@ def test_discounted_shaping_adds_up_to_nothing_over_a_game():
 
 
 def test_neither_waiting_nor_ordering_and_cancelling_earns_anything(monkeypatch):
+    monkeypatch.setattr("openra_league.envs.batch.Divisible", type(None))  # as OpenRA is not
     stage = Stage("sim", shaping=Shaping(**EVERYTHING))
     stage.start(stage.troops(0, [Kind.RIFLE], stage.spot("guard")), goals=GOAL)
     stage.wait(5)

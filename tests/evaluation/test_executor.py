@@ -7,13 +7,13 @@ from networks import opinionated
 from openra_league.agents.bots import BOTS, Random
 from openra_league.agents.player import Player
 from openra_league.agents.scripts import Script
-from openra_league.agents.turns import has_turn
 from openra_league.bridge.engine import Game, Placement
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.units import Kind
-from openra_league.envs import arena, solo
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
+from openra_league.envs.turns import is_compiled
 from openra_league.evaluation.matches.executor import LocalExecutor, Pairing
 
 CONFIG = EnvConfig(max_ticks=12_000)
@@ -48,15 +48,14 @@ def results(pairings, workers, slots):
 @pytest.fixture(scope="module")
 def stepped():
     with BatchEnv(CONFIG, len(PAIRINGS)) as env:
-        return sorted(arena.play(env, [pairing.fixture() for pairing in PAIRINGS]))
+        return sorted(
+            play(env, [replace(each.fixture(), watched=True) for each in PAIRINGS], lambda *_: None)
+        )
 
 
 @pytest.mark.parametrize("workers", [1, 3])
-def test_games_that_workers_play_alone_come_in_order_and_end_as_when_stepped_together(
-    stepped, workers, monkeypatch
-):
-    monkeypatch.setattr(solo, "MOST_STEPS", 100)
-    assert all(has_turn(player.policy) for player in PLAYERS)
+def test_games_that_workers_play_alone_come_in_order_and_end_as_when_stepped_together(stepped, workers):
+    assert all(is_compiled(player.policy) for player in PLAYERS)
     alone = results(PAIRINGS, workers, slots=4)
     assert alone == stepped and len({result.outcomes for _, result in alone}) > 1
     for (_, result), (_, other) in zip(alone, stepped, strict=True):

@@ -12,9 +12,10 @@ from staging import ENGINES, MAPS
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 from openra_league.envs.v1.actions import Action
 from openra_league.evaluation.replays import Recorder, Replay, read_page, write_page
 from openra_league.evaluation.replays.battles import Losses, battles

@@ -30,9 +30,9 @@ def evolved(judge, generations=8):
     for _ in range(generations):
         players = own.players(own.join({"self": 1}, 0.5))
         for name in rng.choice(list(players), 2 * evolution.GAMES).tolist():
-            result, trade = judge(players[name].policy.scripts[0].numbers)
+            result, trade = judge(players[name].policy.script.numbers)
             own.count(TrainingGame(name, result, 1, (0, 0, 0, trade, 0)))
-    return players[f"{AIR}#{generations - 1}#0"].policy.scripts[0].numbers
+    return players[f"{AIR}#{generations - 1}#0"].policy.script.numbers
 
 
 def test_a_lineage_moves_towards_what_beats_the_learner():

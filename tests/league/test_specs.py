@@ -9,9 +9,10 @@ from openra_league.agents.bots import BOTS
 from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
 from openra_league.envs import red_alert_v1
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 from openra_league.envs.seat_commander import Order, seat_spec
 from openra_league.evaluation import LocalExecutor, Match, export_games
 from openra_league.league import Observer, Ranking, load_player, run_season

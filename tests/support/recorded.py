@@ -18,10 +18,11 @@ from openra_league.agents.scripted.v1.presets import ALL
 from openra_league.agents.scripts import Script
 from openra_league.bridge.engine import Game, Seat
 from openra_league.bridge.units import Faction
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.policy import sample
+from openra_league.envs.referee import play
 from openra_league.envs.v1.spec import SPEC as V1
 from openra_league.league import SeasonFolder, load_player, run_season
 

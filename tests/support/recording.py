@@ -14,9 +14,10 @@ from openra_league.bridge.frame import FRAME
 from openra_league.bridge.maps import GameMap, Terrain
 from openra_league.bridge.orders import ORDERS
 from openra_league.bridge.units import Faction
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 
 FILE = Path(__file__).with_name("openra_frames.npz")
 GAME = Game("singles", 3, (Seat(Faction.SOVIET), Seat(Faction.ALLIES, stock_bot="normal")))

@@ -13,13 +13,12 @@ EARLY_MINUTES = 4
 
 
 @kernel
-def decide(plans: Array, views: Array, masks: Array, boldness: Array, actions: Array) -> None:
-    """`views` are rows of features in their natural units. The most urgent action that is legal wins.
-
-    There is one plan, or one for each row.
-    """
-    for row in range(len(views)):
-        plan, view, mask = plans[row % len(plans)], views[row], masks[row]
+def decide(
+    first: int, last: int, plans: Array, views: Array, masks: Array, boldness: Array, actions: Array
+) -> None:
+    """`views` are rows of features in their natural units. The most urgent action that is legal wins."""
+    for row in range(first, last):
+        plan, view, mask = plans[0], views[row], masks[row]
         action = army_stance(plan, view, mask, boldness[row])
         if action == NOOP:
             action = detachments(plan, view, mask)

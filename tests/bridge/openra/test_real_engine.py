@@ -21,9 +21,10 @@ from openra_league.bridge.openra.engine import OpenRAEngine
 from openra_league.bridge.openra.install import find_install
 from openra_league.bridge.orders import Verb
 from openra_league.bridge.units import Faction, Kind
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 
 pytestmark = pytest.mark.openra
 linux = pytest.mark.skipif(sys.platform != "linux", reason="looks processes up in /proc")

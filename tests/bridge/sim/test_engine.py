@@ -11,9 +11,10 @@ from openra_league.bridge.maps import Terrain
 from openra_league.bridge.sim.engine import SimEngine
 from openra_league.bridge.sim.generator import generate_map
 from openra_league.bridge.units import Faction
-from openra_league.envs.arena import Arena, Fixture, play
+from openra_league.envs.arena import Arena, Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 
 FIXTURES = [
     Fixture(Game(f"generated-{seed % 3}", seed), (BOTS["blitz"], BOTS["armour"])) for seed in range(6)

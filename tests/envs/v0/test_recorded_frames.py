@@ -6,8 +6,8 @@ from recording import CONFIG, FIXTURE, Playback
 
 from openra_league.bridge.orders import Verb
 from openra_league.bridge.units import FIGHTS, NAMES, ROLE, Kind, Role
-from openra_league.envs.arena import play
 from openra_league.envs.batch import BatchEnv
+from openra_league.envs.referee import play
 from openra_league.envs.results import Outcome
 from openra_league.envs.spec import FEATURE_LIMIT
 from openra_league.envs.v0.actions import FIRST_STANCE, PRODUCT

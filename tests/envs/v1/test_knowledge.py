@@ -3,7 +3,7 @@
 import numpy as np
 from staging_v1 import TANKS
 
-from openra_league.agents.bots import BOTS, ScriptedV1
+from openra_league.agents.bots import BOTS, Scripted
 from openra_league.agents.scripted.v1.strategy import Strategy
 from openra_league.bridge.units import Faction, Kind
 from openra_league.envs.v1.actions import Action
@@ -54,7 +54,7 @@ def test_units_that_were_seen_apart_add_up_and_none_is_counted_twice(stage):
 def test_what_happens_under_fog_leaves_the_observation_unchanged(stage):
     shown = {}
     for enemy in ("idle", "blitz"):
-        stage.start(policies=(ScriptedV1(Strategy(barracks_turn=3)), BOTS[enemy]))
+        stage.start(policies=(Scripted(Strategy(barracks_turn=3)), BOTS[enemy]))
         shown[enemy] = []
         for _ in range(25):
             stage.step()

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from staging_v1 import RandomV1
 
-from openra_league.agents.bots import BOTS, ScriptedV1
+from openra_league.agents.bots import BOTS, Scripted
 from openra_league.agents.scripted.v1.presets import STRATEGIES
 from openra_league.agents.scripted.v1.strategy import Strategy
-from openra_league.envs.arena import Fixture, play
+from openra_league.envs.arena import Fixture
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.referee import play
 from openra_league.envs.results import Outcome
 from openra_league.envs.v1.actions import Action
 
@@ -32,7 +33,7 @@ def test_no_order_is_repeated_while_it_is_on_its_way(decision_ticks, latency):
         assert (arena.env.engine.frames[slot]["queues"]["length"] <= (1, 1, 5, 2, 1)).all()
 
     settings = {"decision_ticks": decision_ticks, "latency": latency, "max_ticks": 8000}
-    peaceful = ScriptedV1(Strategy(attack_at=30_000, pounce_at=30_000, scout_ticks=45_000))
+    peaceful = Scripted(Strategy(attack_at=30_000, pounce_at=30_000, scout_ticks=45_000))
     for game in results(peaceful, BOTS["idle"], 2, no_queue_is_overfilled, **settings):
         assert game.measures[0]["orders_executed"] > 0.95
         assert game.measures[0]["income"] > 1000
@@ -57,7 +58,7 @@ def test_each_bot_beats_bunker_in_the_style_that_it_is_named_for():
 
 def test_a_script_that_is_all_in_buys_artillery_and_no_more_defences():
     def bought(**numbers):
-        script = ScriptedV1(Strategy(anti_tank=8, defence_turn=6, pace=2500, attack_at=30_000, **numbers))
+        script = Scripted(Strategy(anti_tank=8, defence_turn=6, pace=2500, attack_at=30_000, **numbers))
         uses = np.sum(
             [game.actions[0] for game in results(script, BOTS["idle"], 2, max_ticks=14_000)], axis=0
         )

@@ -1,0 +1,102 @@
+"""A Turn: how one Policy chooses the actions of any of an env's seats, in kernels or in Python."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..bridge.arrays import Array, plain
+from ..bridge.calls import Call, chain
+from ..bridge.errors import InputError
+from .batch import BatchEnv
+from .policy import Observations, Policy, memory_size
+from .spec import Spec
+
+Answer = Callable[["Turn", Observations, Array], Array]
+"""Returns the actions of a Policy that is not compiled, for a batch and the rows that it was taken from."""
+
+
+class Compiled(ABC):
+    """A Policy whose choices are made by kernels, so that its games need not return to Python."""
+
+    compiled = True
+    """False if this one needs Python after all."""
+
+    @abstractmethod
+    def calls(self, batch: Observations, actions: Array, probabilities: Array) -> list[Call]:
+        """The Calls that choose for a range of the batch's rows. Only a network writes `probabilities`."""
+
+    def act(self, batch: Observations) -> NDArray[np.int64]:
+        return self.decide(batch)[0]
+
+    def decide(self, batch: Observations) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """The actions, and the probabilities from which they were drawn. It updates the batch's memory."""
+        memory, mask = batch.memory[:, : memory_size(self)], plain(batch.action_mask, np.bool_)
+        own = Observations(plain(batch.observation), mask, plain(batch.random), plain(memory), batch.entities)
+        actions, probabilities = np.zeros(len(batch), np.int64), np.zeros(mask.shape, np.float32)
+        for call in self.calls(own, actions, probabilities):
+            call(0, len(batch))
+        if own.memory is not memory:
+            memory[:] = own.memory
+        return actions, probabilities
+
+
+def check_fit(batch: Observations, spec: Spec, memory: int) -> None:
+    """Kernels check no bounds, so a Policy checks a batch's columns before it hands them over."""
+    wanted = len(spec.features), len(spec.actions), memory
+    given = tuple(each.shape[-1] for each in (batch.observation, batch.action_mask, batch.memory))
+    if given != wanted or not batch.random.shape[-1]:
+        raise InputError(
+            "a Policy for {} features, {} actions and a memory of {} was given {}, {} and {}".format(
+                *wanted, *given
+            )
+        )
+
+
+def is_compiled(policy: object) -> bool:
+    """A Policy that overrides `act` is not, since it may act otherwise than its kernels do."""
+    own_act = getattr(getattr(policy, "act", None), "__func__", None) is not Compiled.act
+    return isinstance(policy, Compiled) and policy.compiled and not own_act
+
+
+def all_rows(env: BatchEnv, spec: Spec, memory: Array) -> Observations:
+    """A view of what each seat of the env sees. A seat's *row* is `2 * slot + seat`."""
+    arrays = env.arrays(spec)
+    features, masks, random, entities = (
+        each.reshape(2 * env.slots, *each.shape[2:])
+        for each in (arrays.observation, arrays.action_mask, env.random, env.entities)
+    )
+    return Observations(features, masks, random, memory, entities if env.config.entities else None, spec)
+
+
+def some_rows(seen: Observations, rows: Array) -> Observations:
+    """A copy of those rows."""
+    return Observations(
+        seen.observation.take(rows, axis=0),
+        seen.action_mask.take(rows, axis=0),
+        seen.random.take(rows, axis=0),
+        seen.memory.take(rows, axis=0),
+        None if seen.entities is None else seen.entities.take(rows, axis=0),
+        seen.spec,
+    )
+
+
+class Turn:
+    """If it `waits`, `serve` chooses for many rows at once, in Python. Otherwise `call` does, row by row."""
+
+    def __init__(self, policy: Policy, seen: Observations, actions: Array, answer: Answer) -> None:
+        """It reads `seen`, as `all_rows` gives it, and writes `actions` [row]."""
+        self.policy, self.actions, self.memory = policy, actions, seen.memory
+        self._seen, self._answer = seen, answer
+        self.probabilities: Array = np.zeros(seen.action_mask.shape, np.float32)
+        self.waits = not is_compiled(policy)
+        calls = [] if self.waits else cast(Compiled, policy).calls(self._seen, actions, self.probabilities)
+        self.call = chain(calls)
+
+    def serve(self, rows: Array) -> None:
+        batch = some_rows(self._seen, rows)
+        self.actions[rows] = self._answer(self, batch, rows)
+        if self.memory.size:
+            self.memory[rows] = batch.memory
