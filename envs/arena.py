@@ -28,7 +28,7 @@ __all__ = ["Arena", "Fixture", "PolicyError", "ask", "by_seat"]
 _T = TypeVar("_T")
 FOREVER = 2**62
 TIMES = np.dtype([("served", "f8"), ("moves", "i8"), ("total", "f8"), ("longest", "f8")])
-"""A seat's seconds: what Python spent on its next move, and then the MoveTimes of its game so far."""
+"""A seat's seconds: what Python spent on its next move (NaN if it made none), then its MoveTimes."""
 
 
 def by_seat(seat: int, own: _T, other: _T) -> tuple[_T, _T]:
@@ -209,10 +209,9 @@ def _play(
                     own, began = times[row], nanoseconds(clock)
                     make(calls[row], row, row + 1)
                     seconds = own.served + (nanoseconds(clock) - began) / 1e9
-                    own.moves, own.total, own.longest = (
-                        own.moves + 1,
-                        own.total + seconds,
-                        max(own.longest, seconds),
-                    )
+                    if not np.isnan(seconds):
+                        own.moves += 1
+                        own.total += seconds
+                        own.longest = max(own.longest, seconds)
             make(step, slot, slot + 1)
             left[slot] -= 1

@@ -57,7 +57,7 @@ class Moves:
 
 
 class Forfeiting(ABC):
-    """A Policy whose fault in a game of `arena.play` costs it that game, and ends nothing else."""
+    """A Policy whose fault in a game of `referee.play` costs it that game, and ends nothing else."""
 
     @abstractmethod
     def moves(self, batch: Observations) -> Moves:

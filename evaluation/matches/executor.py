@@ -39,7 +39,7 @@ class Pairing:
 
     def fixture(self) -> Fixture:
         first, second = self.players
-        return Fixture(self.game, (first.policy, second.policy), self.goals, self.names, self.record)
+        return Fixture(self.game, (first.policy, second.policy), self.goals, self.names)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class LocalExecutor:
             index, pairing = next(waiting)
             check_players(pairing.players, self.config)
             playing[index] = pairing
-            return pairing.fixture()
+            return replace(pairing.fixture(), watched=pairing.record)
 
         def watch(index: int, slot: int, arena: Arena) -> None:
             recorder.watch(index, slot, arena)

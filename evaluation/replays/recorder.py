@@ -61,7 +61,7 @@ class _Track:
 
 
 class Recorder:
-    """Pass `watch` to `arena.play`, and call `finish` for each game as it ends."""
+    """Pass `watch` to `referee.play`, and call `finish` for each game as it ends."""
 
     def __init__(self) -> None:
         self._tracks: dict[int, _Track] = {}

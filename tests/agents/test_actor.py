@@ -86,7 +86,7 @@ def test_as_a_draw_the_time_limit_ends_the_return_and_takes_all_shaping_back():
 
 
 @pytest.mark.parametrize(("opponent", "seats"), [(BLITZ, 1), (SELF, 2)])
-@pytest.mark.parametrize("way", [replace, stepped_together], ids=["solo", "together"])
+@pytest.mark.parametrize("way", [replace, stepped_together], ids=["alone", "together"])
 def test_each_learning_seat_pays_the_cost_of_a_timeout_once_on_its_last_step(opponent, seats, way):
     free, costly = (
         Actor(replace(SETUP, timeouts_are_draws=True, timeout_cost=cost), range(1)).collect(
@@ -191,21 +191,21 @@ def test_restored_actors_go_on_exactly_with_any_number_of_workers(encoder):
     ],
     ids=["mlp", "cloning", "gru in groups"],
 )
-def test_envs_that_play_solo_give_the_rollout_of_envs_that_step_together(setup, changes, monkeypatch):
+def test_envs_that_play_alone_give_the_rollout_of_envs_that_step_together(setup, changes, monkeypatch):
     config = SETUP.config.model_copy(update={"max_ticks": 14_000})
-    solo = Actor(replace(SETUP, config=config, **setup), range(12))
+    alone = Actor(replace(SETUP, config=config, **setup), range(12))
     monkeypatch.setattr("openra_league.envs.batch.Divisible", type(None))  # as OpenRA is not
     together = Actor(replace(SETUP, config=config, **setup), range(12))
-    monkeypatch.setattr(solo.env, "step", None)
+    monkeypatch.setattr(alone.env, "step", None)
     ends, references = set(), (Player.bot("bunker"), Player.network("gru", opinionated("gru", seed=1)))
     for seed in range(2):
         rival = Player.network("rival", opinionated("gru", seed=seed))
         opponents = BLITZ, SELF, Player.bot("random"), Player.bot("rush"), rival
         request = asked(270, *opponents, live=["rival"], references=references, **changes)
-        rollout = solo.collect(request)
+        rollout = alone.collect(request)
         assert same(rollout, together.collect(stepped_together(request)))
         ends |= {game.outcome for game in rollout.games}
-    assert solo.state() == together.state() and len(ends) > 1
+    assert alone.state() == together.state() and len(ends) > 1
 
 
 def test_a_users_reward_is_asked_twice_for_a_rollout_and_pays_what_the_env_would_step_by_step():

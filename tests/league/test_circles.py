@@ -50,13 +50,10 @@ def test_rock_paper_scissors_is_called_a_circle(tmp_path):
 
 
 def test_a_snapshot_meets_all_earlier_ones_until_they_are_too_many_for_its_games(tmp_path):
-    class Players:
-        player = staticmethod(skilled)
-
     dice, names = Dice(), [f"main-{number:03}" for number in range(20)]
     with GameLog(tmp_path / "games.sqlite", write=True) as log:
         recipe = Recipe.parse({"evaluation": {"games": 16}})
-        Evaluator(recipe, log, dice, Players, lambda text: None).evaluate(["bot:balanced"], names, 0)
+        Evaluator(recipe, log, dice, skilled, lambda text: None).evaluate(["bot:balanced"], names, 0)
 
     def met(name):
         return [min(each.names) for each in dice.taken if max(each.names) == name]
