@@ -24,6 +24,8 @@ CHECKPOINT_FORMAT = 2
 SUFFIX = ".safetensors"
 NEVER = -1e4
 """The logit of an action that did not exist when the network was trained."""
+_PARTS = (("weight", 2), ("bias", 1))
+"""A layer's arrays, each with its number of axes."""
 _LAYOUT = ("actions", "features", "feature_units", "entity_features", "entity_kinds")
 
 
@@ -115,10 +117,16 @@ def _check_shapes(
     shapes = {f"{layer}.{{}}": shape for layer, shape in layers.items()}
     if architecture.encoder == "gru":
         shapes |= dict.fromkeys(("gru.{}_ih_l0", "gru.{}_hh_l0"), (3 * widths[-1], widths[-1]))
-    for layer, shape in shapes.items():
-        for name, wanted in ((layer.format("weight"), shape), (layer.format("bias"), shape[:1])):
-            if name not in weights or weights[name].shape != wanted or weights[name].dtype != np.float32:
-                raise InputError(f"{source} does not fit its architecture: {name} must be float32 {wanted}")
+    width = architecture.entity_width
+    if architecture.encoder == "deepsets":
+        shapes |= dict.fromkeys(("entities.phi.{}", "entities.rho.{}"), (width, width))
+    named = {layer.format(part): shape[:size] for layer, shape in shapes.items() for part, size in _PARTS}
+    if architecture.needs_entities:
+        named["entities.kinds"] = len(content["entity_kinds"]), width
+        named["entities.traits"] = len(content["entity_features"]), width
+    for name, wanted in named.items():
+        if name not in weights or weights[name].shape != wanted or weights[name].dtype != np.float32:
+            raise InputError(f"{source} does not fit its architecture: {name} must be float32 {wanted}")
 
 
 def _lay_out(

@@ -100,16 +100,19 @@ class Batch:
         )
 
     @property
-    def has_layers(self) -> bool:
-        """Whether `backpropagate` can be used, which needs a built-in MLP on a CPU."""
-        return self._layers is not None
+    def on_cpu(self) -> bool:
+        return self.mask.is_cpu
 
     def backpropagate(self, part: Part, steps: Steps, weights: Weights, sizes: Sequence[float]) -> Array:
-        """Set each `grad` for the loss in `gradients.py`, without autograd. Returns the loss's terms."""
-        assert self._layers is not None
-        outputs = self._layers.forward(self._observation, part.steps)
-        gradient, terms = output_gradients(outputs, part.steps, steps, weights, sizes)
-        self._layers.backward(gradient)
+        """Set each `grad` for the loss in `gradients.py`, computed on the CPU. Returns the loss's terms."""
+        if self._layers:
+            outputs, backward = self._layers.forward(self._observation, part.steps), self._layers.backward
+        else:
+            logits, values, _ = self.forward(part if len(part.steps) else self.first())
+            outputs = torch.cat((logits, values[:, None]), dim=1).float().cpu()
+            backward = outputs.backward
+        gradient, terms = output_gradients(outputs.detach(), part.steps.cpu(), steps, weights, sizes)
+        backward(gradient)
         return terms
 
     def minibatches(self, size: int, rng: np.random.Generator, chosen: Array | None = None) -> list[Part]:
@@ -122,7 +125,7 @@ class Batch:
         return [self._part(units[own]) for own, _ in self._shuffled(len(units), len(steps), size, rng)]
 
     def first(self) -> Part:
-        """The first step alone."""
+        """The first step alone. It stands in for an empty part, so that there are gradients to sum."""
         zero = np.zeros(1, np.int64)
         return Part(self.tensor(zero), zero if self._network.memory_size else None, (1,))
 

@@ -12,7 +12,6 @@ from ..settings import CloningSettings, PPOSettings
 from .adam import Adam
 from .batches import Batch
 from .gradients import Steps, Weights
-from .objectives import divergence, log_probabilities
 from .trainer import check_finite
 
 
@@ -25,30 +24,23 @@ def clone(
     spend the shared layers on it, and undo the cloning.
     """
     batch, held = Batch(rollout, network), held_out(rollout, settings.held_out)
-    decisions, parameters = batch.tensor(rollout.decisions).float(), list(network.module.parameters())
+    parameters = list(network.module.parameters())
     uniform = batch.mask / batch.mask.sum(dim=1, keepdim=True)
     labels = torch.lerp(batch.reference_probabilities[:, 0], uniform, settings.smoothing)
     optimiser = Adam([{"params": parameters}], eps=1e-8)
     table = np.zeros((len(rollout), 4), np.float32)  # with no advantage, PPO's own term falls away
     table[:, 1], weights = rollout.decisions, Weights(ppo.clip, ppo.value_weight, 0, [1])
+    guided = Steps(rollout.action_mask, labels.cpu().numpy()[:, None], rollout.action, table)
     for epoch in range(settings.epochs):
         table[:, 3] = np.add(*batch.estimate(ppo.gamma, 1.0))
-        returns, minibatches = batch.tensor(table[:, 3]), batch.minibatches(settings.minibatch, rng, ~held)
+        minibatches = batch.minibatches(settings.minibatch, rng, ~held)
         for index, part in enumerate(minibatches):
             progress = (epoch + index / len(minibatches)) / settings.epochs
             optimiser.param_groups[0]["lr"] = settings.learning_rate * min(1, 2 * (1 - progress))
-            steps, counted = part.steps, decisions[part.steps]
-            if batch.has_layers:
-                guided = Steps(rollout.action_mask, labels.numpy()[:, None], rollout.action, table)
-                batch.backpropagate(part, guided, weights, (len(steps), float(counted.sum())))
-            else:
-                logits, values, _ = batch.forward(part)
-                logs = log_probabilities(logits, batch.mask[steps])[0]
-                loss = counted @ divergence(labels[steps], logs) / counted.sum().clamp(min=1)
-                network.module.zero_grad()
-                torch.autograd.backward(
-                    loss + ppo.value_weight * torch.nn.functional.mse_loss(values, returns[steps])
-                )
+            network.module.zero_grad()
+            batch.backpropagate(
+                part, guided, weights, (len(part.steps), float(table[part.steps.cpu().numpy(), 1].sum()))
+            )
             torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
             optimiser.step()
 

@@ -1,4 +1,4 @@
-"""PPO's loss with the entropy and KL terms, differentiated by hand, for the MLP's `Layers`.
+"""PPO's loss with the entropy and KL terms, differentiated by hand as far as the network's outputs.
 
 It is the compiled twin of `ppo.py` and `objectives.py`, and a test holds it to their gradients.
 """

@@ -108,7 +108,7 @@ class Trainer:
             terms = torch.from_numpy(batch.backpropagate(part, steps, weights, sizes))
             return dict(zip(term_names(list(self.settings.references)), terms.unbind(), strict=True))
 
-        differentiate = by_hand if type(self.algorithm) is PPO and batch.has_layers else by_autograd
+        differentiate = by_hand if type(self.algorithm) is PPO and batch.on_cpu else by_autograd
         history, norms = [], []
         for _ in range(1 if on_policy else self.settings.epochs):
             parts = batch.minibatches(self.settings.minibatch, rng, batch.trained)
@@ -168,7 +168,7 @@ def _minibatch(
     `sizes` are the numbers of steps and of decisions that the means are taken over.
     """
     own = len(part.steps)
-    part = part if own else batch.first()  # It gets no weight, but yields gradients to sum.
+    part = part if own else batch.first()  # It gets no weight.
     logits, value, _ = batch.forward(part)
     logs, probabilities = log_probabilities(logits, batch.mask.index_select(0, part.steps))
     taken = logs.gather(1, actions[part.steps, None]).squeeze(1)

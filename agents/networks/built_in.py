@@ -15,11 +15,10 @@ from .recurrence import unroll_gru
 
 def squash(observation: Tensor) -> Tensor:
     """A signed square root: the first tank counts for more than the thirtieth, and zero stays zero."""
-    roots = observation.abs()
-    if roots.is_cpu and not roots.requires_grad:  # torch's square root is ten times as slow on zeros
-        np.sqrt(roots.numpy(), out=roots.numpy())
-        return roots.copysign_(observation)
-    return roots.sqrt_().copysign_(observation)
+    if observation.is_cpu and not observation.requires_grad:  # torch's root is ten times as slow on zeros.
+        roots = np.abs(observation.numpy())
+        return torch.from_numpy(np.sqrt(roots, out=roots)).copysign_(observation)
+    return observation.abs().sqrt_().copysign_(observation)
 
 
 class BuiltInNetwork(nn.Module):

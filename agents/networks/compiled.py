@@ -7,6 +7,9 @@ import numpy as np
 from ...bridge.arrays import Array
 from ...bridge.calls import stack
 from ...bridge.kernels import helper, kernel
+from ...envs.entities import ENTITY_FEATURES, ENTITY_KINDS
+
+_KIND, _ENEMY = ENTITY_FEATURES.index("kind"), ENTITY_FEATURES.index("enemy")
 
 
 @kernel
@@ -32,11 +35,9 @@ def forward(
     values, sums = stack(widest, np.float32), stack(widest, np.float32)
     columns, scratch = stack(widest, np.int64), stack(6 * memory.shape[1], np.float32)
     for row in range(first, last):
-        legal = 0
         for action in range(masks.shape[1]):
             logits[row, action] = 0
-            legal += masks[row, action]
-        if legal == 1 and not memory.shape[1]:
+        if _legal(masks[row]) == 1 and not memory.shape[1]:
             continue
         count = 0
         for column in range(widths[0]):
@@ -49,15 +50,61 @@ def forward(
         for layer in range(1, len(widths)):
             dense(parameters[start:], values, columns, count, sums[: widths[layer]])
             start += (widths[layer - 1] + 1) * widths[layer]
-            count = 0
-            for column in range(widths[layer]):  # ReLU, by leaving out what it would make zero
-                values[count], columns[count] = sums[column], column
-                count += sums[column] > 0
+            count = _relu(sums[: widths[layer]], values, columns)
         width = memory.shape[1]
         if width:
             _gru(parameters[start:], values, sums, scratch, columns, count, memory[row])
             count = width
         dense(parameters[start + 6 * (width + 1) * width :], values, columns, count, logits[row])
+
+
+@kernel
+def summarise(
+    first: int,
+    last: int,
+    parameters: Array,
+    observations: Array,
+    entities: Array,
+    masks: Array,
+    inputs: Array,
+) -> None:
+    """Write the features and the `mean` or `deepsets` summary of `encoders.py` to `inputs`.
+
+    `parameters` holds layers as for `forward`. The first reads the traits and then a one-hot kind. For
+    `deepsets`, φ and ρ follow.
+    """
+    features, traits = observations.shape[1], entities.shape[2]
+    width = (inputs.shape[1] - features) // 2 - 1
+    phi = parameters[(1 + traits + ENTITY_KINDS) * width :]
+    values, columns = stack(width + traits, np.float32), stack(width + traits, np.int64)
+    token = stack(width, np.float32)
+    for row in range(first, last):
+        if _legal(masks[row]) == 1:
+            continue
+        for column in range(inputs.shape[1]):
+            inputs[row, column] = observations[row, column] if column < features else 0
+        for actor in range(entities.shape[1]):
+            if not entities[row, actor, _KIND] >= 1:
+                continue
+            for column in range(traits):
+                values[column], columns[column] = entities[row, actor, column], column
+            values[_KIND], columns[_KIND] = 1, traits + int(min(values[_KIND], ENTITY_KINDS)) - 1
+            dense(parameters, values, columns, traits, token)
+            if len(phi):
+                dense(phi, values, columns, _relu(token, values, columns), token)
+            side = inputs[row, features + (width + 1) * (entities[row, actor, _ENEMY] > 0) :]
+            for column in range(width):
+                side[column] += max(token[column], np.float32(0))
+            side[width] += 1
+        for start in (features, features + width + 1):
+            side = inputs[row, start:]
+            if len(phi):
+                dense(
+                    phi[(width + 1) * width :], values, columns, _relu(side[:width], values, columns), token
+                )
+            for column in range(width):
+                side[column] = np.tanh(token[column]) if len(phi) else side[column] / max(side[width], 1)
+            side[width] = np.log1p(side[width]) / 2
 
 
 @kernel
@@ -70,6 +117,24 @@ def sample(
         for action in range(logits.shape[1] - 1 if greedy else -1, -1, -1):
             if logits[row, action] >= logits[row, actions[row]]:
                 actions[row] = action
+
+
+@helper
+def _legal(mask: Array) -> int:
+    count = 0
+    for action in range(len(mask)):
+        count += mask[action]
+    return count
+
+
+@helper
+def _relu(sums: Array, values: Array, columns: Array) -> int:
+    """List the positive `sums` as inputs for `dense`, and return their number."""
+    count = 0
+    for column in range(len(sums)):
+        values[count], columns[count] = sums[column], column
+        count += sums[column] > 0
+    return count
 
 
 @helper

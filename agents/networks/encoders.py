@@ -14,6 +14,8 @@ from .architecture import Architecture
 _KIND, _ENEMY = ENTITY_FEATURES.index("kind"), ENTITY_FEATURES.index("enemy")
 _ABSENT = -1e4
 """The attention score of an empty row. Unlike −∞, it stays finite when every row is empty."""
+_FEWEST, _MOST = 32, 128
+"""A CPU pools this many games at a time, with similar numbers of actors, and leaves out their empty rows."""
 
 
 class EntityEncoder(nn.Module):
@@ -41,28 +43,44 @@ class EntityEncoder(nn.Module):
 
     def forward(self, entities: Tensor) -> Tensor:
         """[batch, rows, ENTITY_FEATURES] to [batch, Architecture.summary_width]."""
-        entities = entities[:, (entities[..., _KIND] > 0).any(dim=0)]  # most rows are empty in every game
-        kinds = entities[..., _KIND].long()
-        present, enemy = kinds > 0, entities[..., _ENEMY] > 0
-        sides = torch.stack((present & ~enemy, present & enemy), dim=1).float()  # [batch, 2, rows]
-        counts = sides.sum(dim=2, keepdim=True)
-        traits = entities.index_fill(2, kinds.new_tensor([_KIND]), 0)  # a kind is a name, not a quantity
-        tokens = torch.relu(
-            nn.functional.embedding((kinds - 1).clamp(min=0), self.kinds) + traits @ self.traits
-        )
+        present = entities[..., _KIND].contiguous() > 0
+        enemy = present & (entities[..., _ENEMY].contiguous() > 0)
+        sides = torch.stack((present ^ enemy, enemy), dim=1).float()  # [batch, 2, rows]
+        lengths = (present * torch.arange(1, present.shape[1] + 1, device=present.device)).amax(dim=1)
+        lengths, order = lengths.sort(stable=True)
+        size = min(max(len(order) // 8, _FEWEST), _MOST) if entities.is_cpu else len(order)
+        traits = self.traits.index_fill(0, order.new_tensor([_KIND]), 0)  # A kind is a name, not a quantity.
+        parts = []
+        for games, own in zip(order.split(size), lengths.split(size), strict=True):
+            rows = max(own.tolist(), default=0)
+            bucket = entities[:, :rows].index_select(0, games), sides.index_select(0, games)[..., :rows]
+            parts.append(self._pool(*bucket, traits))
+        pooled, counts = torch.cat(parts)[order.argsort()], sides.sum(dim=2, keepdim=True)
         if self.kind == "deepsets":
-            pooled = torch.tanh(self.rho(sides @ torch.relu(self.phi(tokens)) / 16))
-        elif self.kind == "attention":
-            scores = self.queries(tokens).transpose(1, 2)[:, None] + _ABSENT * (1 - sides[:, :, None])
-            values = torch.relu(self.phi(tokens)).unflatten(2, (self.heads, -1))
-            shares = scores.softmax(dim=3) * sides[:, :, None]
-            pooled = torch.einsum("bshr,brhw->bshw", shares, values).flatten(2)
-        else:
-            if self.kind == "transformer":
-                for block in self.blocks:
-                    tokens = block(tokens, present)
-            pooled = sides @ tokens / counts.clamp(min=1)
+            pooled = torch.tanh(self.rho(pooled / 16))
+        elif self.kind != "attention":
+            pooled = pooled / counts.clamp(min=1)
         return torch.cat((pooled, torch.log1p(counts) / 2), dim=2).flatten(1)
+
+    def _pool(self, entities: Tensor, sides: Tensor, traits: Tensor) -> Tensor:
+        """The sum of each side's tokens, [batch, 2, width]. `attention` weights them."""
+        shape, actors = entities.shape[:2], entities.flatten(0, 1)
+        kinds = (actors[:, _KIND].long() - 1).clamp_(min=0)
+        # `embedding` has a slow gradient on a CPU, and `index_select` an irreproducible one on a GPU.
+        tokens = (
+            self.kinds.index_select(0, kinds) if kinds.is_cpu else nn.functional.embedding(kinds, self.kinds)
+        )
+        tokens = tokens.addmm_(actors, traits).relu_()
+        values = self.phi(tokens).relu_() if self.kind in ("deepsets", "attention") else tokens
+        values = values.unflatten(0, shape)
+        if self.kind == "attention":
+            scores = self.queries(tokens).unflatten(0, shape).mT[:, None] + _ABSENT * (1 - sides[:, :, None])
+            shares = scores.softmax(dim=3) * sides[:, :, None]
+            return torch.einsum("bshr,brhw->bshw", shares, values.unflatten(2, (self.heads, -1))).flatten(2)
+        if self.kind == "transformer":
+            for block in self.blocks:
+                values = block(values, _ABSENT * (1 - sides.sum(dim=1)[:, None, None]))
+        return torch.bmm(sides, values)
 
 
 class _Block(nn.Module):
@@ -77,9 +95,10 @@ class _Block(nn.Module):
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
 
-    def forward(self, tokens: Tensor, present: Tensor) -> Tensor:
-        query, key, value = self.project(tokens).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        bias = _ABSENT * (~present)[:, None, None].float()
+    def forward(self, tokens: Tensor, bias: Tensor) -> Tensor:
+        query, key, value = (
+            self.project(tokens).unflatten(2, (3 * self.heads, -1)).transpose(1, 2).chunk(3, dim=1)
+        )
         mixed = nn.functional.scaled_dot_product_attention(query, key, value, bias)
         tokens = tokens + self.merge(mixed.transpose(1, 2).flatten(2))
         result: Tensor = tokens + self.feed(tokens)

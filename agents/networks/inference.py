@@ -1,20 +1,23 @@
-"""Frozen weights as a Policy. Only entity encoders and users' networks need torch for that."""
+"""Frozen weights as a Policy. Only attention, transformers and users' networks need torch for that."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...bridge.arrays import Array
+from ...bridge.arrays import Array, plain
 from ...bridge.calls import Call
 from ...bridge.errors import InputError
+from ...envs.entities import ENTITY_FEATURES
 from ...envs.goals import Goal
 from ...envs.policy import Observations
 from ...envs.spec import find_spec
 from ...envs.turns import Compiled, check_fit, some_rows
 from . import compiled
 from .architecture import Architecture
+
+_COMPILED = ("mlp", "gru", "mean", "deepsets")
 
 
 class NetworkPolicy(Compiled):
@@ -30,7 +33,7 @@ class NetworkPolicy(Compiled):
     ) -> None:
         self.architecture, self.weights, self.spec = architecture, weights, spec
         self.goal, self.greedy, self.needs_entities = goal, greedy, architecture.needs_entities
-        self.compiled, self._spec = architecture.built_in and not self.needs_entities, find_spec(spec)
+        self.compiled, self._spec = architecture.encoder in _COMPILED, find_spec(spec)
         if not architecture.built_in:
             from .network import FrozenNetwork  # imports torch
 
@@ -44,9 +47,10 @@ class NetworkPolicy(Compiled):
             *(("gru.{}_ih_l0", "gru.{}_hh_l0") if self.memory_size else ()),
             "policy.{}",
         ]
-        parts = (weights[layer.format(part)].T for layer in layers for part in ("bias", "weight"))
-        self._parameters = np.concatenate([part.ravel() for part in parts])
-        if self.needs_entities:
+        self._parameters = _flat(weights, layers)
+        if self.needs_entities and self.compiled:
+            self._embedding = _embedding(weights, architecture.encoder == "deepsets")
+        elif self.needs_entities:
             from .encoders import FrozenEncoder  # imports torch
 
             self._summarise = FrozenEncoder(architecture, weights)
@@ -63,24 +67,51 @@ class NetworkPolicy(Compiled):
         check_fit(batch, self._spec, self.memory_size)
         inputs, mask = batch.observation, batch.action_mask
         sample = Call(compiled.sample, mask, batch.random, int(self.greedy), actions, probabilities)
-        if not self.compiled:
-            # Without memory, a row that offers no choice needs no pass.
-            rows = np.flatnonzero(np.count_nonzero(mask, axis=1) > (not self.memory_size))
-            if not self.architecture.built_in:
-                probabilities[rows] = self._logits(batch, rows) if len(rows) else 0
-                return [sample]
-            assert batch.entities is not None
-            inputs = np.pad(inputs, ((0, 0), (0, self.architecture.summary_width)))
-            if len(rows):
-                inputs[rows, len(self._spec.features) :] = self._summarise(batch.entities[rows])
+        if not self.architecture.built_in:
+            self._write_logits(batch, probabilities)
+            return [sample]
+        calls = []
+        if self.needs_entities:
+            entities, inputs = batch.entities, np.zeros((len(batch), self._widths[0]), np.float32)
+            if entities is None or entities.shape[::2] != (len(batch), len(ENTITY_FEATURES)):
+                raise InputError(f"{self.architecture.encoder} needs the entities of each row")
+            if self.compiled:
+                seen = batch.observation, plain(entities), mask
+                calls.append(Call(compiled.summarise, self._embedding, *seen, inputs))
+            elif len(rows := self._choosing(mask)):
+                inputs[rows] = np.hstack((batch.observation[rows], self._summarise(entities[rows])))
         layers = self._parameters, self._widths, len(self._spec.features)
-        return [Call(compiled.forward, *layers, inputs, mask, batch.memory, probabilities), sample]
+        return [*calls, Call(compiled.forward, *layers, inputs, mask, batch.memory, probabilities), sample]
 
-    def _logits(self, batch: Observations, rows: Array) -> Array:
+    def _choosing(self, mask: Array) -> Array:
+        """The rows that need a pass. Without memory, those that offer no choice need none."""
+        return np.flatnonzero(mask.sum(axis=1) > (not self.memory_size))
+
+    def _write_logits(self, batch: Observations, result: Array) -> None:
+        if not len(rows := self._choosing(batch.action_mask)):
+            return
         own, name = some_rows(batch, rows), self.architecture.encoder
         logits, batch.memory[rows] = self._network(own)
         if logits.shape != own.action_mask.shape:
             raise InputError(f"{name} gave logits of shape {logits.shape}, not {own.action_mask.shape}")
-        if not np.isfinite(np.where(own.action_mask, logits, -np.inf).max(axis=1)).all():
+        finite = np.isfinite(logits).all()  # This quick check spares most networks the exact one.
+        if not finite and not np.isfinite(np.where(own.action_mask, logits, -np.inf).max(axis=1)).all():
             raise InputError(f"{name} gave logits that are not finite")
-        return logits
+        result[rows] = logits
+
+
+def _flat(weights: Mapping[str, Array], layers: Iterable[str]) -> Array:
+    """The layers' parameters, laid out as `compiled.dense` reads them."""
+    return np.concatenate(
+        [weights[layer.format(part)].T.ravel() for layer in layers for part in ("bias", "weight")]
+    )
+
+
+def _embedding(weights: Mapping[str, Array], deep: bool) -> Array:
+    """The parameters of `compiled.summarise`."""
+    traits, kinds = weights["entities.traits"], weights["entities.kinds"]
+    layers = [np.zeros_like(traits[0]), traits.ravel(), kinds.ravel()]
+    if deep:
+        scaled = {**weights, "entities.rho.weight": weights["entities.rho.weight"] / 16}
+        layers.append(_flat(scaled, ("entities.phi.{}", "entities.rho.{}")))
+    return np.concatenate(layers)

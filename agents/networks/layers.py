@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.backends.cpu import get_cpu_capability
 
 from ...bridge.arrays import Array
 from ...bridge.kernels import kernel
@@ -15,7 +16,8 @@ CHUNK = 1024
 """A forward pass without gradients takes this many rows at a time, so that they stay in the CPU's cache."""
 _BLOCK = 32
 """Rows come in multiples of this, since oneDNN generates code for each shape that it meets."""
-_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+_ONEDNN = get_cpu_capability() == "AVX512" and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+"""torch's own products use MKL, which has half of oneDNN's speed on AMD's processors with AVX-512."""
 
 
 class Layers:
@@ -58,7 +60,6 @@ class Layers:
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:
-    """A linear layer through oneDNN. torch would use MKL, which has half the speed on AMD's processors."""
     if _ONEDNN:
         fused: Tensor = torch.ops.mkldnn._linear_pointwise(
             inputs, weight, bias, "relu" if relu else "none", [], ""

@@ -39,8 +39,34 @@ def test_entity_encoders_read_the_actors_but_not_their_order(encoder):
     assert np.abs(doubled - before).max() > 1e-3
 
 
-def test_an_mlp_gives_the_same_bits_in_any_batch():
-    policy, batch = opinionated().policy(), observations(33)
+@pytest.mark.parametrize("encoder", ENCODERS[2:])
+def test_a_games_summary_is_the_same_in_a_bucket_as_alone(encoder):
+    summarise = network_of(opinionated(encoder)).module.entities
+    entities = torch.tensor(observations(70).entities)
+    entities[::3] = entities[::3].flip(1)  # The empty rows come first.
+    alone = torch.cat(
+        [summarise(game[game[:, 0] > 0][None]) if game.any() else summarise(game[None]) for game in entities]
+    )
+    torch.testing.assert_close(summarise(entities), alone)
+
+
+@pytest.mark.parametrize("part", ["kinds", "traits", "phi.weight", "rho.bias"])
+def test_entity_weights_of_the_wrong_shape_are_refused(part):
+    checkpoint = opinionated("deepsets")
+    checkpoint.weights[f"entities.{part}"] = checkpoint.weights[f"entities.{part}"][1:]
+    with pytest.raises(InputError, match=f"entities.{part} must be float32"):
+        checkpoint.from_bytes(checkpoint.to_bytes())
+
+
+@pytest.mark.parametrize("entities", [None, observations(2).entities, observations(3).entities[..., 1:]])
+def test_entities_that_do_not_fit_the_batch_are_refused(entities):
+    with pytest.raises(InputError, match="deepsets needs the entities of each row"):
+        opinionated("deepsets").policy().act(replace(observations(3), entities=entities))
+
+
+@pytest.mark.parametrize("encoder", ["mlp", "mean", "deepsets"])
+def test_a_compiled_network_gives_the_same_bits_in_any_batch(encoder):
+    policy, batch = opinionated(encoder).policy(), observations(33)
     alone = np.concatenate([policy.probabilities(rows_of(batch, [row])) for row in range(33)])
     assert np.array_equal(alone, policy.probabilities(batch))
 

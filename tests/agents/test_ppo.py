@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from networks import ENCODERS, network_of, observations, one_step_games, opinionated, policy_of, rows_of
 
 from openra_league.agents.algorithms.batches import Batch
@@ -103,16 +104,19 @@ def test_steps_without_a_choice_leave_the_policy_loss_alone():
     assert mixed["loss/value"] > 2 * pure["loss/value"] and mixed["policy/decision_steps"] == 0.5
 
 
-@pytest.mark.parametrize("onednn", {False, layers._ONEDNN})
-def test_the_mlp_learns_by_hand_what_it_learns_by_autograd(onednn, monkeypatch):
+@pytest.mark.parametrize(
+    ("encoder", "onednn"),
+    [("mlp", False), ("mlp", torch.backends.mkldnn.is_available()), ("gru", False), ("deepsets", False)],
+)
+def test_a_network_learns_by_hand_what_it_learns_by_autograd(encoder, onednn, monkeypatch):
     batch = observations(300)
     batch.action_mask[250:, 1:] = False
     references = [opinionated(seed=seed).policy().probabilities(batch) for seed in (1, 2)]
-    rollout = one_step_games(opinionated().policy(), batch, lambda actions: actions % 3, references)
+    rollout = one_step_games(opinionated(encoder).policy(), batch, lambda actions: actions % 3, references)
     settings = PPOSettings(minibatch=100, kl_to_teacher=0.3, kl_to_initial=0.1, entropy_weight=0.2, clip=0.02)
 
     def learned():
-        trained, cloned = network_of(opinionated()), network_of(opinionated())
+        trained, cloned = network_of(opinionated(encoder)), network_of(opinionated(encoder))
         metrics = Trainer(trained, settings).update(rollout, 0.5, RNG(0))
         metrics |= clone(cloned, rollout, CloningSettings(minibatch=100, epochs=1), settings, RNG(0))
         return metrics, [*trained.weights().values(), *cloned.weights().values()]
@@ -120,6 +124,7 @@ def test_the_mlp_learns_by_hand_what_it_learns_by_autograd(onednn, monkeypatch):
     monkeypatch.setattr(layers, "_ONEDNN", onednn)
     metrics, weights = learned()
     monkeypatch.setattr(layers.Layers, "of", lambda network: None)
+    monkeypatch.setattr(Batch, "on_cpu", False)
     wanted_metrics, wanted_weights = learned()
     assert (
         metrics == pytest.approx(wanted_metrics, rel=1e-3, abs=1e-6) and 0.1 < metrics["policy/clipped"] < 0.9
