@@ -1,1 +1,1 @@
-"""Where the work is done: on this machine, in learner processes, or on a Ray cluster."""
+"""Where the work is done: in this process, or in groups of workers on this machine or on a Ray cluster."""

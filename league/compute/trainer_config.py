@@ -11,7 +11,9 @@ from ...envs.spec import Spec, find_spec
 from ..recipes.recipe import Recipe
 
 if TYPE_CHECKING:
+    from ...agents.algorithms.trainer import Trainer
     from ...agents.networks.network import Network
+    from .peers import DistributedPeers
 
 
 @dataclass(frozen=True)
@@ -43,3 +45,12 @@ class TrainerConfig:
 
         network = Network(self.architecture, spec=self.spec).to(torch.device(device))
         return network, self.ppo, self.algorithm, self.optimiser, self.options
+
+    def trainer(self, peers: "DistributedPeers | None" = None) -> "Trainer":
+        """A Trainer that makes its updates in this process, alone or with `peers`."""
+        from ...agents.algorithms.trainer import Trainer
+        from ...agents.networks.devices import choose_device
+
+        if peers:
+            return Trainer(*self.arguments(peers.device), peers)
+        return Trainer(*self.arguments(choose_device(self.device)))

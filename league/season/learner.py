@@ -11,7 +11,7 @@ import numpy as np
 from ...agents.checkpoint import Checkpoint
 from ...agents.player import Player
 from ...agents.rollouts.actor import between_games
-from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, RolloutRequest
+from ...agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
 from ...agents.scripts import Script
 from ...agents.settings import annealed
 from ...agents.storage import as_part
@@ -19,9 +19,8 @@ from ...bridge.arrays import Array
 from ...bridge.errors import EngineError, InputError
 from ...envs.goals import parse_goal
 from ...evaluation.ratings.payoffs import Payoffs
-from ..compute.local import Compute
+from ..compute.backends import Compute
 from ..compute.trainer_config import TrainerConfig
-from ..compute.training_actors import RolloutSummary
 from ..matchmaking.evolution import Evolution
 from ..recipes.recipe import Recipe
 from .metrics import Tally
@@ -80,7 +79,7 @@ class Learner:
             own.ppo.timeout_cost,
             own.league.self_play_handicaps,
         )
-        self.actors = compute.training_actors(setup, self._trainer)
+        self.actors = compute.training_actors(setup, self._ppo.envs)
 
     def reset(self) -> None:
         """Go back to the initial weights, knowing no opponent, and give up the games under way."""
@@ -98,7 +97,7 @@ class Learner:
         settings = self._ppo
         overlap = settings.overlap and not self._trainer.algorithm.on_policy
 
-        def collect() -> Callable[[], RolloutSummary]:
+        def collect() -> Callable[[], Rollout]:
             horizon = math.ceil(min(settings.horizon, budget.steps_left / settings.envs))
             scale = annealed(settings.final_shaping, budget.progress)
             policy, players = self._with(self._trainer.network.weights()).policy(), dict(self._references)
@@ -117,13 +116,14 @@ class Learner:
             last = left == 0 or budget.progress >= 1
             pending = collect() if overlap and not last else None
             rng = np.random.default_rng((*seed_of(self._recipe, self.name, "updates"), self.updates))
-            metrics = self.actors.learn(progress, rng)
+            metrics = self._trainer.update(rollout, progress, rng)
             tally.add(rollout, metrics | {"schedule/shaping": annealed(settings.final_shaping, progress)})
             self.updates += 1
             self._update_ema()
             for game in rollout.games:
                 if game.opponent != SELF and game.outcome.score is not None:
                     self._payoffs.add(self.name, game.opponent, game.outcome.score, round)
+            del rollout  # This frees its memory before the next one is joined.
             updated()
             if last:
                 return

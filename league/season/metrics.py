@@ -14,11 +14,10 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from ...agents.rollouts.rollout import SELF
+from ...agents.rollouts.rollout import SELF, Rollout
 from ...agents.storage import seal, write_atomically
 from ...envs.results import Outcome
 from ...envs.rewards.shaping import COMPONENTS
-from ..compute.training_actors import RolloutSummary
 from ..files.folder import SEASON_FORMAT, Round, SeasonFolder
 
 
@@ -33,8 +32,8 @@ class Tally:
         self.error = ""
         """Why the last failed game failed."""
 
-    def add(self, rollout: RolloutSummary, metrics: Mapping[str, float]) -> None:
-        self._actions += rollout.actions
+    def add(self, rollout: Rollout, metrics: Mapping[str, float]) -> None:
+        self._actions += np.bincount(rollout.action, minlength=len(self._actions))
         for name, value in metrics.items():
             self._values[name].append(value)
         for game in rollout.games:

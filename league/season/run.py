@@ -13,8 +13,7 @@ from ...agents.storage import DamagedFileError
 from ...bridge.errors import InputError
 from ...evaluation.game_log import GameLog
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
-from ..compute.backends import open_compute
-from ..compute.local import Compute
+from ..compute.backends import Compute, open_compute
 from ..files.folder import SeasonFolder
 from ..files.migrations import with_old_champion
 from ..files.sources import keep_source

@@ -15,7 +15,7 @@ from ...bridge.errors import EngineError
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import Executor
 from ...evaluation.migrations import declared_versions
-from ..compute.local import Compute
+from ..compute.backends import Compute
 from ..files.folder import Round, SeasonFolder
 from ..matchmaking.evolution import VARIED
 from ..matchmaking.matchmaker import ask_chances, draw_lineup

@@ -97,12 +97,14 @@ def test_broken_code_is_told_from_a_wrong_name(text, cause, broken):
 
 
 def test_the_files_that_an_entrant_has_imported_travel_with_it_to_a_worker(workplace):
-    ray = pytest.importorskip("ray")
-    from openra_league.league.compute.cluster.workers import ship_code
+    pytest.importorskip("ray")
+    from openra_league.league.compute.launchers.cluster import RayLauncher
 
     entrant("far", "far")
     Path("far/bot.py").write_text("import utils\nclass Bot:\n    def act(self): return utils.who()")
-    ship_code([bot := plugins.make(f"py:{workplace}/far/bot.py:Bot", "act")])
+    bot = plugins.make(f"py:{workplace}/far/bot.py:Bot", "act")
     code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).act())"
-    shown = subprocess.check_output([sys.executable, "-c", code], input=ray.cloudpickle.dumps(bot))
+    shown = subprocess.check_output(
+        [sys.executable, "-c", code], input=RayLauncher.pack(bot, [type(bot).__module__])
+    )
     assert shown.strip() == b"far"

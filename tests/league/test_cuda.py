@@ -13,7 +13,7 @@ from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRe
 from openra_league.agents.settings import PPOSettings
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.rewards.shaping import Shaping
-from openra_league.league.compute.processes.peers import DistributedPeers
+from openra_league.league.compute.peers import DistributedPeers
 from openra_league.league.season.status import Observer
 
 pytestmark = [

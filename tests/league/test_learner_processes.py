@@ -23,9 +23,9 @@ from openra_league.agents.player import Player
 from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from openra_league.agents.storage import checksum
 from openra_league.bridge.errors import EngineError, InputError
+from openra_league.league.compute import watch
 from openra_league.league.compute.backends import open_compute
-from openra_league.league.compute.local import Compute
-from openra_league.league.compute.processes import group, local
+from openra_league.league.compute.launchers import local
 from openra_league.league.compute.trainer_config import TrainerConfig
 from openra_league.league.files.folder import SeasonFolder
 from openra_league.league.recipes.loading import load_recipe
@@ -58,7 +58,7 @@ class Uneven(torch.nn.Module):
 
 def children(parent=None):
     found = psutil.Process(parent).children()
-    return [each for each in found if any(word.endswith("processes.child") for word in each.cmdline())]
+    return [each for each in found if any(word.endswith("launchers.child") for word in each.cmdline())]
 
 
 def gone(processes):
@@ -99,16 +99,17 @@ def learner(compute, changes):
     setup = ActorConfig(
         own.training_env(), (0,), group=trainer.algorithm.group, both_sides=bool(trainer.critic)
     )
-    return trainer, compute.training_actors(setup, trainer)
+    return trainer, compute.training_actors(setup, own.ppo.envs)
 
 
 def request_for(trainer, lineup=Lineup()):  # noqa: B008
     return RolloutRequest(40, policy_of(trainer.network), lineup)
 
 
-def held(trainer, method):
-    """A checksum of what each process holds."""
-    return [checksum(None, arrays) for arrays in trainer.group.call(method, trainer.key)]
+def held(trainer):
+    """Checksums of the weights that the processes hold, and checksums of their states."""
+    learned = trainer.group.ask(trainer.group.members(), "learned", trainer.key, True).values()
+    return [[checksum(None, arrays) for arrays in part] for part in zip(*learned, strict=True)]
 
 
 @pytest.mark.parametrize("encoder", ["mlp", "gru"])
@@ -117,13 +118,14 @@ def held(trainer, method):
 )
 def test_two_processes_make_the_update_that_one_makes_and_hold_the_same_weights(pair, way, encoder):
     changes = way | {"network.encoder": encoder}
-    (one, alone), (two, spread) = learner(Compute(1), changes), learner(pair, changes)
+    with open_compute(1) as here:
+        (one, alone), (two, spread) = learner(here, changes), learner(pair, changes)
     before, request = one.network.weights(), request_for(one)
     with closing(alone):
         played, shared = (each.collect(request)() for each in (alone, spread))
-        expected, metrics = (each.learn(0.5, RNG(0)) for each in (alone, spread))
+    expected, metrics = one.update(played, 0.5, RNG(0)), two.update(shared, 0.5, RNG(0))
     assert (len(shared), shared.games) == (len(played), played.games)
-    assert np.array_equal(shared.actions, played.actions)
+    assert np.array_equal(shared.action, played.action) and not len(shared.observation)
     assert metrics.keys() == expected.keys()
     for name in expected.keys() - {"value/explained_variance", "policy/tied_games"}:
         assert metrics[name] == pytest.approx(expected[name], rel=1e-3, abs=1e-5), name
@@ -133,16 +135,14 @@ def test_two_processes_make_the_update_that_one_makes_and_hold_the_same_weights(
     for ours, theirs in ((one.network.weights(), after), (one.state(), two.state())):
         assert ours.keys() == theirs.keys()
         assert all(np.allclose(theirs[name], ours[name], rtol=1e-4, atol=5e-6) for name in ours)
-    assert held(two, "weights") == [checksum(None, after)] * 2
-    assert len(set(held(two, "trainer_state"))) == 1
+    assert held(two) == [[checksum(None, after)] * 2, [checksum(None, two.state())] * 2]
 
 
 def test_a_gradient_that_one_process_lacks_is_summed_and_one_that_all_lack_stays_none(pair):
     trainer, actors = learner(pair, {"network.encoder": f"py:{__name__}:Uneven", "ppo.critic": "own"})
-    actors.collect(request_for(trainer))()
-    actors.learn(0, RNG(0))
+    trainer.update(actors.collect(request_for(trainer))(), 0, RNG(0))
     assert {name.split(".")[1] for name in trainer.state()} == {"used", "rare"}
-    assert len(set(held(trainer, "trainer_state"))) == len(set(held(trainer, "weights"))) == 1
+    assert [len(set(each)) for each in held(trainer)] == [1, 1]
 
 
 def test_the_processes_listen_on_loopback_alone(pair):
@@ -152,11 +152,12 @@ def test_the_processes_listen_on_loopback_alone(pair):
 
 
 def test_a_process_shows_progress_while_it_plays_and_learns_and_none_when_idle(pair):
-    (trainer, actors), counts = learner(pair, {}), []
-    for work in (int, int, lambda: actors.collect(request_for(trainer))(), lambda: actors.learn(0, RNG(0))):
-        work()
-        counts.append(pair._launcher.pulse(1).result())
-    assert counts[0] == counts[1] < counts[2] < counts[3]
+    trainer, actors = learner(pair, {})
+    progress = trainer.group.members()[1].process.progress
+    first, idle = progress().result(), progress().result()
+    rollout, played = actors.collect(request_for(trainer))(), progress().result()
+    trainer.update(rollout, 0, RNG(0))
+    assert first == idle < played < progress().result()
 
 
 def test_a_policy_that_cannot_be_pickled_is_named_as_the_cause(pair):
@@ -206,7 +207,7 @@ def test_a_season_stops_when_a_process_hangs_or_dies_and_resumes_with_any_number
     undisturbed, out = play_spread(tmp_path / "undisturbed"), tmp_path / "season"
     stop, kill = Sabotage(2, signal.SIGSTOP), Sabotage(3, signal.SIGKILL)
     with pytest.MonkeyPatch.context() as patch, pytest.raises(EngineError) as hang:
-        patch.setattr(group, "SILENT_SECONDS", 3)
+        patch.setattr(watch, "SILENT_SECONDS", 3)
         play_spread(out, stop)
     assert re.search(rf"2 of 2, pid {stop.processes[1].pid} .* no sign of life for 3 s", str(hang.value))
     assert gone(stop.processes)
@@ -225,8 +226,9 @@ def test_a_season_stops_when_a_process_hangs_or_dies_and_resumes_with_any_number
 
 @pytest.mark.parametrize("stopped", [False, True])
 def test_the_processes_die_with_a_coordinator_that_is_killed(tmp_path, stopped):
-    script = f"from {local.__name__} import *; (it := LocalLauncher(1)).start(False); it.pulse(0).result()"
-    command, environment = [sys.executable, "-uc", f"{script}; print(); input()"], {"TMPDIR": str(tmp_path)}
+    script = f"from {local.__name__} import *; (it,) = LocalLauncher().start(GroupConfig(1))"
+    command = [sys.executable, "-uc", f"{script}; it.progress().result(); print(); input()"]
+    environment = {"TMPDIR": str(tmp_path)}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=os.environ | environment, start_new_session=True, **pipes) as parent:
         parent.stdout.readline()

@@ -17,6 +17,12 @@ from openra_league.league.files.folder import SeasonFolder
 ROOT = Path(__file__).parents[3]
 pytestmark = pytest.mark.skipif(not ray_nodes.available(), reason="needs root, unshare, nsenter and ip")
 DUO = {"learners.hunter.role": "main_exploiter", "learners.hunter.updates": 1, "ppo.kl_to_teacher": 0.1}
+WORKER = "ray::RayWorker"
+
+
+def has_torch(process):
+    """Learner processes load torch, and workers that only play do not."""
+    return any("libtorch" in each.path for each in process.memory_maps())
 
 
 @pytest.fixture(scope="module")
@@ -85,10 +91,10 @@ def test_learner_processes_on_two_nodes_stop_when_one_hangs_or_dies_and_resume(c
     settings = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
     # Once they have started, the test need not wait a minute for them.
     impatient = (
-        "from openra_league.league.compute.processes import group;"
+        "from openra_league.league.compute import watch;"
         "from openra_league.league.season.status import Budget;"
         "begin = Budget.begin_round;"
-        "Budget.begin_round = lambda self: setattr(group, 'SILENT_SECONDS', 5) or begin(self);"
+        "Budget.begin_round = lambda self: setattr(watch, 'SILENT_SECONDS', 5) or begin(self);"
     )
     spread = (*COMMAND[:-1], impatient + COMMAND[-1], "season", "--out", "spread", *settings)
     for number, words in ((SIGSTOP, "gave no sign of life for 5 s"), (SIGKILL, "was killed")):
@@ -96,14 +102,14 @@ def test_learner_processes_on_two_nodes_stop_when_one_hangs_or_dies_and_resume(c
         told = ""
         while len(re.findall(r"round [1-9]\d* ", told)) < 2 and (line := season.stderr.readline()):
             told += line
-        remote = cluster.other.processes("ray::_Host")
+        remote = [each for each in cluster.other.processes(WORKER) if has_torch(each)]
         assert len(remote) == 1, told
         remote[0].send_signal(number)
         told += season.communicate(timeout=300)[1]
         assert season.returncode == 1 and f"({OTHER}), {words}" in told, told
     shutil.copytree(work, workplace, dirs_exist_ok=True)
     assert_alike(play_tiny(workplace / "spread", changes), play_tiny(workplace / "alone", changes))
-    assert not cluster.head.processes("ray::_Host") + cluster.other.processes("ray::_Host")
+    assert not cluster.head.processes(WORKER) + cluster.other.processes(WORKER)
 
 
 def test_nothing_has_tried_to_reach_an_outside_address(cluster):

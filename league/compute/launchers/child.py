@@ -1,18 +1,19 @@
-"""The main module of a learner process on this machine. LocalLauncher starts it."""
+"""The main module of a worker on this machine. LocalLauncher starts it."""
 
 import os
 import shutil
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from threading import Thread
+
+from ..worker import Worker
 
 _LOOK_SECONDS = 0.5
 
 
 def main(folder: str, parent: int, calls: Connection, pulses: Connection) -> None:
-    progress: Callable[[], int] = int
+    worker = Worker("127.0.0.1")
 
     def watch() -> None:
         # End when the parent does. Its forks may hold the pipe open, so the parent's id is checked too.
@@ -20,7 +21,7 @@ def main(folder: str, parent: int, calls: Connection, pulses: Connection) -> Non
             while os.getppid() == parent:
                 if pulses.poll(_LOOK_SECONDS):
                     pulses.recv()
-                    pulses.send(progress())
+                    pulses.send(worker.progress())
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
@@ -28,14 +29,10 @@ def main(folder: str, parent: int, calls: Connection, pulses: Connection) -> Non
     for pipe in (calls, pulses):
         os.set_inheritable(pipe.fileno(), False)
     (watcher := Thread(target=watch, daemon=True)).start()
-    from .process import LearnerProcess  # imports torch, which takes seconds
-
-    process = LearnerProcess("127.0.0.1")
-    progress = process.progress
     with suppress(EOFError, OSError):
         while True:
-            sys.path[:], message = calls.recv()
-            calls.send(process.answer(message))
+            (sys.path[:], message), own = calls.recv()
+            calls.send(worker.answer(message, own))
     watcher.join()
 
 

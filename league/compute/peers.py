@@ -13,7 +13,7 @@ import torch.distributed as dist
 from torch import Tensor
 from torch.distributed import FileStore, TCPStore  # type: ignore[attr-defined]
 
-from ....bridge.arrays import Array
+from ...bridge.arrays import Array
 from .group import PeerLost
 
 _TIMEOUT = timedelta(days=1)

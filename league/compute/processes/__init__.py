@@ -1,1 +1,0 @@
-"""Spreading each learner over several processes, which have their own games and sum their gradients."""
