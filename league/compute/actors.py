@@ -30,7 +30,9 @@ class GroupActors:
         members = group.members(setup.config)
         pairs = zip(share_out(range(envs), len(members)), members, strict=False)
         self._shares = [_Share(uuid4().hex, part, member) for part, member in pairs]
-        self.restore(between_games([0] * envs), Lineup())
+        self._lineup, self._numbers = Lineup(), np.zeros(envs, np.int64)
+        """The lineup that the workers hold, and how many games each env had begun at their last report."""
+        self._open(self._shares, between_games([0] * envs))
 
     def collect(self, request: RolloutRequest) -> Callable[[], Rollout]:
         """Learner processes keep their steps, so their rollout has only `action` and `games`."""
@@ -58,9 +60,7 @@ class GroupActors:
         return [state for part in self._call("share_state")() for state in part]
 
     def restore(self, states: Sequence[Mapping[str, Any]], lineup: Lineup) -> None:
-        self._lineup: Lineup = lineup
-        self._numbers = np.array([state["number"] for state in states])
-        """How many games each env had begun when its worker last reported."""
+        self._lineup, self._numbers[:] = lineup, [state["number"] for state in states]
         self._group.members(self._setup.config)
         self._open(self._shares, states)
 

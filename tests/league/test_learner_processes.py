@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -143,6 +144,17 @@ def test_a_gradient_that_one_process_lacks_is_summed_and_one_that_all_lack_stays
     trainer.update(actors.collect(request_for(trainer))(), 0, RNG(0))
     assert {name.split(".")[1] for name in trainer.state()} == {"used", "rare"}
     assert [len(set(each)) for each in held(trainer)] == [1, 1]
+
+
+def test_all_leave_out_an_update_for_which_one_process_has_no_steps(pair):
+    trainer, actors = learner(pair, {})
+    group, before, rollout = trainer.group, held(trainer), actors.collect(request_for(trainer))()
+    calls = {
+        member: member.send(group.pack("learn", trainer.key, own, 0, RNG(0)))
+        for member, own in zip(group.members(), (None, replace(rollout, action=[])), strict=True)
+    }
+    (first, steps), second = group.gather(calls).values()
+    assert (first, second) == ({}, ({}, 0)) and steps > 0 and held(trainer) == before
 
 
 def test_the_processes_listen_on_loopback_alone(pair):
