@@ -48,6 +48,8 @@ def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
         problem = str(detail["ctx"]["error"])
     elif detail["type"] == "missing":
         problem = "this key is required"
+    elif detail["type"] in ("too_short", "too_long"):
+        problem = detail["msg"].replace("Tuple", "the list").replace(" after validation", "")
     else:
         problem = f"{detail['msg']}, not {detail['input']!r}"
     return f"{where}: {problem}" if where else problem

@@ -1,8 +1,9 @@
 """Which code is running."""
 
 import hashlib
-from importlib import metadata
 from pathlib import Path
+
+from ... import __version__
 
 
 def source_version() -> str:
@@ -17,8 +18,4 @@ def source_version() -> str:
 
 def code_version() -> str:
     """The release, and the hash of its source."""
-    try:
-        release = metadata.version("openra-league")
-    except metadata.PackageNotFoundError:
-        release = "uninstalled"
-    return f"{release}+{source_version()}"
+    return f"{__version__}+{source_version()}"

@@ -64,15 +64,15 @@ def test_a_matrix_is_run_in_parts_which_a_later_call_puts_together(command, work
     assert typo.status == 2 and "did you mean 'cold'" in typo.err
 
 
-def test_an_ablation_that_an_earlier_release_stored_is_read_without_playing_again(command, monkeypatch):
-    shutil.copytree(SAMPLES / "ablation-1", "runs")
+@pytest.mark.parametrize(("sample", "seeds"), [("ablation-1", [0, 1]), ("ablation-2", [0])])
+def test_a_stored_ablation_is_read_without_playing_again(command, monkeypatch, sample, seeds):
+    shutil.copytree(SAMPLES / sample, "runs")
     monkeypatch.setattr(ablation, "Match", None)
     monkeypatch.setattr(verdict, "Match", None)
-    (plain,) = command("ablate", "runs/matrix.toml", "--out", "runs", "--workers", 1, "--json").json[
-        "variants"
-    ]
-    assert (plain["scores"], plain["exploiter"], plain["budget"]) == ([0.5, 0.5], [0.5, 0.5], "100 steps")
-    shutil.copy(SAMPLES / "ablation-1" / "plain" / "seed-0" / "report.html", "old.html")
+    chosen = [f"--seed={seed}" for seed in seeds]
+    (plain,) = command("ablate", "runs/matrix.toml", "--out", "runs", *chosen, "--json").json["variants"]
+    assert plain["scores"] == plain["exploiter"] == [0.5] * len(seeds) and plain["budget"] == "100 steps"
+    shutil.copy(SAMPLES / sample / "plain" / "seed-0" / "report.html", "old.html")
     assert command("report", "runs/plain/seed-0", "--out", "old.html").status == 0
 
 
