@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 import trueskill
+from scipy.stats import norm
 
 from openra_league.bridge.errors import InputError
 from openra_league.evaluation.ratings.leaderboard import rate
 from openra_league.evaluation.ratings.scores import Scores
-from openra_league.evaluation.ratings.skill import MODEL
+from openra_league.evaluation.ratings.skill import MODEL, expected_score, information
 
 
 def figures(games):
@@ -93,3 +94,13 @@ def test_a_game_against_oneself_counts_for_nothing():
 def test_results_of_different_engines_are_never_joined():
     with pytest.raises(InputError, match="never rated together"):
         Scores.join([Scores.of([("a", "b", 1)], engine=engine) for engine in ("sim", "openra")])
+
+
+@pytest.mark.parametrize(("lead", "variance"), [(0.0, 0.0), (4.0, 30.0), (-9.0, 5.0)])
+def test_the_expected_score_and_the_information_of_a_game_follow_the_model(lead, variance):
+    spread = (variance + 2 * MODEL.beta**2) ** 0.5
+    margin = trueskill.calc_draw_margin(MODEL.draw_probability, 2, MODEL)
+    wins, losses = norm.sf(margin, lead, spread), norm.cdf(-margin, lead, spread)
+    assert expected_score(np.array(lead), np.array(variance)) == pytest.approx(wins + (1 - wins - losses) / 2)
+    chance, slope = norm.cdf(lead / spread), norm.pdf(lead / spread) / spread
+    assert information(np.array(lead), np.array(variance)) == pytest.approx(slope**2 / chance / (1 - chance))

@@ -3,10 +3,10 @@ import math
 import numpy as np
 import pytest
 import rating_accuracy as simulation
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_ind
 
 from openra_league.bridge.errors import InputError
-from openra_league.evaluation.matches.intervals import elo, elo_score, estimate
+from openra_league.evaluation.matches.intervals import elo, elo_score, estimate, gap_of_means
 from openra_league.evaluation.matches.sprt import Sprt
 
 
@@ -57,3 +57,14 @@ def test_the_sprt_keeps_its_error_rates(kind):
 def test_hypotheses_in_the_wrong_order_are_refused():
     with pytest.raises(InputError, match="must be below"):
         Sprt.parse({"elo0": 60})
+
+
+def test_the_gap_between_seeds_has_welchs_interval():
+    first, second = [0.7, 0.8, 0.95], [0.5, 0.52, 0.6, 0.55]
+    gap, margin = gap_of_means(first, second)
+    welch = ttest_ind(first, second, equal_var=False).confidence_interval()
+    assert (gap - margin, gap + margin) == pytest.approx(welch)
+
+
+def test_a_perfect_score_has_the_elo_of_one_more_game_that_was_drawn():
+    assert estimate([2] * 10, [2] * 10).elo == pytest.approx(400 * math.log10(20.5 / 0.5))
