@@ -4,7 +4,7 @@ import trueskill
 from scipy.stats import norm
 
 from openra_league.bridge.errors import InputError
-from openra_league.evaluation.ratings.leaderboard import rate
+from openra_league.evaluation.ratings.leaderboard import Rating, rate
 from openra_league.evaluation.ratings.scores import Scores
 from openra_league.evaluation.ratings.skill import MODEL, expected_score, information
 
@@ -104,3 +104,7 @@ def test_the_expected_score_and_the_information_of_a_game_follow_the_model(lead,
     assert expected_score(np.array(lead), np.array(variance)) == pytest.approx(wins + (1 - wins - losses) / 2)
     chance, slope = norm.cdf(lead / spread), norm.pdf(lead / spread) / spread
     assert information(np.array(lead), np.array(variance)) == pytest.approx(slope**2 / chance / (1 - chance))
+
+
+def test_a_rating_is_three_sigmas_below_the_mean():
+    assert Rating("a", mu=30, sigma=2, games=1, group=1).to_json()["rating"] == 24
