@@ -58,6 +58,19 @@ def test_it_explains_what_the_fog_hides_from_the_networks_own_value(encoder):
     assert explained("own")["value/explained_variance"] < 0.1
 
 
+def test_it_learns_from_returns_under_critic_lambda_and_not_gae_lambda():
+    rollout, ends = gamble(0), np.arange(512) % 8 == 7
+    rollout = replace(rollout, terminated=ends, memory=rollout.memory[ends])
+
+    def learned(**changes):
+        learner = trainer(epochs=1, **changes)
+        learner.update(rollout, 0, RNG(0))
+        return learner.critic.network.weights()["value.weight"]
+
+    assert np.array_equal(usual := learned(), learned(gae_lambda=0.1))
+    assert not np.array_equal(usual, learned(critic_lambda=0.1))
+
+
 def test_the_policy_never_sees_the_other_side():
     rollout, learner = gamble(0), trainer()
     shapes = {name: array.shape for name, array in learner.network.weights().items()}
