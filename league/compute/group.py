@@ -33,7 +33,7 @@ class PeerLost(EngineError):
 
 class Call(NamedTuple):
     member: "Member"
-    future: Future[bytes]
+    future: Future[Any]
 
 
 class Member:
@@ -148,7 +148,7 @@ class Group:
 
     def _as_finished(self, calls: Mapping[Key, Call]) -> Iterator[Key]:
         waiting = {call.future: key for key, call in calls.items()}
-        finished, watch = SimpleQueue[Future[bytes]](), Watch()
+        finished, watch = SimpleQueue[Future[Any]](), Watch()
         for future in waiting:
             future.add_done_callback(finished.put)
         while waiting:
@@ -162,7 +162,7 @@ class Group:
     def _result(self, call: Call) -> Any:
         if call.future.exception():
             return self._replace(call.member)
-        result = pickle.loads(call.future.result())
+        result = call.future.result()
         if isinstance(result, Exception) and not isinstance(result, PeerLost):
             result.args = (f"{call.member.name} failed: {result}",)
             raise result

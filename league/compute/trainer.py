@@ -29,7 +29,9 @@ class GroupTrainer(Trainer):
     def update(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
         sent = None if self.group.config.peers else rollout  # Each peer has kept its own part.
         for _ in range(ATTEMPTS):
-            reports = self.group.ask(self._hand_over(), "learn", self.key, sent, progress, rng)
+            # The rollout is not packed, because Ray carries plain arrays with fewer copies.
+            members, message = self._hand_over(), self.group.pack("learn", progress, rng)
+            reports = self.group.gather({member: member.send(message, self.key, sent) for member in members})
             if idle := [member for member, (_, steps) in reports.items() if not steps]:
                 self.group.note(f"Left out an update: {idle[0].name} had only failed games.")
             if self._fetch(with_state=not self.group.config.peers):

@@ -67,16 +67,16 @@ class Worker:
         self._peers: DistributedPeers | None = None
         self._torch_threads: Callable[[], AbstractContextManager[None]] = nullcontext
 
-    def answer(self, message: bytes, own: tuple[object, ...]) -> bytes:
-        """Call the method that the pickled `message` names, and return its pickled result or error."""
+    def answer(self, message: bytes, own: tuple[object, ...]) -> object:
+        """Call the method that the pickled `message` names, and return its result or error."""
         try:
             with self._torch_threads():
                 method, arguments = pickle.loads(message)
-                return pickle.dumps(getattr(self, method)(*own, *arguments), pickle.HIGHEST_PROTOCOL)
+                return getattr(self, method)(*own, *arguments)
         except (InputError, EngineError) as error:
-            return pickle.dumps(error)
+            return error
         except (Exception, SystemExit):
-            return pickle.dumps(EngineError(f"\n{traceback.format_exc().rstrip()}"))
+            return EngineError(f"\n{traceback.format_exc().rstrip()}")
 
     def progress(self) -> int:
         """A count that rises with each step of training games, and with each exchange among peers."""

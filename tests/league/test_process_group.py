@@ -1,7 +1,6 @@
 """How the coordinator waits, with processes whose answers and pulses are scripted."""
 
 import itertools
-import pickle
 from concurrent.futures import Future
 from functools import partial
 from types import SimpleNamespace
@@ -41,12 +40,12 @@ class Scripted:
 
     def answer(self, rank, method, own):
         if method == "work":
-            return done(pickle.dumps(self._answers[rank])) if rank < len(self._answers) else self._work
-        return done(pickle.dumps((f"{100 + rank} on node", self._version)))
+            return done(self._answers[rank]) if rank < len(self._answers) else self._work
+        return done((f"{100 + rank} on node", self._version))
 
     def pulse(self):
         if (count := next(self._progress, None)) is None:
-            self._work.set_result(pickle.dumps("late"))
+            self._work.set_result("late")
         return done(count or 0)
 
     def work(self):

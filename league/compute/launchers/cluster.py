@@ -37,8 +37,8 @@ class _Actor:
     def __init__(self, handle: Any) -> None:
         self._handle = handle
 
-    def answer(self, message: Any, own: tuple[object, ...]) -> Future[bytes]:
-        return cast(Future[bytes], self._handle.answer.remote(message, own).future())
+    def answer(self, message: Any, own: tuple[object, ...]) -> Future[Any]:
+        return cast(Future[Any], self._handle.answer.remote(message, own).future())
 
     def progress(self) -> Future[int]:
         return cast(Future[int], self._handle.progress.remote().future())

@@ -53,7 +53,7 @@ class _Child:
                 process_group=0,
             )
 
-    def answer(self, message: Any, own: tuple[object, ...]) -> Future[bytes]:
+    def answer(self, message: Any, own: tuple[object, ...]) -> Future[Any]:
         return self._calls.ask((message, own))
 
     def progress(self) -> Future[int]:

@@ -38,9 +38,9 @@ class InProcess:
         self._worker, self._number, self._meddle = worker.Worker("10.0.0.7"), number, meddle
 
     def answer(self, message, own):
-        future, result = Future(), pickle.loads(self._worker.answer(message, own))
+        future, result = Future(), pickle.loads(pickle.dumps(self._worker.answer(message, own)))
         try:
-            future.set_result(pickle.dumps(self._meddle(self._number, pickle.loads(message)[0], result)))
+            future.set_result(self._meddle(self._number, pickle.loads(message)[0], result))
         except RayError as error:
             future.set_exception(error)
         return future
