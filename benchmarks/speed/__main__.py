@@ -23,7 +23,7 @@ def seconds(checkout: Path, case: str, size: int, scratch: Path) -> float:
     paths = {"PYTHONPATH": f"{scratch}{os.pathsep}{HERE}", "PYTHONPYCACHEPREFIX": f"{scratch}/bytecode"}
     environment = os.environ | paths | {"PYTHONDONTWRITEBYTECODE": ""}
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, HERE / "cases.py", case, str(size)]
+        command = [sys.executable, str(HERE / "cases.py"), case, str(size)]
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     if run.returncode:
         sys.exit(f"{case} failed in {checkout}: {run.stderr.strip().rpartition(chr(10))[2]}")
