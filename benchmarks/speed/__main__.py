@@ -5,6 +5,7 @@ Each timing is a new process, after one that has compiled the kernels and the by
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,7 +22,8 @@ def seconds(checkout: Path, case: str, size: int, scratch: Path) -> float:
         scratch.mkdir()
         package.symlink_to(checkout.resolve())
     paths = {"PYTHONPATH": f"{scratch}{os.pathsep}{HERE}", "PYTHONPYCACHEPREFIX": f"{scratch}/bytecode"}
-    environment = os.environ | paths | {"PYTHONDONTWRITEBYTECODE": ""}
+    environment = os.environ | paths | {"PYTHONDONTWRITEBYTECODE": "", "OPENRA_LEAGUE_CACHE": str(scratch)}
+    shutil.rmtree(scratch / "rankings", ignore_errors=True)  # `rank` would count its earlier games.
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, str(HERE / "cases.py"), case, str(size)]
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)

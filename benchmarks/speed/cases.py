@@ -60,10 +60,11 @@ def parallel_env(steps: int) -> Work:
     return work
 
 
-def vector_env(games: int) -> Work:
+def vector_env(steps: int) -> Work:
+    """A thousand steps of each game."""
     from openra_league.envs.vector import VectorEnv
 
-    env = VectorEnv(games, BOTS, workers=2, spec="v1")
+    env = VectorEnv(max(steps // 1000, 1), BOTS, workers=2, spec="v1")
     first, _ = env.reset(seed=0)
 
     def work() -> None:
@@ -102,7 +103,7 @@ _PYTHON_BOT = "py:parts:Builder"
 CASES = {
     "gym_env": Case(gym_env, "steps", (1000, 30_000)),
     "parallel_env": Case(parallel_env, "steps", (1000, 30_000)),
-    "vector_env": Case(vector_env, "games", (8, 128)),
+    "vector_env": Case(vector_env, "steps", (8000, 128_000)),
     "season": Case(partial(season, {}), "steps", (100_000, 1_000_000)),
     "season-reward": Case(partial(season, {"reward": "py:parts:Lead"}), "steps", (1_000_000,)),
     "season-opponent": Case(
