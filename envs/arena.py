@@ -19,11 +19,11 @@ from ..bridge.errors import InputError
 from ..bridge.kernels import kernel
 from .batch import BatchEnv, Goals
 from .faults import PolicyError, ask
-from .policy import Observations, Policy, memory_size
+from .policy import Observations, Policy, memory_size, some_rows
 from .spec import spec_of
-from .turns import Turn, all_rows, some_rows
+from .turns import Turn, all_rows
 
-__all__ = ["Arena", "Fixture", "PolicyError", "ask", "by_seat"]
+__all__ = ["Arena", "Fixture", "PolicyError", "by_seat"]
 
 _T = TypeVar("_T")
 FOREVER = 2**62

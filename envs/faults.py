@@ -12,7 +12,7 @@ from ..bridge.arrays import Array
 from ..bridge.engine import Game
 from ..bridge.errors import EngineError
 from .missing_spec import hint_for_action, hint_for_error
-from .policy import Observations, Policy
+from .policy import Observations, Policy, some_rows
 from .spec import find_spec
 
 FaultKind = Literal["raised", "exited", "died", "overran", "illegal"]
@@ -82,7 +82,7 @@ def ask(
         return answer
     row, fault, among = 0, answer, len(batch)
     for each in range(len(batch) if len(batch) > 1 and game_of else 0):
-        if isinstance(alone := attempt(policy, _copy(batch, slice(each, each + 1))), Fault):
+        if isinstance(alone := attempt(policy, some_rows(batch, np.array([each]))), Fault):
             row, fault, among = each, alone, 1
             break
     name, game = name or type(policy).__name__, game_of(row) if game_of else None
@@ -97,7 +97,7 @@ def ask(
 
 def attempt(policy: Policy, batch: Observations) -> Array | Fault:
     """Call `act` once, on a copy of the batch. `batch.memory` is written only if the call succeeds."""
-    own = _copy(batch)
+    own = some_rows(batch, np.arange(len(batch)))
     try:
         answer = _checked(policy, policy.act(own), len(batch), len(find_spec(batch.spec).actions))
         if isinstance(answer, str):
@@ -110,17 +110,6 @@ def attempt(policy: Policy, batch: Observations) -> Array | Fault:
         fault = Fault.of(error)
         return replace(fault, cause=fault.cause + hint_for_error(policy, error))
     return answer
-
-
-def _copy(batch: Observations, rows: slice = slice(None)) -> Observations:
-    return Observations(
-        batch.observation[rows].copy(),
-        batch.action_mask[rows].copy(),
-        batch.random[rows].copy(),
-        batch.memory[rows].copy(),
-        None if batch.entities is None else batch.entities[rows].copy(),
-        batch.spec,
-    )
 
 
 def _checked(policy: Policy, returned: object, rows: int, count: int) -> Array | str:

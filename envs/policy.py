@@ -67,6 +67,18 @@ class Policy(Protocol):
         """One action for each row."""
 
 
+def some_rows(seen: Observations, rows: Array) -> Observations:
+    """A copy of those rows."""
+    return Observations(
+        seen.observation.take(rows, axis=0),
+        seen.action_mask.take(rows, axis=0),
+        seen.random.take(rows, axis=0),
+        seen.memory.take(rows, axis=0),
+        None if seen.entities is None else seen.entities.take(rows, axis=0),
+        seen.spec,
+    )
+
+
 def memory_size(policy: object) -> int:
     return int(getattr(policy, "memory_size", 0))
 

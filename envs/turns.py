@@ -11,7 +11,7 @@ from ..bridge.arrays import Array, plain
 from ..bridge.calls import Call, chain
 from ..bridge.errors import InputError
 from .batch import BatchEnv
-from .policy import Observations, Policy, memory_size
+from .policy import Observations, Policy, memory_size, some_rows
 from .spec import Spec
 
 Answer = Callable[["Turn", Observations, Array], Array]
@@ -69,18 +69,6 @@ def all_rows(env: BatchEnv, spec: Spec, memory: Array) -> Observations:
         for each in (arrays.observation, arrays.action_mask, env.random, env.entities)
     )
     return Observations(features, masks, random, memory, entities if env.config.entities else None, spec)
-
-
-def some_rows(seen: Observations, rows: Array) -> Observations:
-    """A copy of those rows."""
-    return Observations(
-        seen.observation.take(rows, axis=0),
-        seen.action_mask.take(rows, axis=0),
-        seen.random.take(rows, axis=0),
-        seen.memory.take(rows, axis=0),
-        None if seen.entities is None else seen.entities.take(rows, axis=0),
-        seen.spec,
-    )
 
 
 class Turn:

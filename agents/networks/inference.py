@@ -11,9 +11,9 @@ from ...bridge.calls import Call
 from ...bridge.errors import InputError
 from ...envs.entities import ENTITY_FEATURES
 from ...envs.goals import Goal
-from ...envs.policy import Observations
+from ...envs.policy import Observations, some_rows
 from ...envs.spec import find_spec
-from ...envs.turns import Compiled, check_fit, some_rows
+from ...envs.turns import Compiled, check_fit
 from . import compiled
 from .architecture import Architecture
 

@@ -9,7 +9,8 @@ import numpy as np
 from ...bridge.arrays import Array
 from ...bridge.calls import Call, chain
 from ...bridge.kernels import kernel
-from ...envs.arena import Arena, ask
+from ...envs.arena import Arena
+from ...envs.faults import ask
 from ...envs.policy import Observations, draw
 from ...envs.spec import NOOP
 from ...envs.turns import Turn, all_rows

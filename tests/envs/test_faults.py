@@ -5,9 +5,10 @@ import pytest
 
 from openra_league.agents.bots import BOTS
 from openra_league.bridge.engine import Game
-from openra_league.envs.arena import Arena, Fixture, PolicyError, ask
+from openra_league.envs.arena import Arena, Fixture, PolicyError
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.faults import ask
 from openra_league.envs.referee import play
 
 
