@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from openra_league.evaluation.matches.intervals import elo_score, estimate
+from openra_league.evaluation.intervals import elo_score, estimate
 from openra_league.evaluation.matches.sprt import PAIR_SCORES, Sprt
 from openra_league.evaluation.ratings.adaptive import FOCUS, choose_pairs, round_size
 from openra_league.evaluation.ratings.leaderboard import rate

@@ -17,12 +17,12 @@ from ...envs.config import EnvConfig
 from ...envs.faults import Forfeiting
 from ...envs.measures import MEASURES
 from ...envs.results import GameResult, Outcome
+from ..intervals import CONFIDENCE, STOPPED_CONFIDENCE, Estimate, estimate
 from ..outputs import check_output_folder
 from ..replays import write_page
 from ..versions import spec_name, versions_of
 from .conduct import Conduct
 from .executor import Executor, LocalExecutor, Played, check_players
-from .intervals import CONFIDENCE, STOPPED_CONFIDENCE, Estimate, estimate
 from .rules import training_notes
 from .sprt import PAIR_SCORES, Verdict
 from .terms import Terms

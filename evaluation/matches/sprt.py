@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from scipy.optimize import brentq
 
 from ...envs.settings import Settings
-from .intervals import elo_score
+from ..intervals import elo_score
 
 PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 Verdict = Literal["H0", "H1"]

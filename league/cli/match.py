@@ -14,7 +14,7 @@ from .options import check_clock, chosen_rules, given
 from .output import Grid, note, print_json, progress, results_only, say
 
 if TYPE_CHECKING:
-    from ...evaluation.matches.intervals import Estimate
+    from ...evaluation.intervals import Estimate
     from ...evaluation.matches.match import Match
 
 SPRT_GAMES = 5000

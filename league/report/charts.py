@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...evaluation.matches.intervals import Estimate
+from ...evaluation.intervals import Estimate
 from ...evaluation.ratings.skill import Floats
 from .figures import counted, elided, short
 from .markup import Markup, tag

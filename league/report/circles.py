@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...evaluation.matches.intervals import Estimate, estimate
+from ...evaluation.intervals import Estimate, estimate
 from ...evaluation.ratings.payoffs import Matchup, Payoffs
 from .charts import SHARE, Series, line_chart
 from .figures import counted, evenly_spaced

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from scipy.special import ndtri
 
-from ...evaluation.matches.intervals import gap_of_means
+from ...evaluation.intervals import gap_of_means
 from .figures import counted, listed, short
 from .findings import RISK
 from .trajectory import Trajectory, Unit

@@ -16,8 +16,8 @@ from ...agents.storage import seal, unseal, write_atomically
 from ...bridge.errors import EngineError, InputError, unknown
 from ...envs.config import EnvConfig
 from ...envs.settings import Settings
+from ...evaluation.intervals import gap_of_means, t_margin
 from ...evaluation.matches.executor import LocalExecutor, check_players
-from ...evaluation.matches.intervals import gap_of_means, t_margin
 from ...evaluation.matches.match import Match
 from ...evaluation.matches.rules import differing, rules_of
 from ...evaluation.outputs import check_output_folder

@@ -6,7 +6,7 @@ import rating_accuracy as simulation
 from scipy.stats import binomtest, ttest_ind
 
 from openra_league.bridge.errors import InputError
-from openra_league.evaluation.matches.intervals import elo, elo_score, estimate, gap_of_means
+from openra_league.evaluation.intervals import elo, elo_score, estimate, gap_of_means
 from openra_league.evaluation.matches.sprt import Sprt
 
 
