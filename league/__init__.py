@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..evaluation.matches.network_game import NetworkGame, Venue
     from .compute.backends import open_compute
-    from .files.folder import SeasonFolder
+    from .files.folder import Round, SeasonFolder
     from .players import load_player
     from .recipes.loading import load_recipe
     from .report import write_report
@@ -20,6 +20,7 @@ __all__ = [
     "NetworkGame",
     "Observer",
     "Ranking",
+    "Round",
     "SeasonFolder",
     "Venue",
     "exploit_snapshots",
@@ -36,6 +37,7 @@ _MODULES = {
     "NetworkGame": ".evaluation.matches.network_game",
     "Observer": "season.status",
     "Ranking": "studies.ranking",
+    "Round": "files.folder",
     "SeasonFolder": "files.folder",
     "Venue": ".evaluation.matches.network_game",
     "exploit_snapshots": "studies.exploit.run",

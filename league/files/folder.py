@@ -33,6 +33,11 @@ class Round:
     actions: dict[str, float] = field(default_factory=dict)
     """Each action's share of the learner's steps."""
 
+    @property
+    def scalars(self) -> dict[str, float]:
+        """The metrics and the actions' shares together, as TensorBoard shows them."""
+        return self.metrics | {f"actions/{name}": share for name, share in self.actions.items()}
+
 
 def is_season(path: str | os.PathLike[str]) -> bool:
     return SeasonFolder(path).record_path.is_file()

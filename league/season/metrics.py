@@ -4,7 +4,7 @@ import io
 import json
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
@@ -60,9 +60,15 @@ class Tally:
 class MetricsLog:
     """TensorBoard's files are rebuilt from metrics.jsonl on opening, so that they show each round once."""
 
-    def __init__(self, folder: SeasonFolder, learners: Sequence[str], notes: Mapping[str, str]) -> None:
-        """`notes` go to TensorBoard's text tab."""
-        self._folder, rounds = folder, folder.rounds()
+    def __init__(
+        self,
+        folder: SeasonFolder,
+        learners: Sequence[str],
+        notes: Mapping[str, str],
+        logged: Callable[[Round], None],
+    ) -> None:
+        """`notes` go to TensorBoard's text tab. `logged` is called with each round that is added."""
+        self._folder, self._logged, rounds = folder, logged, folder.rounds()
         self._last = {entry.learner: entry.round for entry in rounds}
         self._began = time.time() - (rounds[-1].seconds if rounds else 0)
         if folder.metrics_path.exists() and not folder.metrics_path.read_bytes().endswith(b"\n"):
@@ -80,13 +86,13 @@ class MetricsLog:
             _append(self._folder.metrics_path, line.encode())
             _append(self._events(entry.learner), _records([self._scalars(entry)]))
             self._last[entry.learner] = entry.round
+            self._logged(entry)
 
     def _events(self, learner: str) -> Path:
         return self._folder.tensorboard_path / learner / "events.out.tfevents.season"
 
     def _scalars(self, entry: Round) -> Event:
-        scalars = entry.metrics | {f"actions/{name}": share for name, share in entry.actions.items()}
-        values = [Summary.Value(tag=name, simple_value=value) for name, value in scalars.items()]
+        values = [Summary.Value(tag=name, simple_value=value) for name, value in entry.scalars.items()]
         return Event(wall_time=self._began + entry.seconds, step=entry.steps, summary=Summary(value=values))
 
 

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from ...evaluation.ratings.leaderboard import Leaderboard
+from ..files.folder import Round
 from ..recipes.recipe import Recipe
 
 __all__ = ["Observer", "Status"]
@@ -33,6 +34,9 @@ class Observer:
 
     def round_saved(self, status: Status) -> None:
         """From here on, an interruption loses nothing that came before."""
+
+    def round_logged(self, entry: Round) -> None:
+        """One learner's metrics of a round, with its snapshot's rating. A resumed season repeats none."""
 
     def leaderboard(self, board: Leaderboard) -> None:
         """New games were rated."""

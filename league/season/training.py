@@ -52,7 +52,7 @@ class Training:
         self._evaluator = Evaluator(recipe, log, executor, population.player, self._tell)
         notes = {"recipe": json.dumps(state.record["recipe"], indent=2)}
         notes |= {"teacher": json.dumps(state.record["teacher"])} if state.record["teacher"] else {}
-        self._metrics = MetricsLog(folder, list(recipe.learners), notes)
+        self._metrics = MetricsLog(folder, list(recipe.learners), notes, observer.round_logged)
 
     def run(self) -> None:
         state = self._state
