@@ -19,6 +19,7 @@ from openra_league.envs.rewards.shaping import COMPONENTS
 from openra_league.envs.spec import find_spec, spec_of
 from openra_league.envs.v0 import features as v0_features
 from openra_league.envs.v1 import features as v1_features
+from openra_league.envs.v1.descriptions import DESCRIPTIONS
 from openra_league.league.recipes.loading import flattened
 from openra_league.league.studies.ablation import Matrix
 
@@ -67,6 +68,17 @@ def assert_defaults(shown, values):
 def test_a_specs_page_lists_its_actions_and_bots(page, spec):
     assert names(page, "Actions") == find_spec(spec).actions
     assert names(page, "Bots") == tuple(name for name, bot in BOTS.items() if spec_of(bot).name == spec)
+
+
+def test_the_actions_are_described_as_for_a_language_model():
+    for row in re.findall(r"^\| (`.*?) \| (.*?)\|", text("env", "Actions"), re.MULTILINE):
+        told = dict.fromkeys(DESCRIPTIONS[name] for name in re.findall(r"`(.*?)`", row[0]))
+        assert re.findall(r"\*(.*?)\*", row[1]) == list(told)
+
+
+def test_the_language_models_example_gives_only_legal_replies(capsys):
+    exec(example("language"), {})
+    assert re.fullmatch(r"Counter\({'asked': \d+}\)\n", capsys.readouterr().out)
 
 
 def test_the_features_are_described_as_the_code_does():

@@ -14,6 +14,7 @@ from . import engine
 from .ablate import ablate
 from .exploit import exploit
 from .match import match
+from .mcp import mcp
 from .output import note, say, spell_out_symbols
 from .play import play
 from .rank import rank
@@ -32,7 +33,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (season, match, play, rank, report, exploit, ablate):
+for command in (season, match, play, rank, report, exploit, ablate, mcp):
     app.command(cls=Command)(command)
 app.add_typer(engine.app, name="engine")
 
