@@ -1,6 +1,7 @@
 """The parent of a player's process. It runs no user's code, so it can always end it and its children.
 
-The player's process is a fork of this one, so that a new one need not import this package again.
+Each keeper is a fork of one fork server, and a player's process is a fork of its keeper. So this package is
+imported only once, however many players there are and however often they are started again.
 """
 
 import ctypes
@@ -23,14 +24,33 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(descriptor: int) -> NoReturn:
+    """The fork server. For each control socket and output file that come, it starts a keeper."""
+    requests = socket.socket(fileno=descriptor)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then reaps the keepers that end.
+    find_spec(DEFAULT_SPEC)
+    with suppress(ConnectionError):
+        while received := socket.recv_fds(requests, 1, 2)[1]:
+            if not os.fork():
+                requests.close()
+                _keep(*received)
+            for each in received:
+                os.close(each)
+    os._exit(0)
+
+
+def _keep(descriptor: int, output: int) -> NoReturn:
     """For each socket that comes, start a player on it and send its pid.
 
     At the next byte, end it and send its exit status. It is ended too if the command dies.
     """
     control = socket.socket(fileno=descriptor)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.setsid()
+    for stream in (1, 2):
+        os.dup2(output, stream)
+    os.close(output)
     if sys.platform == "linux":  # orphans come to us, even those that have left the process group
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    find_spec(DEFAULT_SPEC)
     with suppress(ConnectionError):
         while received := socket.recv_fds(control, 1, 1)[1]:
             if not (player := os.fork()):
@@ -50,6 +70,8 @@ def _play(descriptor: int) -> NoReturn:
     try:
         os.setpgid(0, 0)
         os.set_inheritable(descriptor, False)
+        with suppress(OSError):  # If memory runs out, Linux then ends a player before it ends the command.
+            Path("/proc/self/oom_score_adj").write_text("1000")
         wire = Wire(socket.socket(fileno=descriptor))
         os.register_at_fork(after_in_child=wire.close)  # or a fork would hide the player's death
         serve(wire)

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 import weakref
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -37,14 +38,27 @@ def check_move_timeout(seconds: float) -> None:
         raise InputError("a move timeout needs Linux or macOS; on Windows, use WSL")
 
 
+@dataclass(frozen=True)
+class Home:
+    """Where a copy of a player's code lies. It runs there, and does not see the command's current folder."""
+
+    folder: Path
+    """The player's current folder."""
+    root: Path
+    """The folder from which its package, if it has one, is imported."""
+    checkpoint: Path | None = None
+    """With a checkpoint, the code is not a Policy but the network that this checkpoint needs."""
+
+
 class IsolatedPolicy(Forfeiting):
     """It is asked for one game at a time, so that a fault, and the clock, belong to one game.
 
     After a hang or a death, the other games go on in a new process, as their memory is kept on this side.
-    A name that stands for nothing is an InputError.
+    A name that stands for nothing is an InputError. A player with a `home` runs no code in this process,
+    so it cannot bring its own Spec, and what it prints is dropped.
     """
 
-    def __init__(self, name: str, move_timeout: float) -> None:
+    def __init__(self, name: str, move_timeout: float, home: Home | None = None) -> None:
         check_move_timeout(move_timeout)
         self.spec, self.memory_size, self.needs_entities = find_spec(DEFAULT_SPEC), 0, False
         self.goal: Goal | None = None
@@ -52,8 +66,8 @@ class IsolatedPolicy(Forfeiting):
         """Why it could not be loaded. It then forfeits every game."""
         self.own_spec = False
         """Its Spec is the user's, whose commander runs in this process."""
-        self._request = {"name": name, "path": list(map(str, sys.path)), "folder": str(Path.cwd())}
-        self._name, self._seconds, self._process = name, move_timeout, PlayerProcess()
+        self._request, self._process = _request(name, home), PlayerProcess(quiet=bool(home))
+        self._name, self._seconds, self._home = name, move_timeout, home
         self._warm_up, self._moved = WARM_UP_SECONDS, False
         weakref.finalize(self, self._process.close)
         traits = self._load()
@@ -98,6 +112,8 @@ class IsolatedPolicy(Forfeiting):
         self.memory_size, self.needs_entities = traits["memory_size"], traits["needs_entities"]
         self.goal, self.own_spec = traits["goal"] and Goal.parse(traits["goal"]), traits["spec"] is None
         try:
+            if self.own_spec and self._home:
+                raise InputError("it brings a Spec of its own, whose commander cannot be put on a clock")
             self.spec = spec_of(python_policy(self._name)) if self.own_spec else find_spec(traits["spec"])
         except InputError as error:
             self.broken = Fault("raised", str(error))
@@ -140,3 +156,17 @@ class IsolatedPolicy(Forfeiting):
         if status >= 0:
             return Fault("exited", f"its process exited with status {status} {when}")
         return Fault("died", f"its process died of signal {-status} ({signal.strsignal(-status)}) {when}")
+
+
+def _request(name: str, home: Home | None) -> dict[str, Any]:
+    """What the player's process is told as it starts."""
+    path = list(map(str, sys.path))
+    if home:
+        path = [str(home.root), *(entry for entry in path if Path(entry).absolute() != Path.cwd())]
+    return {
+        "name": name,
+        "path": path,
+        "folder": str(home.folder if home else Path.cwd()),
+        "environment": dict(os.environ),
+        "checkpoint": home and home.checkpoint and str(home.checkpoint),
+    }

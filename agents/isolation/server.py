@@ -14,6 +14,7 @@ from ...envs import plugin_files, plugins
 from ...envs.faults import Fault, attempt
 from ...envs.policy import Observations, Policy, memory_size
 from ...envs.spec import Spec, find_spec, spec_of
+from ..checkpoint import Checkpoint
 from ..python_policy import python_policy
 from .wire import Wire
 
@@ -25,8 +26,10 @@ def serve(wire: Wire) -> None:
     request, _ = wire.receive()
     sys.path[:] = request["path"]
     os.chdir(request["folder"])
+    os.environ.clear()
+    os.environ.update(request["environment"])
     try:
-        policy = python_policy(request["name"])
+        policy = _load(request["name"], request["checkpoint"])
     except plugins.BrokenCodeError as error:
         fault = Fault.of(error.__cause__) if error.__cause__ else Fault("illegal", "")
         wire.send({"fault": asdict(replace(fault, cause=str(error).partition("\n")[0][:1000]))})
@@ -39,6 +42,15 @@ def serve(wire: Wire) -> None:
     with plugin_files.beside(plugins.split(request["name"])[0]):
         while True:
             _move(wire, policy, spec)
+
+
+def _load(name: str, checkpoint: str | None) -> Policy:
+    if checkpoint is None:
+        return python_policy(name)
+    saved = Checkpoint.load(checkpoint)
+    plugins.provide({saved.architecture.encoder: plugins.load(name)})
+    with plugins.running(name, "make"):
+        return saved.policy()
 
 
 def _traits(policy: Policy, spec: Spec) -> dict[str, Any]:
