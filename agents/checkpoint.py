@@ -11,7 +11,7 @@ import numpy as np
 from ..bridge.arrays import Array
 from ..bridge.errors import InputError
 from ..envs import plugins
-from ..envs.entities import ENTITY_FEATURES, ENTITY_KIND_NAMES
+from ..envs.entities import ENTITY_FEATURES, KIND_NAMES
 from ..envs.goals import Goal
 from ..envs.spec import DEFAULT_SPEC, Spec, find_spec
 from .networks.architecture import Architecture
@@ -103,7 +103,7 @@ class Checkpoint:
 
 
 def _layout(spec: Spec) -> dict[str, list[Any]]:
-    parts = (spec.actions, spec.features, spec.units.tolist(), ENTITY_FEATURES, ENTITY_KIND_NAMES)
+    parts = (spec.actions, spec.features, spec.units.tolist(), ENTITY_FEATURES, KIND_NAMES["v0"])
     return dict(zip(_LAYOUT, map(list, parts), strict=True))
 
 
@@ -160,5 +160,5 @@ def _lay_out(
     weights["policy.weight"] = moved(weights["policy.weight"], "actions", spec.actions)
     weights["policy.bias"] = moved(weights["policy.bias"], "actions", spec.actions, NEVER)
     if architecture.needs_entities:
-        weights["entities.kinds"] = moved(weights["entities.kinds"], "entity_kinds", ENTITY_KIND_NAMES)
+        weights["entities.kinds"] = moved(weights["entities.kinds"], "entity_kinds", KIND_NAMES["v0"])
         weights["entities.traits"] = moved(weights["entities.traits"], "entity_features", ENTITY_FEATURES)

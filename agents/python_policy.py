@@ -4,6 +4,7 @@ from numbers import Integral
 
 from ..bridge.errors import InputError
 from ..envs import plugins
+from ..envs.config import EnvConfig
 from ..envs.goals import Goal
 from ..envs.policy import Policy
 from ..envs.spec import spec_of
@@ -37,6 +38,7 @@ def _problem(policy: object) -> str | None:
         return f": goal must be a Goal or None, not {goal!r}"
     try:
         spec_of(policy)
+        EnvConfig().showing(policy)
     except InputError as error:
         return f": {error}"
     return None

@@ -20,14 +20,16 @@ from .commander.compiled import CompiledCommander
 from .commander.geography import GEOGRAPHY, survey_map
 from .config import EnvConfig
 from .copying import CopiedDeeply, Packed, pack, unpack
-from .entities import ENTITY_FEATURES, ENTITY_RECORD, MAX_ENTITIES
+from .entities import ENTITY_FEATURES
 from .goals import Goal
 from .measures import figures, measures
+from .planes import PLANE_NAMES
 from .policy import RANDOM_NUMBERS
 from .results import GameResult, Outcome
 from .rewards.reward import Reward, Standing, potential_of
 from .rewards.shaping import COMPONENTS, POTENTIALS, shaping_reward
 from .spec import DEFAULT_SPEC, SeatArrays, Spec, find_spec
+from .views import Canvases
 
 Goals = tuple[Goal | None, Goal | None]
 MAX_SLOTS = 2**20
@@ -60,6 +62,10 @@ class BatchEnv(CopiedDeeply):
     """[slot, seat, action], for the seats that play `spec`."""
     entities: Array
     """[slot, seat, actor, entity feature]. It has no actors unless `config.entities`."""
+    minimap: Array
+    """[slot, seat, plane, y, x], as bytes, and only to be read. It has no pixels unless `config.minimap`."""
+    views: dict[str, Array]
+    """Those of `entities` and `minimap` that the config has on."""
     random: Array
     """[slot, seat, 4]: the uniform random numbers that Policies sample with."""
     potentials: Array
@@ -88,7 +94,6 @@ class BatchEnv(CopiedDeeply):
             raise InputError(f"the env has {slots} slots, but its engine has {len(engine.frames)}")
         self.config, self.slots, self.spec = config, slots, find_spec(spec)
         self.engine = config.open_engine(slots, workers) if engine is None else engine
-        self.entities = np.zeros((slots, 2, MAX_ENTITIES * config.entities, len(ENTITY_FEATURES)), np.float32)
         self.random = np.zeros((slots, 2, RANDOM_NUMBERS), np.float32)
         self.potentials = np.zeros((slots, 2, len(COMPONENTS)), np.float32)
         self.reward = np.zeros((slots, 2), np.float32)
@@ -113,10 +118,16 @@ class BatchEnv(CopiedDeeply):
         self._engine_calls = self.engine.calls(self.running) if isinstance(self.engine, Divisible) else None
         self.threads = Threads(workers if self._engine_calls else 1)
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
-        records = self.potentials.view(POTENTIALS)[..., 0], self.entities.view(ENTITY_RECORD)[..., 0]
-        self._read = Call(
-            read_frames, self.running, self._books, self._geographies, frames, self.random, *records
-        )
+        self.canvases = Canvases(self.running, frames, self._geographies)
+        shown = {name: self.canvases.of(view) for name, view in config.views(self.spec).items()}
+        self.views = {name: canvas.array for name, canvas in shown.items()}
+        self.entities = self.views.get("entities", np.zeros((slots, 2, 0, len(ENTITY_FEATURES)), np.float32))
+        self.minimap = self.views.get("minimap", np.zeros((slots, 2, len(PLANE_NAMES), 0, 0), np.uint8))
+        potentials = self.potentials.view(POTENTIALS)[..., 0]
+        self._read = [
+            Call(read_frames, self.running, self._books, self._geographies, frames, self.random, potentials),
+            *(canvas.writer.slots for canvas in shown.values()),
+        ]
         last_tick = config.max_ticks - config.decision_ticks  # the latest at which a whole step still fits
         self._conclude = Call(
             conclude, self.running, frames, last_tick, self.terminated, self.truncated, self.reward
@@ -170,6 +181,7 @@ class BatchEnv(CopiedDeeply):
         self._games.pop(slot, None)
         self.engine.start(slot, game if delayed == game.seats else replace(game, seats=delayed))
         raw(self._geographies[slot])[:] = raw(survey_map(game_map))
+        self.canvases.start(slot, game_map)
         books = self._books[slot]
         raw(books)[:] = 0
         books["seed"] = (2 * seed, 2 * seed + 1)
@@ -187,7 +199,7 @@ class BatchEnv(CopiedDeeply):
         self._games[slot], self._seated[slot], self._potential = game, (first, second), None
         self._errors.pop(slot, None)
         self.running[slot] = True
-        _each([self._read, *(seats.commander.observe for seats in {first, second})], slot, slot + 1)
+        _each([*self._read, *(seats.commander.observe for seats in {first, second})], slot, slot + 1)
 
     def step(self, actions: ArrayLike) -> list[int]:
         """Play one action per [slot, seat] in every running game. Returns the slots whose game has now ended.
@@ -301,7 +313,7 @@ class BatchEnv(CopiedDeeply):
             stages: list[Callable[[int, int], None]] = [
                 *(stage for seats in present for stage in (seats.take_actions, seats.commander.give_orders)),
                 self._engine_calls[1] if self._engine_calls else self._step_engine,
-                self._read,
+                *self._read,
                 *(seats.commander.observe for seats in present),
                 self._conclude,
             ]

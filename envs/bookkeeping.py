@@ -5,7 +5,6 @@ import numpy as np
 from ..bridge.arrays import Array, Record
 from ..bridge.kernels import helper, kernel
 from .commander.survey import SURVEY, take_survey
-from .entities import write_entities
 from .goals import GOAL_PARTS, completion
 from .interface import NOOP
 from .measures import TALLY, count_step, scramble
@@ -82,7 +81,6 @@ def read_frames(
     frames: Array,
     random: Array,
     potentials: Array,
-    entities: Array,
 ) -> None:
     for slot in range(first, last):
         for seat in range(2 if active[slot] else 0):
@@ -92,8 +90,6 @@ def read_frames(
             count_step(book.tally, frame, book.survey, goal)
             write_potentials(potentials[slot, seat], frame, book.survey, book.tally.first_assets, goal)
             _draw(random[slot, seat], book)
-            if entities.shape[2]:
-                write_entities(entities[slot, seat], frame, geography)
 
 
 @helper

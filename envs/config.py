@@ -1,7 +1,7 @@
 """The one config object from which every env is built."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -10,11 +10,21 @@ from ..bridge.engine import MAX_LATENCY, Engine, EngineName, Game, Rules, Seat
 from ..bridge.maps import TUNING_MAPS, generated_maps
 from ..bridge.openra.map_files import canonical_map
 from ..bridge.units import Faction
+from .entities import MAX_ENTITIES, EntityKinds, EntityList
+from .interface import Spec
+from .minimap import Minimap
+from .planes import MINIMAP_SIZE
 from .rewards.shaping import Shaping
 from .settings import Settings
+from .views import EntityRows, MinimapSize, View, needed_views, view_settings
 
 DEFAULT_MAPS = {"sim": generated_maps(0, 100), "openra": TUNING_MAPS}
 SEEDS = 2**31
+
+
+def _unstored(default: object) -> Any:
+    """A field that is left out while it has its default, so that earlier configs keep their digests."""
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 class EnvConfig(Settings):
@@ -32,6 +42,12 @@ class EnvConfig(Settings):
     """Ticks until orders take effect, for both seats. Without it, each has its Spec's."""
     entities: bool = False
     """Add the list of actors to the observation."""
+    entity_rows: EntityRows = _unstored(MAX_ENTITIES)
+    entity_kinds: EntityKinds | None = _unstored(None)
+    """Without it, each seat has its Spec's."""
+    minimap: bool = _unstored(False)
+    """Add the planes of `planes.py` to the observation."""
+    minimap_size: MinimapSize = _unstored(MINIMAP_SIZE)
     shaping: Shaping = Shaping()
 
     @field_validator("maps", mode="before")
@@ -58,6 +74,20 @@ class EnvConfig(Settings):
     @property
     def map_pool(self) -> tuple[str, ...]:
         return self.maps or DEFAULT_MAPS[self.engine]
+
+    def views(self, spec: Spec) -> dict[str, View]:
+        """The views that are on, as a seat of that Spec gets them."""
+        views: dict[str, View] = {
+            "entities": EntityList(self.entity_rows, self.entity_kinds or spec.entity_kinds),
+            "minimap": Minimap(self.minimap_size),
+        }
+        return {name: view for name, view in views.items() if getattr(self, name)}
+
+    def showing(self, viewer: object) -> Self:
+        """This config, with the views that a Policy or a network needs, in the sizes that it asks for."""
+        changes = dict.fromkeys(needed_views(viewer), True) | view_settings(viewer)
+        checked = EnvConfig.parse(changes)
+        return self.model_copy(update={key: getattr(checked, key) for key in changes})
 
     def unshaped(self) -> Self:
         """For games whose rewards are worked out elsewhere, or not at all."""

@@ -12,7 +12,7 @@ import numpy as np
 from ..bridge.arrays import Array
 from ..bridge.errors import InputError, unknown
 from ..bridge.maps import GameMap
-from .entities import ENTITY_FEATURES
+from .entities import ENTITY_FEATURES, EntityKinds
 
 NOOP = 0
 MAX_ACTIONS, MAX_FEATURES = 2**16, 2**16
@@ -63,6 +63,8 @@ class Spec:
     commander: Callable[[SeatArrays], Commander]
     latency: int = 0
     """Ticks until its seats' orders take effect, unless the env's config or the Seat gives another."""
+    entity_kinds: EntityKinds = "v0"
+    """The list of entities that its seats get, unless the env's config or the Policy names another."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "actions", tuple(self.actions))

@@ -10,6 +10,7 @@ from ..bridge.arrays import Array
 from ..bridge.errors import InputError
 from ..bridge.kernels import helper
 from .missing_spec import check_feature
+from .planes import plane
 from .spec import DEFAULT_SPEC, Spec, find_spec
 
 RANDOM_NUMBERS = 4
@@ -29,8 +30,10 @@ class Observations:
     memory: NDArray[np.float32]
     """[rows, the Policy's `memory_size`]. Zero when a game starts; what `act` writes is there next step."""
     entities: NDArray[np.float32] | None = None
-    """[rows, MAX_ENTITIES, ENTITY_FEATURES], if the env is configured with `entities`."""
+    """[rows, actors, ENTITY_FEATURES], if the Policy has `needs_entities` or the env has `entities`."""
     spec: Spec | str = DEFAULT_SPEC
+    minimap: NDArray[np.uint8] | None = None
+    """[rows, planes, height, width], if the Policy has `needs_minimap` or the env has `minimap`."""
 
     def __post_init__(self) -> None:
         """Check the arrays, since they are passed to kernels, which check neither types nor bounds."""
@@ -49,17 +52,30 @@ class Observations:
         check_feature(spec := find_spec(self.spec), name)
         return spec.feature(self.observation, name)
 
+    def plane(self, name: str) -> NDArray[np.float32]:
+        """A named plane of every row's minimap, [rows, height, width], in its natural unit."""
+        if self.minimap is None:
+            raise InputError("this batch has no minimap; give the Policy the attribute needs_minimap = True")
+        return plane(self.minimap, name)
+
+    @property
+    def views(self) -> dict[str, Array]:
+        """The optional arrays that it has, by name."""
+        views: dict[str, Array | None] = {"entities": self.entities, "minimap": self.minimap}
+        return {name: array for name, array in views.items() if array is not None}
+
 
 @runtime_checkable
 class Policy(Protocol):
     """Chooses macro actions for a batch of games.
 
     Keep per-game state in `memory` and take chance from `random`: then one object can play any number of
-    games at once, and a seed gives the same game however they are batched. Four attributes are optional:
+    games at once, and a seed gives the same game however they are batched. These attributes are optional:
 
     - `spec: str | Spec`, by which it sees and plays: `"v1"` for a new bot (default `"v0"`);
     - `memory_size: int`, the floats of memory that it wants per game (default 0);
-    - `needs_entities: bool` (default False);
+    - `needs_entities: bool` and `needs_minimap: bool` (default False);
+    - `entity_rows`, `entity_kinds` and `minimap_size`, for the views that it needs (default: the env's);
     - `goal: Goal | None`, which it plays with unless told otherwise (default None).
     """
 
@@ -76,6 +92,7 @@ def some_rows(seen: Observations, rows: Array) -> Observations:
         seen.memory.take(rows, axis=0),
         None if seen.entities is None else seen.entities.take(rows, axis=0),
         seen.spec,
+        None if seen.minimap is None else seen.minimap.take(rows, axis=0),
     )
 
 

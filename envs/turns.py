@@ -2,17 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import cast
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..bridge.arrays import Array, plain
-from ..bridge.calls import Call, chain
+from ..bridge.calls import Call, chain, make
 from ..bridge.errors import InputError
+from ..bridge.kernels import kernel
 from .batch import BatchEnv
 from .policy import Observations, Policy, memory_size, some_rows
-from .spec import Spec
+from .spec import Spec, find_spec
+from .views import VIEWS, needed_views
 
 Answer = Callable[["Turn", Observations, Array], Array]
 """Returns the actions of a Policy that is not compiled, for a batch and the rows that it was taken from."""
@@ -34,7 +37,8 @@ class Compiled(ABC):
     def decide(self, batch: Observations) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         """The actions, and the probabilities from which they were drawn. It updates the batch's memory."""
         memory, mask = batch.memory[:, : memory_size(self)], plain(batch.action_mask, np.bool_)
-        own = Observations(plain(batch.observation), mask, plain(batch.random), plain(memory), batch.entities)
+        arrays = plain(batch.observation), mask, plain(batch.random), plain(memory)
+        own = Observations(*arrays, batch.entities, minimap=batch.minimap)
         actions, probabilities = np.zeros(len(batch), np.int64), np.zeros(mask.shape, np.float32)
         for call in self.calls(own, actions, probabilities):
             call(0, len(batch))
@@ -61,30 +65,58 @@ def is_compiled(policy: object) -> bool:
     return isinstance(policy, Compiled) and policy.compiled and not own_act
 
 
-def all_rows(env: BatchEnv, spec: Spec, memory: Array) -> Observations:
-    """A view of what each seat of the env sees. A seat's *row* is `2 * slot + seat`."""
+@dataclass(frozen=True)
+class Rows(Observations):
+    """What each seat of an env sees, in the env's own arrays. A seat's *row* is `2 * slot + seat`."""
+
+    env: BatchEnv = field(kw_only=True)
+
+    def shown_to(self, policy: Policy) -> tuple["Rows", list[Call]]:
+        """The rows with the Policy's own views, and Calls that write any that the env's step does not."""
+        env, calls = self.env, []
+        views: dict[str, Any] = dict.fromkeys(VIEWS)
+        for name, view in env.config.showing(policy).views(find_spec(self.spec)).items():
+            if name in needed_views(policy) or not is_compiled(policy):
+                array, writer = env.canvases.of(view)
+                views[name] = _by_row(array)
+                calls += [writer.rows] * (array is not env.views.get(name))
+        return replace(self, **views), calls
+
+
+def all_rows(env: BatchEnv, spec: Spec, memory: Array) -> Rows:
     arrays = env.arrays(spec)
-    features, masks, random, entities = (
-        each.reshape(2 * env.slots, *each.shape[2:])
-        for each in (arrays.observation, arrays.action_mask, env.random, env.entities)
-    )
-    return Observations(features, masks, random, memory, entities if env.config.entities else None, spec)
+    features, masks, random = map(_by_row, (arrays.observation, arrays.action_mask, env.random))
+    views = {name: _by_row(array) for name, array in env.views.items()}
+    return Rows(features, masks, random, memory, spec=spec, env=env, **views)
+
+
+def _by_row(array: Array) -> Array:
+    return array.reshape(2 * len(array), *array.shape[2:])
 
 
 class Turn:
     """If it `waits`, `serve` chooses for many rows at once, in Python. Otherwise `call` does, row by row."""
 
-    def __init__(self, policy: Policy, seen: Observations, actions: Array, answer: Answer) -> None:
+    def __init__(self, policy: Policy, seen: Rows, actions: Array, answer: Answer) -> None:
         """It reads `seen`, as `all_rows` gives it, and writes `actions` [row]."""
         self.policy, self.actions, self.memory = policy, actions, seen.memory
-        self._seen, self._answer = seen, answer
+        (self._seen, writers), self._answer = seen.shown_to(policy), answer
+        self._write_views = chain(writers) if writers else None
         self.probabilities: Array = np.zeros(seen.action_mask.shape, np.float32)
         self.waits = not is_compiled(policy)
         calls = [] if self.waits else cast(Compiled, policy).calls(self._seen, actions, self.probabilities)
-        self.call = chain(calls)
+        self.call = chain(calls and [*writers, *calls])
 
     def serve(self, rows: Array) -> None:
+        if self._write_views:
+            _make_for_rows(self._write_views.words, rows)
         batch = some_rows(self._seen, rows)
         self.actions[rows] = self._answer(self, batch, rows)
         if self.memory.size:
             self.memory[rows] = batch.memory
+
+
+@kernel
+def _make_for_rows(call: Array, rows: Array) -> None:
+    for index in range(len(rows)):
+        make(call, rows[index], rows[index] + 1)

@@ -117,7 +117,8 @@ class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any])
     def action_masks(self) -> Array:
         """[row, action]: whether each action is legal now."""
         self._need_games()
-        return self._arena.observations(self._rows).action_mask
+        env = self._arena.env
+        return env.action_mask.reshape(2 * env.slots, -1).take(self._rows, axis=0)
 
     def render(self) -> Any:
         """A picture for each row. The mode `human` shows the first game in the terminal."""
@@ -182,27 +183,24 @@ class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any])
             }
             self._add_info(info, {"final_info": ending}, row)
             if self._config.autoreset_mode is AutoresetMode.SAME_STEP:
-                features, masks, entities = self._parts(self._rows[row : row + 1])
+                features, masks, views = self._parts(self._rows[row : row + 1])
                 last = self._config.observation(
-                    features[0], masks[0], None if entities is None else entities[0]
+                    features[0], masks[0], {name: array[0] for name, array in views.items()}
                 )
                 self._add_info(info, {"final_obs": last}, row)
 
-    def _parts(self, rows: Array) -> tuple[Array, Array, Array | None]:
-        """Copies of the features, masks and entities of those rows of the Arena."""
+    def _parts(self, rows: Array) -> tuple[Array, Array, dict[str, Array]]:
+        """Copies of the features, masks and views of those rows of the Arena."""
         seen = self._arena.observations(rows)
-        return (
-            seen.observation,
-            seen.action_mask.view(np.int8),
-            seen.entities if self._config.entities else None,
-        )
+        views = {name: array for name, array in seen.views.items() if getattr(self._config, name)}
+        return seen.observation, seen.action_mask.view(np.int8), views
 
     def _observe(self, info: dict[str, Any]) -> Observation:
         """Observe, put a flat env's masks in `info`, and render in the mode `human`."""
-        features, masks, entities = self._parts(self._rows)
+        features, masks, views = self._parts(self._rows)
         if self._config.flat:
             info |= {"action_mask": masks, "_action_mask": np.ones(self.num_envs, np.bool_)}
         if self.render_mode == "human":
             self.render()
             pause(self.metadata["render_fps"])
-        return self._config.observation(features, masks, entities)
+        return self._config.observation(features, masks, views)

@@ -36,6 +36,11 @@ def example(workplace, monkeypatch, capsys):
     return run
 
 
+def test_the_minimaps_picture_is_drawn(example):
+    example("draw_minimap.py", "planes.png")
+    assert Path("planes.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_an_sb3_model_trains_and_enters_a_match_and_a_ranking(example, command):
     example("train_sb3.py", "--steps", 512, "--workers", 2)
     short = ("--games", 2, "--max-ticks", 4000, "--json")

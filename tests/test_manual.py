@@ -12,6 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from openra_league import evaluation, league
 from openra_league.agents.bots import BOTS
+from openra_league.envs import planes
 from openra_league.envs.adapters.seating import ParallelConfig
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.measures import MEASURES
@@ -88,6 +89,14 @@ def test_the_features_are_described_as_the_code_does():
     )
     for page, expected in (("env", new), ("v0", [row for row in old if row not in new])):
         assert re.findall(r"^\| `.*", text(page, "Observations"), re.MULTILINE) == expected
+
+
+def test_the_planes_are_described_as_the_code_does():
+    lines = [
+        f"| `{name}` | {unit if unit >= 1 else f'1/{1 / unit:.0f}'} | {meaning} |"
+        for name, unit, meaning in planes.TABLE
+    ]
+    assert re.findall(r"^\| `.*", text("env", "The minimap"), re.MULTILINE) == lines
 
 
 def test_the_envs_page_lists_every_setting_default_and_potential():

@@ -133,9 +133,11 @@ def test_recipes_that_lie_over_a_versioned_base_load(number, steps):
     assert (recipe.spec, recipe.steps, recipe.league.opponents[0]) == ("v1", steps, "bot:rush")
 
 
-def test_an_export_still_has_every_array_of_format_1(tmp_path):
-    export_games(Player.bot("rush"), [Player.bot("idle")], tmp_path / "now.npz", 2, config=SHORT, workers=1)
-    with np.load(SAMPLES / "export-1.npz") as old, np.load(tmp_path / "now.npz") as new:
-        assert old["format"] == 1 and len(old["action"]) == 20
+@pytest.mark.parametrize("number", [1, 2])
+def test_an_export_still_has_every_array_of_each_format(tmp_path, number):
+    config = SHORT.model_copy(update={"entities": True, "minimap": True})
+    export_games(Player.bot("rush"), [Player.bot("idle")], tmp_path / "now.npz", 2, config=config, workers=1)
+    with np.load(SAMPLES / f"export-{number}.npz") as old, np.load(tmp_path / "now.npz") as new:
+        assert old["format"] == number and len(old["action"]) == 20
         for name in old.files:
             assert (old[name].ndim, old[name].dtype.kind) == (new[name].ndim, new[name].dtype.kind)

@@ -7,6 +7,7 @@ import time
 import weakref
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -16,6 +17,7 @@ from ...envs.faults import Fault, Forfeiting, Moves
 from ...envs.goals import Goal
 from ...envs.policy import Observations
 from ...envs.spec import DEFAULT_SPEC, NOOP, find_spec, spec_of
+from ...envs.views import view_attributes
 from ..python_policy import python_policy
 from .process import PlayerProcess
 from .server import ARRAYS
@@ -60,7 +62,7 @@ class IsolatedPolicy(Forfeiting):
 
     def __init__(self, name: str, move_timeout: float, home: Home | None = None) -> None:
         check_move_timeout(move_timeout)
-        self.spec, self.memory_size, self.needs_entities = find_spec(DEFAULT_SPEC), 0, False
+        self.spec, self.memory_size = find_spec(DEFAULT_SPEC), 0
         self.goal: Goal | None = None
         self.broken: Fault | None = None
         """Why it could not be loaded. It then forfeits every game."""
@@ -109,7 +111,8 @@ class IsolatedPolicy(Forfeiting):
         return traits
 
     def _take_on(self, traits: dict[str, Any]) -> None:
-        self.memory_size, self.needs_entities = traits["memory_size"], traits["needs_entities"]
+        self.memory_size = traits["memory_size"]
+        vars(self).update(view_attributes(SimpleNamespace(**traits["views"])))
         self.goal, self.own_spec = traits["goal"] and Goal.parse(traits["goal"]), traits["spec"] is None
         try:
             if self.own_spec and self._home:

@@ -14,11 +14,12 @@ from ...envs import plugin_files, plugins
 from ...envs.faults import Fault, attempt
 from ...envs.policy import Observations, Policy, memory_size
 from ...envs.spec import Spec, find_spec, spec_of
+from ...envs.views import VIEWS, view_attributes
 from ..checkpoint import Checkpoint
 from ..python_policy import python_policy
 from .wire import Wire
 
-ARRAYS = ("observation", "action_mask", "random", "memory", "entities")
+ARRAYS = ("observation", "action_mask", "random", "memory", *VIEWS)
 
 
 def serve(wire: Wire) -> None:
@@ -60,7 +61,7 @@ def _traits(policy: Policy, spec: Spec) -> dict[str, Any]:
     return {
         "spec": shipped,
         "memory_size": memory_size(policy),
-        "needs_entities": bool(getattr(policy, "needs_entities", False)),
+        "views": view_attributes(policy),
         "goal": goal and goal.model_dump(),
     }
 

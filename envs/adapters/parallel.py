@@ -150,8 +150,10 @@ class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZo
         env, config, observations = self._game.env, self.config, {}
         for agent, seat in self._seats().items():
             mask = env.action_mask[0, seat].astype(np.int8)
-            entities = env.entities[0, seat].copy() if config.entities else None
-            observations[agent] = config.observation(env.observation[0, seat].copy(), mask, entities)
+            views = {
+                name: array[0, seat].copy() for name, array in env.views.items() if getattr(config, name)
+            }
+            observations[agent] = config.observation(env.observation[0, seat].copy(), mask, views)
             if config.flat:
                 infos[agent]["action_mask"] = mask
         if self.render_mode == "human":

@@ -1,6 +1,7 @@
 """The settings that say how the PettingZoo and Gymnasium forms show a game to their caller."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,10 +10,10 @@ from pydantic import field_validator
 
 from ...bridge.arrays import Array
 from ..config import EnvConfig
-from ..entities import ENTITY_FEATURES, MAX_ENTITIES
 from ..policy import Policy
 from ..render import RenderMode
 from ..spec import FEATURE_LIMIT, Spec
+from ..views import VIEWS
 
 Observation: TypeAlias = Any
 """A dict of arrays, or one array if the env is `flat`."""
@@ -30,7 +31,7 @@ class Presentation(EnvConfig):
     @field_validator("observation_key")
     @classmethod
     def _key_is_free(cls, key: str) -> str:
-        if key in ("", "action_mask", "entities"):
+        if key in ("", "action_mask", *VIEWS):
             raise ValueError(f"{key!r} cannot be the key of the features")
         return key
 
@@ -42,28 +43,32 @@ class Presentation(EnvConfig):
 
     def observation_space(self, spec: Spec) -> spaces.Space[Any]:
         if self.flat:
-            return _features(len(spec.features) + self.entities * MAX_ENTITIES * len(ENTITY_FEATURES))
+            return _features(flat_width(self, spec))
         parts: dict[str, spaces.Space[Any]] = {
             self.observation_key: _features(len(spec.features)),
             "action_mask": spaces.Box(0, 1, (len(spec.actions),), np.int8),
         }
-        if self.entities:
-            parts["entities"] = _features(MAX_ENTITIES, len(ENTITY_FEATURES))
+        for name, view in self.views(spec).items():
+            image = view.dtype is np.uint8
+            parts[name] = spaces.Box(0, 255, view.shape, np.uint8) if image else _features(*view.shape)
         return spaces.Dict(parts)
 
-    def observation(self, features: Array, mask: Array, entities: Array | None) -> Observation:
+    def observation(self, features: Array, mask: Array, views: Mapping[str, Array]) -> Observation:
         """Put together the observation of one seat, or of a batch of seats. It does not copy the arrays."""
         if self.flat:
-            return flatten(features, entities)
-        parts = {self.observation_key: features, "action_mask": mask}
-        return parts if entities is None else parts | {"entities": entities}
+            return flatten(features, views.values())
+        return {self.observation_key: features, "action_mask": mask, **views}
 
 
-def flatten(features: Array, entities: Array | None) -> Array:
-    """The features, followed by the entities' rows if there are any."""
-    if entities is None:
-        return features
-    return np.concatenate((features, entities.reshape(*features.shape[:-1], -1)), axis=-1)
+def flatten(features: Array, views: Iterable[Array]) -> Array:
+    """The features, followed by the views' numbers. Bytes are scaled to lie between 0 and 1."""
+    scaled = [view / np.float32(255) if view.dtype == np.uint8 else view for view in views]
+    parts = [view.reshape(*features.shape[:-1], -1) for view in scaled]
+    return np.concatenate((features, *parts), axis=-1) if parts else features
+
+
+def flat_width(config: EnvConfig, spec: Spec) -> int:
+    return len(spec.features) + sum(math.prod(view.shape) for view in config.views(spec).values())
 
 
 def _features(*shape: int) -> spaces.Box:

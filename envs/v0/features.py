@@ -2,7 +2,7 @@
 
 from ...bridge.units import NAMES, Role
 from ..commander.survey import BANDS
-from ..entities import ENTITY_KIND_NAMES
+from ..entities import KIND_NAMES
 from ..feature_table import FeatureTable, lay_out
 from ..goals import GOAL_PARTS
 from .actions import ACTION_NAMES, FIRST_STANCE
@@ -40,7 +40,7 @@ TABLE: FeatureTable = (
     ("army_gathered", 1, (), "share of its value in the main body"),
     ("damaged_buildings", 4, (), "count"),
     ("threat", 4096, (), "credits of visible enemy troops near own buildings or harvesters"),
-    ("enemy", 4, ENTITY_KIND_NAMES, "the most seen at once, fading over minutes; buildings as last seen"),
+    ("enemy", 4, KIND_NAMES["v0"], "the most seen at once, fading over minutes; buildings as last seen"),
     ("enemy_army_visible", 8192, (), "credits"),
     ("enemy_army_estimate", 8192, (), "credits: the most seen at once, less kills since, fading"),
     ("enemy_army_position", 1, (), "where troops were last seen, as `army_position`"),

@@ -16,13 +16,15 @@ from ...bridge.errors import EngineError, InputError
 from ...envs.arena import Arena
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
+from ...envs.entities import KIND_NAMES
+from ...envs.planes import PLANE_NAMES
 from ...envs.referee import play
 from ...envs.spec import NOOP
 from ..outputs import Output, check_output_file
 from .executor import SIM_SLOTS, check_players, default_workers
 from .terms import Terms
 
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 
 
 def export_games(
@@ -39,7 +41,8 @@ def export_games(
     docs/python.md lists its arrays.
     """
     target, terms = Path(path), Terms.parse({"games": games, "seed": seed})
-    config = config or EnvConfig(entities=any(each.needs_entities for each in (player, *opponents)))
+    config = config or EnvConfig(entities=any(each.needs_entities for each in opponents))
+    config = config.showing(player.policy)
     check_players((player, *opponents), config)
     if player.stock_bot:
         raise InputError(f"{player.name} is played by the engine, and has no actions to export")
@@ -49,7 +52,7 @@ def export_games(
     rivals = [opponents[index // 2 % len(opponents)] for index in range(games)]
     pairings = [terms.pairing(index, player, rival, config) for index, rival in enumerate(rivals)]
     fixtures = [each.fixture() for each in pairings]
-    seen = ("observation", "action_mask", *["entities"] * config.entities)
+    seen = ("observation", "action_mask", *config.views(player.spec))
     rows: list[dict[str, list[Array]]] = [defaultdict(list) for _ in fixtures]
 
     def watch(index: int, slot: int, arena: Arena) -> None:
@@ -79,6 +82,8 @@ def export_games(
         "engine": config.engine,
         "feature_names": list(player.spec.features),
         "action_names": player.spec.actions,
+        "kind_names": KIND_NAMES[config.entity_kinds or player.spec.entity_kinds],
+        "plane_names": PLANE_NAMES,
         "format": EXPORT_FORMAT,
     }
     np.savez_compressed(file := io.BytesIO(), **arrays)

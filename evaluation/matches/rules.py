@@ -7,8 +7,9 @@ from typing import Any
 
 from ...agents.player import Player
 from ...envs.config import EnvConfig
+from ...envs.views import VIEW_KEYS
 
-RULES = tuple(key for key in EnvConfig.model_fields if key not in ("maps", "entities", "shaping"))
+RULES = tuple(key for key in EnvConfig.model_fields if key not in ("maps", "shaping", *VIEW_KEYS))
 _MEANT_TO_TRANSFER = ("engine", "randomisation")
 """Players train on the varied simulator in order to play the plain one, and OpenRA."""
 _NAMED = 3

@@ -11,6 +11,7 @@ from ...agents.storage import write_atomically
 from ...bridge.cache import cache_dir
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
+from ...envs.views import VIEWS
 from ...evaluation.game_log import GameLog
 from ...evaluation.migrations import carried_forward, declared_versions
 from ...evaluation.versions import Versions, same_commanders
@@ -35,8 +36,8 @@ def same_versions(stored: Versions, now: Versions) -> bool:
 
 
 def _name(config: EnvConfig, fingerprint: Mapping[str, str]) -> str:
-    # Entities and shaping change no result. Defaults are left out, so that a new setting renames no log.
+    # Views and shaping change no result. Defaults are left out, so that a new setting renames no log.
     # The fingerprint names v0's commander. The version of any other Spec is part of its players' keys.
-    rules = config.model_dump(mode="json", exclude={"entities", "shaping"}, exclude_defaults=True)
+    rules = config.model_dump(mode="json", exclude={*VIEWS, "shaping"}, exclude_defaults=True)
     text = json.dumps([rules, fingerprint["engine"], fingerprint["commander"]], sort_keys=True)
     return f"{config.engine}-{hashlib.sha256(text.encode()).hexdigest()[:16]}.sqlite"

@@ -90,18 +90,24 @@ def test_the_adapters_are_imported_without_supersuit(adapter, monkeypatch):
     assert adapter.__name__ in runpy.run_module(adapter.__module__)
 
 
-@pytest.mark.parametrize("entities", [False, True])
-def test_a_model_of_a_flat_env_chooses_as_a_policy_what_it_chooses_in_the_env(entities):
-    env = red_alert_v1.gym_env(opponent="bot:raider", flat=True, entities=entities, max_ticks=1200)
-    model, own = MaskablePPO("MlpPolicy", env, seed=0, device="cpu"), []
-    twin = red_alert_v1.gym_env(opponent="bot:raider", entities=True, max_ticks=1200)
+@pytest.mark.parametrize(
+    ("flat", "entities", "minimap"),
+    [(True, False, False), (True, True, False), (True, False, True), (False, True, True)],
+)
+def test_a_model_chooses_as_a_policy_what_it_chooses_in_the_env(flat, entities, minimap):
+    common = {"opponent": "bot:raider", "max_ticks": 1200, "minimap_size": 24 if flat else 36}
+    env = red_alert_v1.gym_env(flat=flat, entities=entities, minimap=minimap, **common)
+    network = "MlpPolicy" if flat else "MultiInputPolicy"
+    model, own = MaskablePPO(network, env, n_steps=64, seed=0, device="cpu"), []
+    twin = red_alert_v1.gym_env(entities=True, minimap=True, **common)
     policy, (seen, _), (parts, _) = SB3Policy(model, True, spec="v1"), env.reset(seed=0), twin.reset(seed=0)
     for _ in range(30):
         own.append(int(model.predict(seen, action_masks=env.action_masks(), deterministic=True)[0]))
-        features, mask, actors = (parts[key][None] for key in ("observation", "action_mask", "entities"))
-        assert policy.act(Observations(features, mask, np.zeros((1, 4)), np.zeros((1, 0)), actors)) == own[-1]
+        row = {key: array[None] for key, array in parts.items()}
+        assert policy.act(Observations(**row, random=np.zeros((1, 4)), memory=np.zeros((1, 0)))) == own[-1]
         seen, parts = env.step(own[-1])[0], twin.step(own[-1])[0]
-    assert policy.needs_entities == entities and len(set(own)) > 1
+    assert (policy.needs_entities, policy.needs_minimap) == (entities, minimap) and len(set(own)) > 1
+    assert policy.minimap_size == common["minimap_size"]
 
 
 def game(**settings):

@@ -78,8 +78,10 @@ class Stuck:
 
 class Particular:
     memory_size, needs_entities, goal = 2, True, Goal(harvesters=3)
+    needs_minimap, minimap_size, entity_rows = True, 6, 4
 
     def act(self, batch):
+        batch.memory[:, 1] += batch.minimap.sum(axis=(1, 2, 3)) % 7 + batch.entities.shape[1]
         batch.memory[:, 1] += 1 + batch.entities.any(axis=(1, 2))
         drawn = (batch.memory[:, 1] + 40 * batch.random[:, 0]).astype(int)
         return drawn % batch.action_mask.shape[1]
