@@ -40,7 +40,7 @@ def mcp(
     from ...evaluation.outputs import check_output_file, check_output_folder
     from ...evaluation.results.adding import ResultsTable
     from ..mcp.seat import ModelSeat
-    from ..mcp.server import make_server
+    from ..mcp.server import serve
     from ..players import load_player
 
     if not name.strip():
@@ -60,4 +60,4 @@ def mcp(
     with results_only():
         rival = load_player(opponent, note=note)
     table = ResultsTable(results) if results else None
-    make_server(ModelSeat(name, rival, config, replays, table, note)).run()
+    serve(ModelSeat(name, rival, config, replays, table, note))

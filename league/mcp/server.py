@@ -3,10 +3,11 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import asynccontextmanager, redirect_stdout
 from functools import wraps
 from inspect import getdoc
+from threading import Thread
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -19,10 +20,20 @@ from .seat import ModelSeat
 _HOW = "Call new_game, and then act until the game is over. The game waits for you."
 
 
-def make_server(seat: ModelSeat) -> MCPServer:
+def serve(seat: ModelSeat) -> None:
+    """Serve on standard input and output until the client hangs up, or until Ctrl-C. Then save the game."""
     # One thread plays, so calls take turns, and the server can still answer pings during a long one.
-    thread = ThreadPoolExecutor(1, "game")
+    with ThreadPoolExecutor(1, "game") as thread:
+        # The SDK cannot be interrupted while it waits for input, so it gets a thread that can be left behind.
+        server = Thread(target=make_server(seat, thread).run, name="mcp", daemon=True)
+        try:
+            server.start()
+            server.join()
+        finally:
+            thread.submit(seat.leave).result()
 
+
+def make_server(seat: ModelSeat, thread: Executor) -> MCPServer:
     def in_turn(method: Callable[..., str]) -> Callable[..., Awaitable[str]]:
         @wraps(method)
         async def tool(**arguments: object) -> str:
@@ -37,10 +48,7 @@ def make_server(seat: ModelSeat) -> MCPServer:
     async def lifespan(_: MCPServer) -> AsyncIterator[None]:
         # The SDK has taken standard output for the protocol by now, and an opponent's code may print.
         with redirect_stdout(sys.stderr):
-            try:
-                yield
-            finally:
-                thread.submit(seat.leave).result()
+            yield
 
     server = MCPServer(
         "openra-league",

@@ -3,7 +3,9 @@
 import asyncio
 import os
 import re
+import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -63,7 +65,8 @@ def in_process(folder, opponent=None):
     from openra_league.league.mcp.server import make_server
 
     opponent = opponent or Player.bot("idle")
-    return make_server(ModelSeat("model", opponent, EnvConfig(max_ticks=2000), folder, None, print))
+    seat = ModelSeat("model", opponent, EnvConfig(max_ticks=2000), folder, None, print)
+    return make_server(seat, ThreadPoolExecutor(1))
 
 
 def act(action):
@@ -145,6 +148,15 @@ def test_a_game_whose_opponent_fails_has_no_result(tmp_path):
 
     *_, end = session(in_process(tmp_path, Player("frail", Frail())), ("new_game",), act("wait 99"))
     assert "You have no result against frail" in end and "AssertionError" in end
+
+
+def test_a_signal_ends_a_server_that_is_waiting_for_input(tmp_path):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, "mcp", "--replays", tmp_path], bufsize=0, **pipes) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert b'"id":1' in server.stdout.readline()
+        server.terminate()
+        assert (server.wait(60), server.stdout.read(), server.stderr.read()) == (1, b"", b"interrupted\n")
 
 
 def test_without_the_sdk_one_line_says_what_to_install(command, monkeypatch):
