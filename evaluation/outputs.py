@@ -27,6 +27,7 @@ class Output(Enum):
 
     SEASON_REPORT = _PAGE + rb"Season "
     COMPARISON = _PAGE + rb"[\d,]+ seasons? compared<"
+    REPLAY_INDEX = rb'(?s)<!doctype html>.*<meta name="generator" content="openra-league replay index">'
     LEADERBOARD = rb"(\xef\xbb\xbf)?rank,name,mu,sigma,rating,games,group,"
     EXPORT = rb"(?s)PK.*feature_names\.npy.*action_names\.npy"  # a zip file lists its members at its end
 
@@ -72,6 +73,10 @@ def check_output_folder(path: Path, what: str) -> None:
         raise InputError(f"cannot write to {path}: permission denied")
 
 
+def holds_season(folder: Path) -> bool:
+    return _holds_any(folder, _SEASON_MARKS)
+
+
 def is_study(folder: Path) -> bool:
     """Whether `exploit` works in this folder."""
     return _holds_any(folder, (STUDY_RECORD, SNAPSHOTS_MARK))
@@ -84,7 +89,7 @@ def _check_unowned(path: Path, what: str) -> None:
             part = whole.relative_to(folder).parts[0].lower()  # some file systems ignore case
             replay = part == "replays" and whole.is_file()
             first = part == "first" and whole.parent == folder  # the first season protects its own files
-            if (part in _SEASONS_OWN or replay or first) and _holds_any(folder, _SEASON_MARKS):
+            if (part in _SEASONS_OWN or replay or first) and holds_season(folder):
                 raise InputError(f"{what} cannot write {path}: {part} belongs to the season in {folder}")
             if (part in _STUDYS_OWN or replay) and is_study(folder):
                 raise InputError(f"{what} cannot write {path}: {part} belongs to the study in {folder}")

@@ -3,7 +3,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from browser import browser  # noqa: F401
+from browser import browser, each_browser, firefox  # noqa: F401
 from commands import command, workplace  # noqa: F401
 from lobby import running  # noqa: F401
 from stand_in import installed_content, user  # noqa: F401

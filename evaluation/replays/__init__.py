@@ -1,6 +1,7 @@
 """Recording games, and saving them as pages that play in a browser."""
 
-from .page import read_page, write_page
+from .index import Entry, index_link, write_index
+from .page import Link, read_page, write_page
 from .recorder import Recorder, Replay
 
-__all__ = ["Recorder", "Replay", "read_page", "write_page"]
+__all__ = ["Entry", "Link", "Recorder", "Replay", "index_link", "read_page", "write_index", "write_page"]

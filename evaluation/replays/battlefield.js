@@ -91,7 +91,7 @@ function drawBattlefield(steps, tick, view) {
 function describe({ kind, seat, health, remembered, seenAt }) {
   if (seat === null) return `${capital(kind.title)}, neutral`;
   const seen = remembered ? `, as last seen${seenAt === undefined ? "" : ` at ${clock(seenAt)}`}` : "";
-  return `${capital(kind.title)} of ${replay.seats[seat].name}, ${health}% health${seen}`;
+  return `${capital(kind.title)} of ${names[seat]}, ${health}% health${seen}`;
 }
 
 // Names what is under the pointer, or under the cross-hair that stands in for it while the keyboard has the map.

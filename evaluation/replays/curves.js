@@ -1,4 +1,5 @@
 // The economy and army curves, and the time axis that they share with the timeline.
+const TAP_PIXELS = 10;
 const across = (tick) => `${(100 * tick) / lastTick}%`;
 
 // A plot whose width is the game. `shapes` are stretched from a box of lastTick by 100; `labels` keep their size.
@@ -16,12 +17,35 @@ function timePlot(title, shapes, labels, seek, mostMarks) {
     make("svg", { viewBox: `0 0 ${lastTick} 100`, preserveAspectRatio: "none" }, ...shapes), ...labels,
     make("line", { class: "now", y2: "100%" }),
   );
-  plot.onpointerdown = plot.onpointermove = (event) => {
-    if (event.buttons !== 1) return;
-    const box = plot.getBoundingClientRect();
-    seek(((event.clientX - box.left) / box.width) * lastTick);
-  };
+  scrub(plot, plot, seek);
   return plot;
+}
+
+// Lets a pointer on `area` choose a time along `plot`. A mouse does so at once. A finger may be about to
+// scroll the page, so it counts only once it has moved sideways, or is lifted where it landed.
+function scrub(area, plot, seek) {
+  let start = null, dragging = false;
+  function follow({ clientX }) {
+    const box = plot.getBoundingClientRect();
+    seek(((clientX - box.left) / box.width) * lastTick);
+  }
+  const moved = (event) => [Math.abs(event.clientX - start.clientX), Math.abs(event.clientY - start.clientY)];
+  area.onpointerdown = (event) => {
+    start = event.isPrimary && event.button === 0 && !event.target.matches("input") ? event : null;
+    dragging = event.pointerType === "mouse";
+    if (start && dragging) follow(event);
+  };
+  area.onpointermove = (event) => {
+    if (!start || event.buttons !== 1) return;
+    const [sideways, down] = moved(event);
+    dragging ||= sideways > Math.max(down, TAP_PIXELS);
+    if (dragging) follow(event);
+  };
+  area.onpointerup = (event) => {
+    if (start && Math.max(...moved(event)) <= TAP_PIXELS) follow(event);
+    start = null;
+  };
+  area.onpointercancel = () => (start = null);
 }
 
 function incomeOf(seat) {

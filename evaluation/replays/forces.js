@@ -11,8 +11,8 @@ function kindsIn(steps) {
 function startForces(kinds) {
   const rowsOf = new Map();
   for (const [title, some] of [["Units", kinds.filter((kind) => !stands(kind))], ["Buildings", kinds.filter(stands)]]) {
-    const heads = replay.seats.map((seat, number) =>
-      make("th", { scope: "col", class: `seat${number}`, "aria-label": seat.name, title: seat.name }, "■"));
+    const heads = names.map((name, number) =>
+      make("th", { scope: "col", class: `seat${number}`, "aria-label": name, title: name }, "■"));
     for (const kind of some.sort((a, b) => a.shape.layer - b.shape.layer)) {
       const mark = kind.shape === SHAPES.building ? make("span", { class: "initials", "aria-hidden": "true" }, kind.initials) : actorIcon(kind.shape);
       const name = make("th", { scope: "row" }, mark, make("span", { class: "kind" }, capital(kind.title)));
@@ -33,7 +33,7 @@ function startForces(kinds) {
     }
     const unseen = actors.filter((actor) => actor.seenAt !== undefined).length;
     const recalled = unseen ? `, with ${unseen} ${unseen > 1 ? "units" : "unit"} now out of sight` : "";
-    setText(element("known"), view === null ? "" : `as far as ${replay.seats[view].name} knows${recalled}`);
+    setText(element("known"), view === null ? "" : `as far as ${names[view]} knows${recalled}`);
   };
 }
 

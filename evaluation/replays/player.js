@@ -1,27 +1,26 @@
-// The controls, the keys, and the URL that links to a moment of the game.
+// The controls and the keys.
 const PAN_PIXELS = 20, ZOOM_STEP = 1.5;
+const AGAIN_MS = 3000; // P pressed again this soon goes on from the battle that it last led to, however far play has run
 
 function describeGame() {
-  const winner = replay.seats.find((seat) => seat.outcome === "win"), end = clock(replay.ticks[last]);
-  const undecided = { draw: "Both fell", timeout: "Time ran out", failed: "The game broke off" };
-  const ending = winner ? `${winner.name} won` : undecided[replay.seats[0].outcome];
   const sides = replay.seats.map((seat) => capital(seat.faction) + (seat.handicap ? ` (handicap ${seat.handicap}%)` : ""));
-  const unheard = replay.seats.filter((seat) => !seat.actions).map((seat) => `${seat.name}'s decisions are not recorded`);
-  element("about").textContent = [
-    `${ending} at ${end}`, sides.join(" against "), replay.map.name, replay.engine === "sim" ? "simulator" : "OpenRA",
-    `seed ${replay.seed}`, ...new Set(unheard),
-  ].join(" · ");
+  const unheard = names.filter((_, seat) => !replay.seats[seat].actions).map((name) => `${name}'s decisions are not recorded`);
+  element("about").append([
+    ` at ${clock(replay.ticks[last])}`, sides.join(" against "), replay.map.name, replay.engine === "sim" ? "simulator" : "OpenRA",
+    `seed ${replay.seed}`, ...unheard,
+  ].join(" · "));
   replay.seats.forEach((seat, index) => {
-    element(`name${index}`).textContent = seat.name;
-    element("view").add(new Option(`As ${seat.name}`, index));
+    if (seat.outcome === "win") element("ending").className = `seat${index}`;
+    element("view").add(new Option(`As ${names[index]}`, index));
   });
   element("time").max = last;
 }
 
 function startPlayer(steps) {
-  let tick = 0, playing = false, then = 0, frame = 0, settling = 0;
-  const kinds = kindsIn(steps), showForces = startForces(kinds);
-  const showTimeline = startTimeline(show, visit), showCurves = startCurves(show);
+  document.body.dataset.ready = "true";
+  let tick = 0, playing = false, then = 0, frame = 0, visited = null;
+  const kinds = kindsIn(steps), showForces = startForces(kinds), showAddress = startAddress();
+  const showTimeline = startTimeline(visit, () => setPlaying(false)), showCurves = startCurves(seek);
 
   function show(to = tick) {
     tick = clamp(to, 0, replay.ticks[last]);
@@ -29,37 +28,42 @@ function startPlayer(steps) {
     const { drawn, known } = drawBattlefield(steps, tick, view);
     namePointed(drawn);
     showForces(known, view);
+    showStances(tick, view);
     showCurves(tick);
     showTimeline(tick);
     element("time").value = stepAt(tick);
     element("time").setAttribute("aria-valuetext", clock(tick));
     setText(element("clock"), `${clock(tick)} / ${clock(replay.ticks[last])}`);
-    element("link").href = address();
-    // The URL is replaced and not pushed, so that Back leaves the page. Browsers limit how often it may change.
-    clearTimeout(settling);
-    settling = setTimeout(() => history.replaceState(null, "", address()), 300);
+    element("previous").disabled = !battles.some((each) => each.tick < tick);
+    element("next").disabled = !battles.some((each) => each.tick > tick);
+    showAddress(tick);
+  }
+
+  function seek(to) {
+    visited = null;
+    show(to);
   }
 
   function visit(happening) {
     if (!happening) return;
     if (happening.place && camera.zoom > 1) camera.look(...happening.place);
-    show(happening.tick);
+    seek(happening.tick);
   }
 
-  function address() {
-    const round = (value) => Number(value.toFixed(2)), parts = { t: round(tick / replay.ticks_per_second) };
-    if (element("view").value !== "both") parts.view = element("view").value;
-    if (camera.zoom > 1) Object.assign(parts, { zoom: round(camera.zoom), x: round(camera.x), y: round(camera.y) });
-    return `#${new URLSearchParams(parts)}`;
+  // Playback runs past a battle's start at once, so it counts back from the start of the battle that is on show.
+  function previousBattle() {
+    const shown = playing && (performance.now() - visited?.at < AGAIN_MS ? visited.battle : battleAt(tick));
+    return battles.findLast((each) => each.tick < (shown || { tick }).tick) ?? shown;
   }
 
-  function followAddress() {
-    const parts = new URLSearchParams(location.hash.slice(1)), number = (name) => Number(parts.get(name) ?? NaN);
-    const seconds = (parts.get("t") ?? "").split(":").reduce((sum, part) => 60 * sum + Number(part), 0);
-    element("view").value = ["0", "1"].includes(parts.get("view")) ? parts.get("view") : "both";
-    const [x, y] = [["x", columns], ["y", rows]].map(([name, side]) => (Number.isFinite(number(name)) ? number(name) : side / 2));
-    camera.look(x, y, number("zoom") || 1);
-    show(Math.round(seconds * replay.ticks_per_second) || 0);
+  function visitBattle(battle) {
+    visit(battle);
+    if (battle) visited = { battle, at: performance.now() };
+  }
+
+  function stepTo(to) {
+    setPlaying(false);
+    seek(to);
   }
 
   function setPlaying(on) {
@@ -79,7 +83,7 @@ function startPlayer(steps) {
     else frame = requestAnimationFrame(advance);
   }
 
-  const jump = (sign) => (event) => show(tick + sign * (event.shiftKey ? 30 : 5) * replay.ticks_per_second);
+  const jump = (sign) => (event) => seek(tick + sign * (event.shiftKey ? 30 : 5) * replay.ticks_per_second);
   const zoom = (factor) => () => show(camera.zoomBy(factor));
   const pan = (right, down) => (event) => {
     const pixels = PAN_PIXELS * (event.shiftKey ? 5 : 1);
@@ -90,10 +94,10 @@ function startPlayer(steps) {
     " ": () => setPlaying(!playing),
     arrowleft: jump(-1),
     arrowright: jump(1),
-    ",": () => show(replay.ticks.findLast((each) => each < tick)),
-    ".": () => show(replay.ticks.find((each) => each > tick)),
-    p: () => visit(battles.findLast((each) => each.tick < tick)),
-    n: () => visit(battles.find((each) => each.tick > tick)),
+    ",": () => stepTo(replay.ticks.findLast((each) => each < tick)),
+    ".": () => stepTo(replay.ticks.find((each) => each > tick)),
+    p: () => visitBattle(previousBattle()),
+    n: () => visitBattle(battles.find((each) => each.tick > tick)),
     v: () => {
       element("view").selectedIndex = (element("view").selectedIndex + 1) % element("view").length;
       show();
@@ -121,22 +125,21 @@ function startPlayer(steps) {
   };
 
   for (const button of document.querySelectorAll("[data-key]")) button.onclick = shortcuts[button.dataset.key];
-  element("time").oninput = () => show(replay.ticks[element("time").value]);
-  element("link").onclick = async (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    history.replaceState(null, "", address());
-    const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
-    element("copied").textContent = copied ? "Copied." : "It is in the address bar.";
-    setTimeout(() => (element("copied").textContent = ""), 3000);
-  };
-  element("view").onchange = window.onresize = viewport.onfocus = viewport.onblur = () => show();
-  window.onhashchange = followAddress;
+  element("time").oninput = () => seek(replay.ticks[element("time").value]);
+  for (const name of CHOICES) element(name).onchange = () => show();
+  window.onresize = viewport.onfocus = viewport.onblur = () => show();
+  window.onhashchange = (event) => seek(followAddress(event.newURL));
+  window.onpagehide = () => setPlaying(false); // a browser may keep the page, and show it again after Back
   followPointers(show);
   drawKey(kinds);
-  followAddress();
-  document.body.dataset.ready = "true";
+  show(followAddress(firstAddress()));
 }
 
 describeGame();
-unpackSteps().then(startPlayer, () => (element("pointed").textContent = "This replay is damaged."));
+document.body.dataset.started = "true";
+unpackSteps().then(startPlayer).catch((error) => {
+  delete document.body.dataset.ready;
+  delete document.body.dataset.started;
+  element("trouble").hidden = false;
+  console.error(error);
+});

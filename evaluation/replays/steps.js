@@ -4,6 +4,7 @@ const last = replay.ticks.length - 1, lastTick = Math.max(replay.ticks[last], 1)
 const COLUMNS = 6, SEEN = 1, REMEMBERED = 2;
 
 const element = (id) => document.getElementById(id);
+const names = replay.seats.map((_, seat) => element(`name${seat}`).textContent);
 const rgb = (colour, alpha = 1) => `rgba(${colour}, ${alpha})`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

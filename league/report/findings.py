@@ -119,7 +119,7 @@ class Findings:
         return reported is not None and int(reported) >= self.last_round
 
     def start(self, learner: str) -> Rating | None:
-        return self.ratings.get(starting_point(self.season, learner, self.origins) or "")
+        return self.ratings.get(self._starts.get(learner) or "")
 
     def gain(self, learner: str | None = None) -> Lead | None:
         """The lead of the best trained snapshot, or of `learner`'s best, over its starting point."""
@@ -127,20 +127,38 @@ class Findings:
         start = self.start(self.origins[field[0].name].learner) if field else None
         return Lead(field[0], start, len(self.trained)) if start and start.group == field[0].group else None
 
+    def is_own(self, player: str, opponent: str) -> bool:
+        """Whether `opponent` is a snapshot of the same learner as `player`, or that learner's start."""
+        learner = self.origins[player].learner
+        return bool(learner) and (
+            self.origins[opponent].learner == learner or opponent == self._starts[learner]
+        )
+
+    @cached_property
+    def _starts(self) -> dict[str, str | None]:
+        learners = {each.learner for each in self.origins.values() if each.learner}
+        return {learner: starting_point(self.season, learner, self.origins) for learner in learners}
+
+    def outsiders(self, player: str) -> list[Matchup]:
+        """The player's records against all but its own snapshots, the worst first."""
+        records = (each for each in self.matchups.get(player, ()) if not self.is_own(player, each.name))
+        return sorted(records, key=lambda each: (each.score == 1, _smoothed(each)))
+
     @cached_property
     def worst(self) -> dict[str, list[Matchup]]:
         """Each player's worst opponent, as `rank` names it, and then any that it did as badly against."""
-
-        def smoothed(each: Matchup) -> float:
-            return (each.score * each.games + 1) / (each.games + 2)
-
         return {
             player: [first]
             + [
                 each
                 for each in self.matchups[player]
                 if each.name != first.name
-                and (each.score <= first.score or math.isclose(smoothed(each), smoothed(first)))
+                and (each.score <= first.score or math.isclose(_smoothed(each), _smoothed(first)))
             ]
             for player, first in worst_opponents(self.scores).items()
         }
+
+
+def _smoothed(record: Matchup) -> float:
+    """The score with one win and one loss added, so that 2–18 is worse than 0–1."""
+    return (record.score * record.games + 1) / (record.games + 2)

@@ -63,7 +63,11 @@ def _record(found: Findings, best: str, executor: Executor) -> None:
 
     with GameLog(season.log_path) as log:
         games = log.games_of(best, executor.config.engine)
-    opponents = list(dict.fromkeys(each.name for each in (*found.worst[best], *found.matchups[best])))
+    opponents = list(
+        dict.fromkeys(
+            each.name for each in (*found.outsiders(best)[:1], *found.worst[best], *found.matchups[best])
+        )
+    )
     while True:
         chosen = telling_games(best, games, opponents)
         absent = {name for game in chosen for name in game.names if load(name) is None}
@@ -79,4 +83,4 @@ def _record(found: Findings, best: str, executor: Executor) -> None:
         stale.unlink()
     for number, played in enumerate(games_played, 1):
         if played.replay and not played.result.error:
-            write_page(played.replay, season.path / REPLAYS / f"best-{number}.html", before_report=True)
+            write_page(played.replay, season.path / REPLAYS / f"best-{number}.html")

@@ -5,7 +5,7 @@ import pytest
 from browser import LOOKS, emulate, reading_faults, texts
 from replay_pages import pixels_of, press, seek, text, visit
 from replay_size import full_armies, record
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 from staging import ENGINES, MAPS
 
@@ -78,7 +78,7 @@ def test_names_appear_as_text_and_all_can_be_read_on_any_screen(page):
     assert (text(page, "name0"), text(page, "name1")) == NAMES
     assert page.title == " against ".join(NAMES)
     assert f"{NAMES[0]} won" in text(page, "about")
-    assert page.find_elements("css selector", "img, h1 b, #report") == []
+    assert page.find_elements("css selector", "img, h1 b, .back") == []
     assert {"building", "infantry", "ore", "fog"} <= set(texts(page, "#key li"))
     start, later, *_ = texts(page, "#curves figure:first-child .minute")
     assert start == "0:00" < later
@@ -109,8 +109,10 @@ def test_a_decision_or_a_battle_in_the_timeline_leads_to_its_moment(page, record
     assert page.switch_to.active_element != row and text(page, "clock") < row.text
     facts = recorded[1].facts
     assert sum(each["lost"][1] for each in facts["battles"]) == facts["seats"][1]["lost"][-1] > 0
-    page.find_elements("css selector", ".battle .span")[-1].find_element("xpath", "../*[last()]").click()
-    assert int(page.find_element("id", "time").get_property("value")) == facts["battles"][-1]["start"]
+    last = page.find_elements("css selector", ".battle .span")[-1]
+    ActionChains(page, 0).move_to_element(last).click().perform()
+    step = int(page.find_element("id", "time").get_property("value"))
+    assert facts["battles"][-1]["start"] <= step <= facts["battles"][-1]["end"]
 
 
 def test_it_plays_to_the_end_and_stops(page, recorded):
@@ -132,7 +134,9 @@ def test_a_stored_page_is_read_and_plays(browser, version):
 
 
 def test_a_damaged_or_newer_page_is_refused(tmp_path):
-    write_page(Replay({"format": 99, "seats": []}, b""), tmp_path / "new.html")
+    write_page(
+        Replay({"format": 99, "seats": [{"name": "a", "outcome": "draw"}] * 2}, b""), tmp_path / "new.html"
+    )
     (tmp_path / "cut.html").write_bytes((tmp_path / "new.html").read_bytes()[:300])
     for name, message in (("new", "upgrade"), ("cut", "damaged"), ("missing", "cannot read")):
         with pytest.raises(InputError, match=message):

@@ -164,7 +164,7 @@ def test_a_comparison_lays_curves_over_each_other_with_a_band_over_the_seeds(bro
 
 def test_the_keyboard_alone_reaches_a_replay_and_comes_back(browser, show, season):
     show(season.report_path)
-    for wanted, title in ((".replays a", "main-001"), ("#report", "Season")):
+    for wanted, title in ((".replays a", "main-001"), (".back", "Season")):
         for _ in range(20):
             if not browser.execute_script("return document.activeElement.matches(arguments[0])", wanted):
                 ActionChains(browser).send_keys(Keys.TAB).perform()

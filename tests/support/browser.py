@@ -1,4 +1,4 @@
-"""A real headless browser for the tests of pages. Import the `browser` fixture into a test file."""
+"""Real headless browsers for the tests of pages. `browser` is Chromium, and `each_browser` adds Firefox."""
 
 import os
 import shutil
@@ -31,8 +31,32 @@ def browser():
         yield chromium
 
 
+@pytest.fixture(scope="module")
+def firefox():
+    """It has none of Chromium's emulation, so `emulate` only sets the width of its page."""
+    driver, program = shutil.which("geckodriver"), shutil.which("firefox") or shutil.which("firefox-esr")
+    if not (driver and program):
+        pytest.skip("needs Firefox and geckodriver on PATH")
+    options = webdriver.FirefoxOptions()
+    options.binary_location, options.enable_bidi = program, True
+    options.add_argument("--headless")
+    options.set_preference("network.dns.disabled", True)
+    options.set_preference("network.proxy.type", 0)
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as gecko:
+        gecko.errors = []
+        gecko.script.add_javascript_error_handler(gecko.errors.append)
+        yield gecko
+
+
+@pytest.fixture(params=["browser", "firefox"], ids=["chromium", "firefox"])
+def each_browser(request):
+    return request.getfixturevalue(request.param)
+
+
 def console_errors(browser):
     """What the page has logged as an error since the last call; failed loads are among them."""
+    if isinstance(browser, webdriver.Firefox):
+        return [browser.errors.pop() for _ in list(browser.errors)]
     return [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
 
 
@@ -67,7 +91,12 @@ return faults;
 """
 
 
-def emulate(browser, width=DESKTOP, scheme="light", height=900):
+def emulate(browser, width=DESKTOP, scheme="light", height=900, touch=False):
+    if isinstance(browser, webdriver.Firefox):
+        size = {"width": width, "height": height}
+        browser.browsing_context.set_viewport(context=browser.current_window_handle, viewport=size)
+        return
+    browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": touch})
     metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
     features = [{"name": "prefers-color-scheme", "value": scheme}]

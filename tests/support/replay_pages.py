@@ -7,8 +7,12 @@ from selenium.webdriver.support.ui import WebDriverWait
 def visit(browser, address):
     browser.get("about:blank")
     browser.get(address)
-    WebDriverWait(browser, 60, 0.02).until(lambda _: browser.find_element("css selector", "body[data-ready]"))
+    wait(browser, lambda: browser.find_element("css selector", "body[data-ready]"))
     return browser
+
+
+def wait(page, condition):
+    WebDriverWait(page, 60, 0.05).until(lambda _: condition())
 
 
 def press(page, keys):
