@@ -1,6 +1,7 @@
 """Charts as SVG. Lines stretch to any width while text keeps its size. The style sheet has the colours."""
 
 import math
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,9 @@ from .markup import Markup, tag
 
 COLOURS = 10
 """The classes c0 to c9 of the style sheet. After them, lines are dashed."""
+HUES, TINTS = COLOURS - 1, 4
+"""An area takes one of the colours before the grey c9, in one of this many tints."""
+GREY = HUES * TINTS
 MOST_POINTS = 80
 SMALL, TALL = 150, 320
 """Heights, in pixels."""
@@ -100,17 +104,28 @@ def line_chart(
     height: int = SMALL,
     levels: Mapping[str, float] | None = None,
     unit: str = "steps",
+    even: bool = False,
 ) -> Markup:
-    """The y axis stays within `bounds`, the range of possible values. `levels` are horizontal lines."""
+    """The y axis stays within `bounds`, the range of possible values. `levels` are horizontal lines.
+
+    A chart of scores sets `even`, which marks the score of two equal players.
+    """
     levels = levels or {}
     values = np.concatenate(
         [*(part for each in series for part in each.band or [each.y]), [*levels.values()]]
     )
     axes = _Axes(height, max(each.x.max() for each in series), values.min(), values.max(), bounds)
     shapes = [*axes.grid(unit), *_levels(axes, levels)]
-    for each, class_ in zip(series, _classes(series), strict=True):
+    if even:
+        y = f"{axes.y(0.5):.1f}%"
+        shapes.append(tag("line", x2="100%", y1=y, y2=y, class_="level"))
+    classes = _classes(series)
+    for each, class_ in zip(series, classes, strict=True):
         lines = [tag("polygon", points=axes.area(each.x, *each.band), class_="band")] if each.band else []
         lines.append(tag("polyline", tag("title", each.name), points=axes.points(each.x, each.y)))
+        if each.band and len(each.x) == 1:  # a band of no width would not show
+            edges = axes.points(each.x.repeat(2), np.concatenate(each.band))
+            lines.append(tag("polyline", points=edges, class_="whisker"))
         labels = each.labels or [f"{each.name} {short(each.y[0])}"] * (len(each.x) == 1)
         radius = 3.5 if len(labels) <= 30 else 2
         dots = (
@@ -118,7 +133,8 @@ def line_chart(
             for x, y, label in zip(each.x, each.y, labels, strict=False)
         )
         shapes.append(tag("g", _stretched(lines), dots, class_=f"series {class_}"))
-    return _figure(title, height, shapes, series, "levelled" if levels else None)
+    keys = [*_keys(series, classes), *[tag("li", "0.5 is even", class_="even")] * even]
+    return _figure(title, height, shapes, keys, "levelled" if levels else None)
 
 
 def area_chart(title: str, series: Sequence[Series]) -> Markup:
@@ -127,13 +143,16 @@ def area_chart(title: str, series: Sequence[Series]) -> Markup:
     if len(x) == 1:
         return bar_chart(title, {each.name: each.y[0] for each in series})
     axes, below, shapes = _Axes(SMALL, x.max(), *SHARE, SHARE), np.zeros(len(x)), []
-    for each, class_ in zip(series, _classes(series), strict=True):
+    classes = ["c9" if each == GREY else f"c{each % HUES} t{each // HUES}" for each in _colours(series)]
+    for each, class_ in zip(series, classes, strict=True):
         hint = tag("title", f"{each.name}: {each.y[0]:.0%} at first, {each.y[-1]:.0%} at last")
         shapes.append(
             tag("polygon", hint, points=axes.area(x, below, below + each.y), class_=f"share {class_}")
         )
         below = below + each.y
-    return _figure(title, SMALL, [*axes.grid("steps", percent=True), _stretched(shapes)], series)
+    return _figure(
+        title, SMALL, [*axes.grid("steps", percent=True), _stretched(shapes)], _keys(series, classes)
+    )
 
 
 def bar_chart(title: str, shares: Mapping[str, float], form: str = ".0%") -> Markup:
@@ -149,9 +168,25 @@ def bar_chart(title: str, shares: Mapping[str, float], form: str = ".0%") -> Mar
     return tag("figure", tag("figcaption", title), tag("ul", rows, class_="bars"))
 
 
+def fixed_colours(names: Iterable[str], known: Sequence[str], count: int) -> dict[str, int]:
+    """Give each name one of `count` colours, which it keeps from one page to the next.
+
+    A `known` name has that of its place. Another goes by its hash, or takes the next colour that is free.
+    """
+    names = sorted(names)
+    colours = {name: known.index(name) for name in names if name in known[:count]}
+    for name in (name for name in names if name not in colours):
+        start, taken = zlib.crc32(name.encode(errors="replace")) % count, set(colours.values())
+        colours[name] = min(range(count), key=lambda each: (each in taken, (each - start) % count))
+    return colours
+
+
+def _colours(series: Sequence[Series]) -> list[int]:
+    return [place if each.colour is None else each.colour for place, each in enumerate(series)]
+
+
 def _classes(series: Sequence[Series]) -> list[str]:
-    colours = (place if each.colour is None else each.colour for place, each in enumerate(series))
-    return [f"c{colour % COLOURS}" + " dashed" * (colour // COLOURS % 2) for colour in colours]
+    return [f"c{colour % COLOURS}" + " dashed" * (colour // COLOURS % 2) for colour in _colours(series)]
 
 
 def _ticks(low: float, high: float, count: int) -> list[float]:
@@ -183,13 +218,13 @@ def _stretched(shapes: Iterable[Markup]) -> Markup:
     return tag("svg", shapes, viewBox="0 0 100 100", preserveAspectRatio="none")
 
 
+def _keys(series: Sequence[Series], classes: Sequence[str]) -> list[Markup]:
+    named = ((each.name, class_) for each, class_ in zip(series, classes, strict=True) if each.name)
+    return [tag("li", name, class_=class_) for name, class_ in dict.fromkeys(named)]
+
+
 def _figure(
-    title: str, height: int, shapes: Sequence[Markup], series: Sequence[Series], class_: str | None = None
+    title: str, height: int, shapes: Sequence[Markup], keys: Sequence[Markup], class_: str | None = None
 ) -> Markup:
     picture = tag("div", tag("svg", shapes, height=height, role="img", aria_label=title), class_="plot")
-    keys = dict.fromkeys(
-        tag("li", each.name, class_=colour)
-        for each, colour in zip(series, _classes(series), strict=True)
-        if each.name
-    )
     return tag("figure", tag("figcaption", title), picture, tag("ul", keys, class_="legend"), class_=class_)

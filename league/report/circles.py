@@ -1,7 +1,6 @@
 """Whether a season makes progress or goes round in circles: each snapshot against the earlier ones."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -85,14 +84,13 @@ def sections(found: Findings) -> list[Markup]:
     if len(names) < FEWEST or not points:
         return []
     series = Series.of_scores("against the earlier snapshots", points)
-    even = replace(series, name="even", y=np.full(len(points), 0.5), band=None, labels=())
     shown = evenly_spaced(len(names), HEAT_PLAYERS)
     explanation = (
         "Each snapshot's score against the earlier ones, together with a 95% interval, and then one by one. "
         "In the table, which is in order of age, progress is blue below the diagonal. Orange there is an "
         "earlier snapshot that beats a later one."
     )
-    chart = line_chart("Score by the learner's own steps", [series, even], SHARE)
+    chart = line_chart("Score by the learner's own steps", [series], SHARE, even=True)
     return [section(TITLE, explanation, chart, heat_grid(Payoffs.of(found.scores, names), shown, TITLE))]
 
 

@@ -1,5 +1,6 @@
 """Seasons side by side: their curves over each other, with a band over the seeds."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -35,7 +36,7 @@ def write_comparison(groups: Sequence[Group], path: Path) -> None:
 
 def over_seeds(name: str, lines: Sequence[Series]) -> Series:
     """The mean of the lines, in a band from the lowest to the highest, as far as all of them reach."""
-    if len(lines) == 1:
+    if len(lines) == 1:  # it keeps any band and points of its own
         return replace(lines[0], name=name)
     end = min(each.x[-1] for each in lines)
     start = min(max(each.x[0] for each in lines), end)
@@ -58,14 +59,15 @@ def _sections(groups: Sequence[Group], path: Path) -> Iterator[Markup]:
     yield tag("section", terms(_verdict(groups, races), "verdict"), aria_label="Summary")
     explanation = (
         "A line is the mean over a recipe's seeds, and its band runs from the lowest seed to the highest. It "
-        f"stops where the shortest seed does. Each season rates its own players, with {ANCHOR} at μ = 25."
+        "stops where the shortest seed does. With one seed, the points are its snapshots, and the band is "
+        f"±2σ of their ratings. Each season rates its own players, with {ANCHOR} at μ = 25."
     )
     overlays = (
         _overlay(
             title,
             groups,
             [
-                [Series("", each.used, each.mu) for each in lines[unit].get(group.name, [])]
+                [_rated(group.name, each, unit) for each in lines[unit].get(group.name, [])]
                 for group in groups
             ],
             height=TALL,
@@ -78,8 +80,15 @@ def _sections(groups: Sequence[Group], path: Path) -> Iterator[Markup]:
     )
     yield section("Rating over training", explanation, tag("div", *overlays, class_="charts pair"))
     yield _table(groups, lines["steps"], races, differing, path)
-    charts = tag("div", list(_curves(groups)) or "Curves need two rounds.", class_="charts")
-    yield section("Learning curves", "From the main agent's training games, which ratings never use.", charts)
+    yield _curves(groups)
+
+
+def _rated(name: str, line: Trajectory, unit: str) -> Series:
+    labels = [
+        f"{name}, at {short(used)} {unit}: μ {mu:.1f}, σ {sigma:.1f}"
+        for used, mu, sigma in zip(line.used, line.mu, line.sigma, strict=True)
+    ]
+    return Series(name, line.used, line.mu, (line.mu - 2 * line.sigma, line.mu + 2 * line.sigma), labels)
 
 
 def _trajectories(groups: Sequence[Group], unit: Unit) -> Trajectories:
@@ -154,10 +163,10 @@ def _table(
                 tag("div", apart),
             )
         )
-    header = ("Recipe", *(f"μ at {race.point}" for race in shown), "Last μ", "Steps", "Seeds", "Differs in")
+    header = ("Recipe", *(f"μ at {race.point}" for race in shown), "Last μ", "Steps", "Reports", "Differs in")
     explanation = (
         "Means over the seeds, with their range. Recipes are compared at the most steps and minutes that "
-        "every season reached. A seed links to its own report."
+        "every season reached."
     )
     return section("Recipes", explanation, table(header, rows, "recipes"))
 
@@ -169,7 +178,7 @@ def _spread(values: Sequence[float]) -> str:
 
 
 def _season_link(found: Findings, page: Path) -> Markup:
-    seed, report = f"{found.recipe['seed']} ", found.season.report_path
+    seed, report = f"seed {found.recipe['seed']}", found.season.report_path
     return tag("a", seed, href=link(report, page)) if report.is_file() else tag("span", seed)
 
 
@@ -180,6 +189,7 @@ def _overlay(
     bounds: Bounds = ANY,
     height: int = SMALL,
     unit: str = "steps",
+    even: bool = False,
 ) -> list[Markup]:
     """One chart, or none if there is no line to draw. A group keeps its colour in every chart."""
     series = [
@@ -188,15 +198,27 @@ def _overlay(
         if (present := [line for line in own if line])
     ]
     drawn = any(len(each.x) > 1 for each in series)
-    return [line_chart(title, series, bounds, height, unit=unit)] if drawn else []
+    return [line_chart(title, series, bounds, height, unit=unit, even=even)] if drawn else []
 
 
-def _curves(groups: Sequence[Group]) -> Iterator[Markup]:
+def _curves(groups: Sequence[Group]) -> Markup:
+    """A chart for each metric that compares something: one that two recipes logged, if there are two."""
     logged = [[curves(each.rounds.get(each.main, [])) for each in group.seasons] for group in groups]
+    recipes = Counter(name for own in logged for name in {name for each in own for name in each})
     # A score against oneself or one's own snapshots means something else in every season.
-    scores = sorted(
-        {name for own in logged for each in own for name in each if name.startswith(SCORE) and ":" in name}
-    )
-    charts = {name: (f"Score against {name.removeprefix(SCORE)}", SHARE) for name in scores[:MOST_OPPONENTS]}
-    for metric, (title, bounds) in (charts | CURVES).items():
-        yield from _overlay(title, groups, [[each.get(metric) for each in own] for own in logged], bounds)
+    scores = sorted(name for name in recipes if name.startswith(SCORE) and ":" in name)
+    metrics = [*scores, *(name for name in CURVES if name in recipes)]
+    alone = [name for name in metrics if recipes[name] < min(len(groups), 2)]
+    hidden = {*alone, *[name for name in scores if name not in alone][MOST_OPPONENTS:]}
+    charts: list[Markup] = []
+    for metric in (name for name in metrics if name not in hidden):
+        title, bounds = CURVES.get(metric, (f"Score against {metric.removeprefix(SCORE)}", SHARE))
+        lines = [[each.get(metric) for each in own] for own in logged]
+        charts += _overlay(title, groups, lines, bounds, even=metric in scores)
+    explanation = "From the main agent's training games, which ratings never use."
+    if alone:
+        explanation += (
+            f" Left to the seasons' own reports: {counted(len(alone), 'curve')} of one recipe alone."
+        )
+    grid = tag("div", charts or "No two rounds can be compared yet.", class_="charts")
+    return section("Learning curves", explanation, grid)

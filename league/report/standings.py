@@ -27,7 +27,8 @@ _MEANINGS = {
     ),
     "Worst opponent": (
         "Whom it scored least against, with any ties: its score, in so many games. A win is 1, a draw or "
-        "timeout ½. One win and one loss are added to choose, so that 2–18 is worse than 0–1."
+        "timeout ½. One win and one loss are added to choose, so that 2–18 is worse than 0–1. "
+        "If those are only its own learner's snapshots, the worst of the others follows."
     ),
 }
 
@@ -55,7 +56,7 @@ def leaderboard(found: Findings, nash: Mapping[str, float]) -> Markup:
             *(f"{value:.2f}" for value in (player.mu, player.sigma, player.rating)),
             f"{player.games:,}",
             f"{nash[player.name]:.0%}" if nash.get(player.name, 0) >= 0.005 else "",
-            _worst(found.worst.get(player.name, [])),
+            _worst(found, player.name),
         ]
 
     header = ("#", "Player", "What it is", "μ ± 2σ", "μ", "σ", "μ−3σ", "Games", "Nash", "Worst opponent")
@@ -66,12 +67,16 @@ def leaderboard(found: Findings, nash: Mapping[str, float]) -> Markup:
     return section("Leaderboard", board.caption(), terms(_MEANINGS, "meanings"), tables)
 
 
-def _worst(tied: Sequence[Matchup]) -> Markup:
-    names = [
-        tag("span", f"{each.name} ", tag("small", f"({each.score:.2f} in {each.games:,})")) for each in tied
-    ]
+def _worst(found: Findings, player: str) -> Markup:
+    def record(each: Matchup, opening: str = "") -> Markup:
+        return tag("span", f"{opening}{each.name} ", tag("small", f"({each.score:.2f} in {each.games:,})"))
+
+    tied = found.worst.get(player, [])
+    names = [record(each) for each in tied]
     if len(names) > OPEN_TIES:
         names[1:] = [tag("details", tag("summary", f"tied with {len(names) - 1} more"), names[1:])]
+    if all(found.is_own(player, each.name) for each in tied):
+        names += [record(each, "others: ") for each in found.outsiders(player)[:1]]
     return tag("div", names, class_="worst")
 
 

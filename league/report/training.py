@@ -3,14 +3,29 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ...agents.bots import BOTS
 from ...bridge.engine import TICKS_PER_SECOND
+from ...envs.v1.actions import ACTION_NAMES
 from ...evaluation.ratings.leaderboard import Rating
 from ...evaluation.replays.names import BUILD, TRAIN, product_title
 from ..files.folder import Round
-from .charts import ANY, COLOURS, POSITIVE, SHARE, TALL, Series, area_chart, bar_chart, line_chart
+from .charts import (
+    ANY,
+    COLOURS,
+    GREY,
+    POSITIVE,
+    SHARE,
+    TALL,
+    Series,
+    area_chart,
+    bar_chart,
+    fixed_colours,
+    line_chart,
+)
 from .figures import short
 from .findings import Findings
 from .markup import Markup, section, table, tag, terms
@@ -32,6 +47,9 @@ CURVES = {
     "speed/steps_per_second": ("Steps a second", POSITIVE),
 }
 """Each metric's title, and the values that it can take. A learner shows those that it logs."""
+_OPPONENTS = ("self", "snapshots", *(f"bot:{name}" for name in BOTS))
+_ACTIONS = (*ACTION_NAMES[1:], "expand", "harass", "scout")
+"""The shipped Specs' actions. These two orders give each opponent and each action its colour."""
 _MIXES = {"Buildings": BUILD, "Units": TRAIN, "Other actions, without noop": ""}
 
 
@@ -63,6 +81,7 @@ def ratings(found: Findings) -> Markup:
         [*found.rounds, *(each.learner for each in found.origins.values() if each.learner)]
     )
     series, drawn = [], set()
+    colours = sorted(learners, key=lambda name: (name != found.main, name))
     for learner in learners:
         if points := progress(found, learner):
             steps, mu, sigma = np.array([(steps, each.mu, each.sigma) for steps, each in points]).T
@@ -70,7 +89,9 @@ def ratings(found: Findings) -> Markup:
                 f"{each.name}, {found.origins[each.name]}: μ {each.mu:.1f}, σ {each.sigma:.1f}"
                 for _, each in points
             ]
-            series.append(Series(learner, steps, mu, (mu - 2 * sigma, mu + 2 * sigma), labels))
+            series.append(
+                Series(learner, steps, mu, (mu - 2 * sigma, mu + 2 * sigma), labels, colours.index(learner))
+            )
             drawn |= {each.name for _, each in points}
     if not series:
         return section("Rating over training", "No trained snapshot is rated yet.")
@@ -125,9 +146,12 @@ def _by_learner(charts: Mapping[str, Sequence[Markup]]) -> Iterator[Markup]:
 
 def _mixes(rounds: Sequence[Round]) -> Iterator[Markup]:
     left = list(dict.fromkeys(name for each in rounds for name in each.actions if name != "noop"))
+    shipped = list(_ACTIONS)
     for title, prefix in _MIXES.items():
         names = [name for name in left if name.startswith(prefix)]
         left = [name for name in left if not name.startswith(prefix)]
+        known = [name for name in shipped if name.startswith(prefix)]
+        shipped = [name for name in shipped if name not in known]
         active = [each for each in rounds if any(each.actions.get(name) for name in names)]
         if not active:
             continue
@@ -138,10 +162,12 @@ def _mixes(rounds: Sequence[Round]) -> Iterator[Markup]:
         titles = [
             product_title(name.removeprefix(prefix)) if prefix else name.replace("_", " ") for name in names
         ]
-        series = [Series(titles[row], steps, shares[row]) for row in order]
-        if len(series) > COLOURS:
-            rest = order[COLOURS - 1 :]
-            series[COLOURS - 1 :] = [Series(f"{len(rest)} others", steps, shares[rest].sum(axis=0))]
+        rest = order[COLOURS - 1 :] if len(order) > COLOURS else []
+        shown = order[: len(order) - len(rest)]
+        colours = fixed_colours((names[row] for row in shown), known, GREY)
+        series = [Series(titles[row], steps, shares[row], colour=colours[names[row]]) for row in shown]
+        if rest:
+            series.append(Series(f"{len(rest)} others", steps, shares[rest].sum(axis=0), colour=GREY))
         yield area_chart(title, [each.thinned() for each in series])
 
 
@@ -149,7 +175,9 @@ def _curves(rounds: Sequence[Round]) -> Iterator[Markup]:
     logged = curves(rounds)
     scores = [logged[name] for name in sorted(logged) if name.startswith(SCORE)]
     if len({x for each in scores for x in each.x}) > 1:
-        yield line_chart("Score against", scores, SHARE)
+        colours = fixed_colours((each.name for each in scores), _OPPONENTS, 2 * COLOURS)
+        lines = [replace(each, colour=colours[each.name]) for each in scores]
+        yield line_chart("Score against", lines, SHARE, even=True)
     elif scores:
         yield bar_chart("Score against", {each.name: each.y[0] for each in scores}, ".2f")
     once = {}

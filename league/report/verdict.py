@@ -1,5 +1,7 @@
 """A season in a few plain sentences, which open its report and close its run in the terminal."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...evaluation.ratings.payoffs import Matchup
@@ -96,31 +98,54 @@ def _gain(found: Findings) -> str:
 
 
 def _threats(found: Findings) -> str:
+    """A learner's own snapshots are about as strong as it is, so they must not hide its other opponents."""
     if not found.snapshots or not (records := found.matchups.get(name := found.snapshots[0].name)):
         return ""
-    behind = sorted((each for each in records if each.score < 0.5), key=_upper_bound)
-    if not behind:
-        hardest = [each for each in records if each.score == records[0].score]
-        if records[0].score == 1:
-            return f"{name} won every game, against {counted(len(records), 'opponent')}."
-        return (
-            f"None of its {counted(len(records), 'opponent')} has a winning record against {name}. "
-            f"It scores least against {listed([_record(each) for each in hardest], 2)}."
+    if records[0].score == 1:
+        return f"{name} won every game, against {counted(len(records), 'opponent')}."
+    behind = sorted((each for each in records if each.score < 0.5), key=lambda each: _interval(each)[1])
+    others = found.outsiders(name)
+    if behind:
+        text = f"{name} has a losing record against {listed([_record(each) for each in behind])}."
+        unsure = [each.name for each in behind if _interval(each)[1] >= 0.5]
+        if len(unsure) == len(behind):
+            text += " That could still be luck."
+        elif unsure:
+            text += f" Against {listed(unsure)}, that could be luck."
+    else:
+        text = f"None of its {counted(len(records), 'opponent')} has a winning record against {name}."
+    if others and not set(others) & set(behind):
+        text += f" {_hardest(others, len(others) < len(records))}"
+    if not behind and found.is_own(name, records[0].name):
+        text += f" Of its own snapshots, it scores least against {_record(records[0])}."
+    return text
+
+
+def _hardest(records: Sequence[Matchup], has_own: bool) -> str:
+    """Calls the first of `records` the hardest only if its 95% interval lies below every other's."""
+    first, *rest = records
+    (low, high), games = _interval(first), sum(each.games for each in records)
+    record = f"{_record(first).removesuffix(')')}; 95% interval {low:.2f} to {high:.2f})"
+    if all(each.score == 1 for each in records):
+        text = f"it won all {counted(games, 'game')}, against {counted(len(records), 'opponent')}."
+    elif all(high < _interval(each)[0] for each in rest):
+        text = f"its {'hardest' if rest else 'only'} opponent is {record}."
+    else:
+        score = sum(each.score * each.games for each in records) / games
+        text = (
+            f"it scores {score:.2f} in {games:,} games, and no opponent is clearly the hardest. "
+            f"It has done worst against {record}."
         )
-    text = f"{name} has a losing record against {listed([_record(each) for each in behind])}."
-    unsure = [each.name for each in behind if _upper_bound(each) >= 0.5]
-    if len(unsure) == len(behind):
-        return f"{text} That could still be luck."
-    return text + f" Against {listed(unsure)}, that could be luck." * bool(unsure)
+    return f"Its own snapshots aside, {text}" if has_own else text[0].upper() + text[1:]
 
 
 def _record(matchup: Matchup) -> str:
     return f"{matchup.name} ({matchup.score:.2f} in {counted(matchup.games, 'game')})"
 
 
-def _upper_bound(matchup: Matchup) -> float:
+def _interval(matchup: Matchup) -> tuple[float, float]:
     record = circles.pooled([matchup])
-    return record.interval[1] if record else 1.0
+    return record.interval if record else (0.0, 1.0)
 
 
 def _unreadable(found: Findings) -> str:
