@@ -11,6 +11,7 @@ import numpy as np
 from ..bridge.arrays import Array
 from .arena import FOREVER, Arena, Fixture
 from .batch import BatchEnv
+from .course import Chronicle
 from .faults import Fault, Forfeiting
 from .policy import Observations
 from .results import GameResult, MoveTimes, Outcome
@@ -24,16 +25,18 @@ _COLLECTED = 16
 
 
 class _Referee(Arena):
-    """An Arena that ends a game if one of its Policies forfeits it."""
+    """An Arena that notes each game's Course, and ends a game if one of its Policies forfeits it."""
 
     def __init__(self, env: BatchEnv) -> None:
         super().__init__(env)
         self._faults: dict[int, Fault] = {}
+        self._chronicle = Chronicle(env.arrays(env.spec))
+        self.notes = (self._chronicle.note,)
 
     def attend(self, slots: Array) -> list[int]:
         """Play one step of games that need Python. Returns the slots that finished."""
         self.left[slots] = 1
-        finished = self.advance(slots)
+        finished = self.advance(slots, self.notes)
         forfeited = sorted({row // 2 for row in self._faults if self.env.running[row // 2]})
         self.env.running[forfeited] = False
         return sorted(finished + forfeited)
@@ -41,7 +44,7 @@ class _Referee(Arena):
     def take_result(self, slot: int) -> GameResult:
         rows = 2 * slot, 2 * slot + 1
         first, second = (MoveTimes(*self.times[row].tolist()[1:]) for row in rows)
-        result = replace(self.env.result(slot), move_times=(first, second))
+        result = replace(self.env.result(slot), move_times=(first, second), course=self._chronicle.take(slot))
         if not any(faults := (self._faults.pop(rows[0], None), self._faults.pop(rows[1], None))):
             return result
         outcome = Outcome.DRAW if all(faults) else Outcome.LOSS if faults[0] else Outcome.WIN
@@ -84,7 +87,7 @@ def play(
                 elif arena.waits(slot):
                     attended[slot] = None
                 else:
-                    unattended.append(workers.submit(arena.advance, np.array([slot])))
+                    unattended.append(workers.submit(arena.advance, np.array([slot]), arena.notes))
             if not indices:
                 return
             finished = arena.attend(np.sort(list(attended))) if attended else []

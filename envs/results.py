@@ -62,3 +62,5 @@ class GameResult:
     forfeits: tuple[Fault | None, Fault | None] = (None, None)
     """A seat that forfeits has lost. If both do at once, the outcome is a draw."""
     move_times: tuple[MoveTimes, MoveTimes] = field(default=(MoveTimes(), MoveTimes()), compare=False)
+    course: bytes = field(default=b"", repr=False)
+    """The openings and curves, as `course.COURSE` lays them out. Only `referee.play` records them."""

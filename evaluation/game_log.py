@@ -6,47 +6,41 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 from ..agents.storage import DamagedFileError
-from ..bridge.engine import Game, Seat
 from ..bridge.errors import InputError
 from ..envs.config import EnvConfig
 from ..envs.results import Outcome
-from .log_tables import SCHEMA, damage
+from .log_rows import COLUMNS, cells_of, logged_from
+from .log_tables import SCHEMA, TO_FORMAT_3, damage
+from .logged import Logged
 from .matches.executor import Pairing, Played
 from .matches.rules import rules_of
 from .migrations import declared_key, spec_in_key
 from .ratings.scores import Scores
 from .versions import versions_of
 
-FORMAT = 2
-"""Format 1 has the same tables, but its `versions` name v0's commander whoever played."""
+FORMAT = 3
+"""Format 2 lacks `course` and `forfeits`. In format 1, `versions` also name v0's commander whoever played."""
 Purpose = Literal["training", "evaluation"]
 
 _APPLICATION = int.from_bytes(b"ORAL")
 _JOINED = """games JOIN conditions ON conditions.id = conditions
     JOIN players AS a ON a.id = first JOIN players AS b ON b.id = second"""
-_SCORES = {outcome.value: outcome.score for outcome in Outcome}
-
-
-class Logged(NamedTuple):
-    """A logged game, with all that is needed to play it again."""
-
-    names: tuple[str, str]
-    game: Game
-    outcome: Outcome
-    """The outcome for the first seat."""
+_SCORES = {outcome.value: score for outcome in Outcome if (score := outcome.score) is not None}
 
 
 class GameLog:
-    """`outcome` is the first seat's. `seats`, `measures` and `actions` are JSON lists by seat.
+    """`outcome` is the first seat's. `seats`, `measures`, `actions` and `forfeits` are JSON lists by seat.
 
-    A log opened without `write` must exist, and may be read while another process writes to it.
+    A log opened without `write` must exist, and may be read while another process writes to it. Opening reads
+    the whole file to look for damage, unless `thorough` is false.
     """
 
-    def __init__(self, path: Path, write: bool = False) -> None:
+    def __init__(self, path: Path, write: bool = False, thorough: bool = True) -> None:
         self.path = path
         if not write and not path.is_file():
             raise InputError(f"there is no game log at {path}")
@@ -55,7 +49,7 @@ class GameLog:
             self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
         self._db.text_factory = bytes.decode  # SQLite's own error for bad UTF-8 cannot be told from others
         try:
-            self._check_format(write)
+            self._check_format(write, thorough)
         except BaseException:
             self.close()
             raise
@@ -80,22 +74,25 @@ class GameLog:
     ) -> int:
         """Log games, skipping any that is already there. Returns how many were new.
 
-        Training games are many, so they are kept without their measures and actions.
+        Training games are many, so they are kept without their measures, actions and course.
         """
         settings = {"engine": config.engine, "config": config.model_dump_json()}
         with self.transaction():
-            self._db.execute(f"PRAGMA user_version = {FORMAT}")
+            self._upgrade()
             rows = []
             for game in games:
                 versions = json.dumps(versions_of(fingerprint, game.pairing.players), sort_keys=True)
                 conditions = self._id("conditions", **settings, versions=versions)
-                rows.append((purpose, conditions, round, *self._row(game, purpose, config)))
-            return self._db.executemany(
-                """INSERT INTO games (purpose, conditions, round, first, second, map, seed, seats, outcome,
-                ticks, digest, error, measures, actions) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-                ON CONFLICT DO NOTHING""",
-                rows,
-            ).rowcount
+                if game.result.engine != config.engine:
+                    raise ValueError(
+                        f"a game from {game.result.engine} cannot be logged as one from {config.engine}"
+                    )
+                players = (self._id("players", name=it.name, key=it.key or "") for it in game.pairing.players)
+                cells = cells_of(game.result, in_detail=purpose == "evaluation")
+                rows.append((purpose, conditions, round, *players, *cells))
+            columns = ("purpose", "conditions", "round", "first", "second", *COLUMNS)
+            insert = f"INSERT INTO games ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+            return self._db.executemany(f"{insert} ON CONFLICT DO NOTHING", rows).rowcount
 
     def missing(self, pairings: Iterable[Pairing]) -> list[Pairing]:
         """The pairings that are not yet among the evaluation games, under any conditions."""
@@ -137,33 +134,35 @@ class GameLog:
         if len(engines) > 1:
             raise InputError(f"{self.path} has games from two engines, which are never rated together")
         engine = next(iter(engines), None)
-        wanted = [
-            number
-            for number, config in self._query("SELECT id, config FROM conditions WHERE engine = ?", engine)
-            if like is None or rules_of(EnvConfig.parse(json.loads(config))) == rules_of(like)
-        ]
-        chosen = f"{_JOINED} WHERE purpose = 'evaluation' AND conditions IN ({', '.join(map(str, wanted))})"
+        chosen = f"{_JOINED} WHERE {self._evaluated(engine, like)}"
         rows = self._query(f"SELECT a.{by}, b.{by}, outcome FROM {chosen}")
-        games = ((a, b, score) for a, b, outcome in rows if (score := _SCORES[outcome]) is not None)
-        scores = Scores.of(games, engine=engine)
+        scores = Scores.of(((a, b, _SCORES[outcome]) for a, b, outcome in rows), engine=engine)
         if by == "key":
             return scores.renamed({key: declared_key(key) for key in scores.names})
         return replace(scores, specs=self._specs(chosen))
 
-    def games_of(self, name: str, engine: str) -> list[Logged]:
+    def games(
+        self, engine: str, by: Literal["name", "key"] = "name", like: EnvConfig | None = None
+    ) -> list[Logged]:
+        """The same games as `scores`, in the order in which they were played."""
+        games = self._logged(by, f"{self._evaluated(engine, like)} ORDER BY games.id")
+        if by == "name":
+            return games
+        return [
+            game._replace(names=(declared_key(game.names[0]), declared_key(game.names[1]))) for game in games
+        ]
+
+    def games_of(self, name: str, engine: str, most: int | None = None) -> list[Logged]:
         """A player's evaluation games that have a result, the latest first."""
-        rows = self._query(
-            f"""SELECT a.name, b.name, map, seed, seats, outcome FROM {_JOINED} WHERE purpose = 'evaluation'
-            AND engine = ? AND ? IN (a.name, b.name) ORDER BY games.id DESC""",
-            engine,
-            name,
+        # Left to itself, SQLite would choose an index that makes it read every game.
+        chosen, indexed = self._evaluated(engine), self._version() >= 3
+        latest = " UNION ALL ".join(
+            f"""SELECT id FROM (SELECT id FROM games {f"INDEXED BY games_by_{seat}" * indexed} WHERE {chosen}
+            AND {seat} IN (SELECT id FROM players WHERE name = ?1) ORDER BY id DESC LIMIT ?2)"""
+            for seat in ("first", "second")
         )
-        games = []
-        for a, b, game_map, seed, seats, outcome in rows:
-            if _SCORES.get(outcome) is not None:
-                first, second = (Seat(*seat[:2]) for seat in json.loads(seats))
-                games.append(Logged((a, b), Game(game_map, seed, (first, second)), Outcome(outcome)))
-        return games
+        where = f"games.id IN ({latest}) ORDER BY games.id DESC LIMIT ?2"
+        return self._logged("name", where, name, -1 if most is None else most)
 
     def meetings(self) -> Counter[tuple[str, str]]:
         """How many evaluation games, failed ones too, each two keys have had in the first and second seat."""
@@ -184,19 +183,46 @@ class GameLog:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _check_format(self, write: bool) -> None:
+    def _check_format(self, write: bool, thorough: bool) -> None:
         if write:
             with self.transaction():
                 if not self._query("SELECT 1 FROM sqlite_master"):
-                    marks = (f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}")
-                    for statement in (*SCHEMA.split(";"), *marks):
+                    for statement in (*SCHEMA.split(";"), f"PRAGMA application_id = {_APPLICATION}"):
                         self._db.execute(statement)
+                    self._upgrade()
         if self._query("PRAGMA application_id")[0][0] != _APPLICATION:
             raise DamagedFileError(f"{self.path} is not a game log, or is damaged")
-        if (version := self._query("PRAGMA user_version")[0][0]) > FORMAT:
+        if (version := self._version()) > FORMAT:
             raise InputError(f"{self.path} has game log format {version}; upgrade openra-league to read it")
-        if problem := damage(self._query):
+        if thorough and (problem := damage(self._query, version)):
             raise DamagedFileError(f"{self.path} {problem}")
+
+    def _version(self) -> int:
+        return int(self._query("PRAGMA user_version")[0][0])
+
+    def _upgrade(self) -> None:
+        """An older log is read as it is, and is upgraded only when games are added to it."""
+        if self._version() < FORMAT:
+            for statement in (*TO_FORMAT_3.split(";"), f"PRAGMA user_version = {FORMAT}"):
+                self._db.execute(statement)
+
+    def _evaluated(self, engine: str | None, like: EnvConfig | None = None) -> str:
+        """The SQL that selects an engine's evaluation games with a result, under the rules of `like`."""
+        wanted = ", ".join(
+            str(number)
+            for number, config in self._query("SELECT id, config FROM conditions WHERE engine = ?", engine)
+            if like is None or rules_of(EnvConfig.parse(json.loads(config))) == rules_of(like)
+        )
+        return f"purpose = 'evaluation' AND conditions IN ({wanted or 0}) AND outcome != 'failed'"
+
+    def _logged(self, by: str, where: str, *values: object) -> list[Logged]:
+        newer = "course, forfeits" if self._version() >= 3 else "NULL, NULL"
+        cells = f"a.{by}, b.{by}, map, seed, seats, outcome, ticks, digest, {newer}"
+        rows = self._query(f"SELECT {cells} FROM {_JOINED} WHERE {where}", *values)
+        try:
+            return list(starmap(logged_from, rows))
+        except (ValueError, TypeError):
+            raise DamagedFileError(f"{self.path} is damaged: one of its games cannot be read") from None
 
     def _specs(self, games: str) -> dict[str, str]:
         """The name of each player's Spec, where the rows that the SQL in `games` selects tell it."""
@@ -211,22 +237,6 @@ class GameLog:
                 if spec:
                     specs[name] = spec
         return specs
-
-    def _row(self, played: Played, purpose: Purpose, config: EnvConfig) -> tuple[object, ...]:
-        result, game = played.result, played.result.game
-        if result.engine != config.engine:
-            raise ValueError(f"a game from {result.engine} cannot be logged as one from {config.engine}")
-        players = [self._id("players", name=each.name, key=each.key or "") for each in played.pairing.players]
-        seats = [(seat.faction.name.lower(), seat.handicap) for seat in game.seats]
-        details: tuple[str | None, ...] = (None, None)
-        if purpose == "evaluation":
-            actions = [
-                {name: count for name, count in zip(names, counts, strict=True) if count}
-                for names, counts in zip(result.action_names, result.actions, strict=True)
-            ]
-            details = (_json(result.measures), _json(actions))
-        facts = (result.outcomes[0].value, result.ticks, result.digest, result.error)
-        return (*players, game.map, game.seed, _json(seats), *facts, *details)
 
     def _id(self, table: str, **values: str) -> int:
         where = " AND ".join(f"{column} = :{column}" for column in values)
@@ -250,7 +260,3 @@ class GameLog:
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise DamagedFileError(f"{self.path} is not a game log, or is damaged") from None
             raise OSError(f"cannot use {self.path}: {error}") from error
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))

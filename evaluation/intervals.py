@@ -48,6 +48,12 @@ def estimate(points: ArrayLike, games: ArrayLike, confidence: float = CONFIDENCE
     return Estimate(int(played.sum()), score, interval)
 
 
+def estimate_by_pairs(scores: ArrayLike, pairs: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
+    """The same, given each game's score and the number of its pair."""
+    places = np.unique(pairs, return_inverse=True)[1]
+    return estimate(np.bincount(places, scores), np.bincount(places), confidence)
+
+
 def elo(score: float) -> float:
     """The rating difference at which the logistic Elo model expects that score."""
     if not 0 < score < 1:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..envs.config import EnvConfig
+from ..envs.course import COURSE
 from ..envs.results import Outcome
 
 SCHEMA = """
@@ -25,6 +26,17 @@ CREATE TABLE games (
 );
 CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL)
 """
+TO_FORMAT_3 = """
+ALTER TABLE games ADD COLUMN course BLOB;
+ALTER TABLE games ADD COLUMN forfeits TEXT;
+CREATE INDEX games_by_first ON games (first) WHERE purpose = 'evaluation';
+CREATE INDEX games_by_second ON games (second) WHERE purpose = 'evaluation'
+"""
+"""What format 3 adds to the SCHEMA of formats 1 and 2."""
+_CELLS_OF_FORMAT_3 = {
+    "course": f"course ISNULL OR typeof(course) = 'blob' AND length(course) <= {COURSE.itemsize}",
+    "forfeits": "json_valid(ifnull(forfeits, 0))",
+}
 _CELLS = {
     "outcome": f"outcome IN {tuple(outcome.value for outcome in Outcome)}",
     "ticks": "typeof(ticks) = 'integer'",
@@ -34,11 +46,12 @@ _CELLS = {
 }
 
 
-def damage(query: Callable[[str], list[Any]]) -> str | None:
+def damage(query: Callable[[str], list[Any]], version: int) -> str | None:
     """What is wrong with the log, if anything. SQLite itself checks only the cells that an index copies."""
     if query("PRAGMA integrity_check(1)") != [("ok",)]:
         return "is damaged"
-    cases = " ".join(f"WHEN NOT ({check}) THEN '{cell}'" for cell, check in _CELLS.items())
+    cells = _CELLS | (_CELLS_OF_FORMAT_3 if version >= 3 else {})
+    cases = " ".join(f"WHEN NOT ({check}) THEN '{cell}'" for cell, check in cells.items())
     for game, cell in query(f"SELECT id, CASE {cases} END AS cell FROM games WHERE cell NOTNULL LIMIT 1"):
         return f"is damaged, in the {cell} of game {game}"
     if not all(_readable(*row) for row in query("SELECT engine, config, versions FROM conditions")):

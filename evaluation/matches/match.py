@@ -1,10 +1,10 @@
 """A match: pairs of games between two players, seen from A's side."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
@@ -13,11 +13,14 @@ import numpy as np
 
 from ...agents.player import Player
 from ...bridge.errors import EngineError, InputError
+from ...envs.arena import by_seat
 from ...envs.config import EnvConfig
 from ...envs.faults import Forfeiting
 from ...envs.measures import MEASURES
 from ...envs.results import GameResult, Outcome
-from ..intervals import CONFIDENCE, STOPPED_CONFIDENCE, Estimate, estimate
+from ..analysis import Analysis
+from ..intervals import CONFIDENCE, STOPPED_CONFIDENCE, Estimate, estimate_by_pairs
+from ..logged import Logged
 from ..outputs import check_output_folder
 from ..replays import write_page
 from ..versions import spec_name, versions_of
@@ -28,6 +31,7 @@ from .sprt import PAIR_SCORES, Verdict
 from .terms import Terms
 
 COUNTS = dict(zip(("wins", "losses", "draws", "timeouts", "failed"), Outcome, strict=True))
+_SPLITS = ("map", "faction", "seat")
 _FORFEITS = {(True, False): "forfeit", (False, True): "opponent_forfeit", (True, True): "double_forfeit"}
 
 
@@ -150,23 +154,21 @@ class Match:
     @property
     def estimate(self) -> Estimate | None:
         """A's score and its interval; None before the first result."""
-        return _estimate(self.games, STOPPED_CONFIDENCE if self.verdict else CONFIDENCE)
+        scored = [game for game in self.games if game.outcome.score is not None]
+        scores, pairs = [game.outcome.score for game in scored], [game.index // 2 for game in scored]
+        confidence = STOPPED_CONFIDENCE if self.verdict else CONFIDENCE
+        return estimate_by_pairs(np.array(scores), pairs, confidence) if scored else None
+
+    def analysis(self, side: int = 0) -> Analysis:
+        """Why A (0) or B (1) loses."""
+        games = self.games
+        logged = [Logged.of(game.result, by_seat(game.seat, self.a.name, self.b.name)) for game in games]
+        return Analysis((self.a, self.b)[side].name, logged, [game.seat ^ side for game in games])
 
     def splits(self) -> dict[str, dict[str, Estimate]]:
         """A's score by map, by A's faction and by A's seat."""
-        parts: dict[str, dict[str, list[MatchGame]]] = defaultdict(lambda: defaultdict(list))
-        for game in self.games:
-            parts["map"][game.result.game.map].append(game)
-            parts["faction"][game.factions[game.seat]].append(game)
-            parts["seat"][str(game.seat)].append(game)
-        return {
-            kind: {
-                name: score
-                for name in sorted(parts[kind])
-                if (score := _estimate(parts[kind][name])) is not None
-            }
-            for kind in ("map", "faction", "seat")
-        }
+        breakdowns = self.analysis().breakdowns
+        return {factor: breakdowns[factor] for factor in _SPLITS}
 
     def measures(self, side: int) -> dict[str, float | None]:
         """MEASURES and `game_ticks` for A (0) or B (1), each averaged over the games that give it."""
@@ -186,7 +188,7 @@ class Match:
     def to_json(self) -> dict[str, Any]:
         """What `match --json` prints."""
         counts, total, sprt = self.outcomes, self.estimate, self.terms.sprt
-        a, b = self.conduct(0), self.conduct(1)
+        a, b, analysis = self.conduct(0), self.conduct(1), self.analysis().to_json()
         versions = versions_of(self.fingerprint, (self.a, self.b))
         return {
             "a": self.a.name,
@@ -206,10 +208,8 @@ class Match:
             "pairs": self.pair_counts,
             "sprt": sprt
             and {"verdict": self.verdict, "llr": sprt.llr(self.pair_counts), "bounds": sprt.bounds},
-            "splits": {
-                kind: {name: asdict(score) for name, score in split.items()}
-                for kind, split in self.splits().items()
-            },
+            "splits": {factor: analysis["breakdowns"][factor] for factor in _SPLITS},
+            **analysis,
             "measures": {"a": self.measures(0), "b": self.measures(1)},
             "action_mix": {"a": self.action_mix(0), "b": self.action_mix(1)},
             "conduct": {"a": a.to_json(self.timed), "b": b.to_json(self.timed)},
@@ -236,15 +236,6 @@ class Match:
                 self.verdict = self.terms.sprt.verdict(self.pair_counts) if self.terms.sprt else None
         if self.verdict:
             self._games = {index: self._games[index] for index in range(self._in_order)}
-
-
-def _estimate(games: Iterable[MatchGame], confidence: float = CONFIDENCE) -> Estimate | None:
-    pairs = defaultdict(list)
-    for game in games:
-        if game.outcome.score is not None:
-            pairs[game.index // 2].append(game.outcome.score)
-    points, counts = list(map(sum, pairs.values())), list(map(len, pairs.values()))
-    return estimate(points, counts, confidence) if pairs else None
 
 
 def _save(unsaved: dict[int, Played], indices: Container[int], folder: Path | None) -> None:

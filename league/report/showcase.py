@@ -8,7 +8,8 @@ from pathlib import Path
 from ...agents.player import Player
 from ...bridge.errors import InputError
 from ...envs.results import Outcome
-from ...evaluation.game_log import GameLog, Logged
+from ...evaluation.game_log import GameLog
+from ...evaluation.logged import Logged
 from ...evaluation.matches.executor import Executor
 from ...evaluation.matches.pairs import play_in_order, seat_players
 from ...evaluation.ratings.leaderboard import ANCHOR

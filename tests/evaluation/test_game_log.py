@@ -2,6 +2,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,15 @@ from simulated import Dice, decide, skilled
 from openra_league.agents.player import Player
 from openra_league.bridge.engine import Game
 from openra_league.bridge.errors import InputError
+from openra_league.envs.faults import Fault
 from openra_league.envs.results import Outcome
 from openra_league.envs.spec import find_spec
+from openra_league.evaluation.analysis import Analysis
 from openra_league.evaluation.game_log import FORMAT, GameLog
+from openra_league.evaluation.logged import Logged
 from openra_league.evaluation.matches.pairs import pair
+
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 def pairings(seed=0):
@@ -101,7 +107,7 @@ def test_a_damaged_log_is_refused(log, damage):
 
 
 def test_a_log_of_format_1_still_opens(tmp_path):
-    sample = shutil.copy(Path(__file__).parents[1] / "samples" / "games-1.sqlite", tmp_path)
+    sample = shutil.copy(SAMPLES / "games-1.sqlite", tmp_path)
     with GameLog(Path(sample), write=True) as log:
         scores = log.scores()
         assert (scores.engine, scores.names, scores.score.tolist()) == (
@@ -114,6 +120,40 @@ def test_a_log_of_format_1_still_opens(tmp_path):
 
 def test_a_log_of_format_1_tells_the_specs_by_its_keys_and_one_of_format_2_by_its_versions(tmp_path):
     for name in ("season-2/games.sqlite", "games-2.sqlite"):
-        with GameLog(Path(shutil.copy(Path(__file__).parents[1] / "samples" / name, tmp_path))) as log:
+        with GameLog(Path(shutil.copy(SAMPLES / name, tmp_path))) as log:
             specs = dict(log.scores().specs)
         assert specs.pop("bot:balanced") == "v0" and "v1" in specs.values()
+
+
+def test_a_game_comes_back_from_the_log_with_its_course_and_forfeits(log):
+    dice, fault = Dice(), Fault("overran", "it took 2 s", "a long traceback")
+    games = [decide(pairing) for seed in range(3) for pairing in pairings(seed)]
+    games[1] = replace(games[1], result=replace(games[1].result, course=b"\1\0", forfeits=(None, fault)))
+    games[2] = decide(games[2].pairing, outcome=Outcome.FAILED)
+    log.add(games, "evaluation", dice.config, dice.fingerprint())
+    add(log, seed=9, purpose="training")
+    expected = [Logged.of(game.result, game.pairing.names) for game in games if not game.result.error]
+    expected[1] = expected[1]._replace(forfeits=(None, Fault("overran", "it took 2 s")))
+    assert log.games("sim") == expected
+    assert log.games_of("a", "sim", most=3) == expected[:1:-1]
+    assert log.games_of("a", "openra") == log.games_of("nobody", "sim") == []
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_log_is_read_untouched_and_is_upgraded_when_games_are_added(tmp_path, version):
+    path = Path(shutil.copy(SAMPLES / f"games-{version}.sqlite", tmp_path))
+    with GameLog(path, write=True) as log:
+        before = log.games("sim")
+        assert before and not any(game.course for game in before)
+        assert path.read_bytes() == (SAMPLES / path.name).read_bytes()
+        add(log)
+    with GameLog(path) as log:
+        assert log.games("sim")[:-2] == before and log._query("PRAGMA user_version") == [(FORMAT,)]
+
+
+def test_a_log_of_format_3_still_tells_openings_and_kinds_of_loss(tmp_path):
+    with GameLog(Path(shutil.copy(SAMPLES / "games-3.sqlite", tmp_path))) as log:
+        found = Analysis("bot:tycoon", log.games_of("bot:tycoon", "sim"))
+    assert list(found.breakdowns["opening"]) == ["double refinery, with few units"]
+    assert list(found.breakdowns["opponent_opening"]) == ["double barracks, with infantry"]
+    assert found.loss_kinds == {"early attack": 2}

@@ -11,7 +11,8 @@ from seasons_on_paper import SKILLS, checkpoint, write_season
 from openra_league.bridge.engine import Game
 from openra_league.envs.results import Outcome
 from openra_league.envs.spec import find_spec
-from openra_league.evaluation.game_log import GameLog, Logged
+from openra_league.evaluation.game_log import GameLog
+from openra_league.evaluation.logged import Logged
 from openra_league.evaluation.matches.executor import LocalExecutor
 from openra_league.evaluation.ratings.leaderboard import rate
 from openra_league.evaluation.ratings.scores import Scores
