@@ -29,7 +29,7 @@ CREATE TABLE state (name TEXT PRIMARY KEY, value NOT NULL)
 TO_FORMAT_3 = """
 ALTER TABLE games ADD COLUMN course BLOB;
 ALTER TABLE games ADD COLUMN forfeits TEXT;
-CREATE INDEX games_by_first ON games (first) WHERE purpose = 'evaluation';
+CREATE INDEX games_by_first ON games (first, id, second, outcome) WHERE purpose = 'evaluation';
 CREATE INDEX games_by_second ON games (second) WHERE purpose = 'evaluation'
 """
 """What format 3 adds to the SCHEMA of formats 1 and 2."""
