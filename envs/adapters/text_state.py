@@ -45,12 +45,14 @@ def describe(observation: Mapping[str, ArrayLike] | ArrayLike, action_mask: Arra
             f"{ACTIONS}, not the shapes {features.shape} and {mask.shape}"
         )
     seen = natural(features[: len(UNITS)])[0]  # A flat observation may have more after the features.
-    actions = ["Actions, with prices:", *_actions(mask, int(seen.soviet))]
+    actions = list(_actions(mask, int(seen.soviet)))
     for detail in _DETAILS:
-        text = "\n".join([*_own_side(seen, detail), *_enemy_side(seen, detail), *actions])
+        state = "\n".join([*_own_side(seen, detail), *_enemy_side(seen, detail), "Actions, with prices:"])
+        text = state + "".join(f"\n{names}: {line}" for names, line in actions)
         if len(_TOKEN.findall(text)) <= MOST_TOKENS:
-            break
-    return text
+            return text
+    # With nearly every action legal at once, there is room only for their names and prices.
+    return f"{state} {' '.join(names for names, _ in actions).replace(',', '')}"
 
 
 def natural(features: Array) -> np.recarray:
@@ -62,12 +64,12 @@ def clock(ticks: float) -> str:
     return "{}:{:02}".format(*divmod(round(ticks) // TICKS_PER_SECOND, 60))
 
 
-def _actions(mask: Array, faction: int) -> Iterator[str]:
-    """A line for each legal action. Neighbours that have the same description share one."""
+def _actions(mask: Array, faction: int) -> Iterator[tuple[str, str]]:
+    """The legal actions with their prices, and their description. Neighbours that share one come together."""
     prices = _PRICES[faction]
     for line, alike in groupby(np.flatnonzero(mask).tolist(), lambda each: DESCRIPTIONS[ACTION_NAMES[each]]):
         names = (ACTION_NAMES[each] + f" {prices[each]}" * bool(prices[each]) for each in alike)
-        yield f"{', '.join(names)}: {line}"
+        yield ", ".join(names), line
 
 
 def _own_side(seen: Record, detail: int) -> Iterator[str]:

@@ -61,6 +61,11 @@ def test_a_crowded_state_is_shortened_but_keeps_every_action_and_its_totals():
     assert all(re.search(rf"\b{name}\b.*: \w", crowded) for name in ACTION_NAMES[32:])
 
 
+def test_with_every_action_legal_the_text_is_still_short_and_names_them_all():
+    text = describe(np.ones_like(UNITS), mask(*ACTION_NAMES))
+    assert set(ACTION_NAMES) <= set(text.split()) and "train_4tnk 2000" in text and len(text) < 1800
+
+
 @pytest.mark.parametrize("form", [{}, {"observation_key": "observations"}, {"flat": True, "entities": True}])
 def test_every_form_of_the_observation_gives_the_same_text(form):
     texts = []
