@@ -15,7 +15,7 @@ class Logger(Observer):
         mlflow.log_metrics({f"{entry.learner}/{name}": value for name, value in values.items()}, entry.steps)
 
 
-folder, recipe = sys.argv[1], load_recipe(*sys.argv[2:])
+folder, recipe = sys.argv[1], load_recipe(sys.argv[2] if sys.argv[2:] else None)
 with mlflow.start_run(run_name=folder):
     mlflow.log_params(recipe.model_dump(mode="json"))
     run_season(folder, recipe, observer=Logger())

@@ -14,6 +14,6 @@ class Logger(Observer):
         wandb.log({f"{entry.learner}/{name}": value for name, value in values.items()})
 
 
-folder, recipe = sys.argv[1], load_recipe(*sys.argv[2:])
+folder, recipe = sys.argv[1], load_recipe(sys.argv[2] if sys.argv[2:] else None)
 with wandb.init(project="openra-league", name=folder, config=recipe.model_dump(mode="json")):
     run_season(folder, recipe, observer=Logger())
