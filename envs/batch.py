@@ -15,7 +15,7 @@ from ..bridge.calls import Call, chain
 from ..bridge.engine import Divisible, Engine, Game, Seat
 from ..bridge.errors import InputError
 from ..bridge.threads import Threads
-from .bookkeeping import BOOK, conclude, read_frames, take_actions
+from .bookkeeping import BOOK, conclude, first_outside, read_frames, take_actions
 from .commander.compiled import CompiledCommander
 from .commander.geography import GEOGRAPHY, survey_map
 from .config import EnvConfig
@@ -39,13 +39,11 @@ MAX_SEED = 2**63 - 1
 class _Seats:
     """The arrays and the commander of the seats that play one Spec."""
 
-    def __init__(self, spec: Spec, arrays: SeatArrays, chosen: Array) -> None:
+    def __init__(self, spec: Spec, arrays: SeatArrays, running: Array, chosen: Array) -> None:
         self.spec, self.arrays, self.commander = spec, arrays, spec.commander(arrays)
         self.counts = np.zeros(arrays.action_mask.shape, np.int32)
-        self.seated = np.zeros(arrays.held.shape, np.bool_)
-        self.take_actions = Call(
-            take_actions, arrays.held, arrays.books, arrays.action_mask, chosen, arrays.actions, self.counts
-        )
+        inputs = running, arrays.held, arrays.books, arrays.action_mask, chosen
+        self.take_actions = Call(take_actions, *inputs, arrays.actions, self.counts)
 
 
 class BatchEnv(CopiedDeeply):
@@ -109,7 +107,7 @@ class BatchEnv(CopiedDeeply):
         own = self._seats_of(self.spec)
         self.observation, self.action_mask = own.arrays.observation, own.arrays.action_mask
         self._seated = [(own, own)] * slots
-        self._action_counts = np.full((slots, 2), len(self.spec.actions), np.uint64)
+        self._action_counts = np.full((slots, 2), len(self.spec.actions), np.int64)
         shaped = config.shaping.lead or config.shaping.weights().any()
         self._reward = reward or (config.shaping if shaped else None)
         frames, seen = self.engine.frames, {"observation": self.observation, "potentials": self.potentials}
@@ -188,12 +186,12 @@ class BatchEnv(CopiedDeeply):
         books["latency"] = [seat.latency for seat in delayed]
         books["stock_bot"] = [seat.stock_bot is not None for seat in game.seats]
         for seats in self._seated[slot]:
-            seats.seated[slot] = seats.arrays.held[slot] = False
+            seats.arrays.held[slot] = False
             seats.arrays.observation[slot] = 0
         for seat, (goal, seats) in enumerate(zip(goals, (first, second), strict=True)):
             if goal is not None:
                 books["goal"][seat] = goal.targets()
-            seats.seated[slot, seat] = seats.arrays.held[slot, seat] = True
+            seats.arrays.held[slot, seat] = True
             seats.counts[slot, seat], self._action_counts[slot, seat] = 0, len(seats.spec.actions)
             seats.commander.start(slot, seat, game_map)
         self._games[slot], self._seated[slot], self._potential = game, (first, second), None
@@ -206,10 +204,9 @@ class BatchEnv(CopiedDeeply):
 
         A masked action does nothing and is counted. A stock bot's seat ignores its action.
         """
-        self.chosen[:], active = self._checked(actions), self.running.copy()
+        self._choose(actions)
+        active = self.running.copy()
         before, self._potential = None if self._reward is None else self.potential(), None
-        for seats in self._by_spec.values():
-            np.logical_and(seats.seated, active[:, None], out=seats.arrays.held)
         self.threads.run(self._whole_step(), self.slots)
         if before is not None:
             shaping = self.config.shaping
@@ -303,7 +300,7 @@ class BatchEnv(CopiedDeeply):
                 action_mask=np.zeros((self.slots, 2, len(spec.actions)), np.bool_),
                 max_ticks=self.config.max_ticks,
             )
-            self._by_spec[spec.identity], self._step = _Seats(spec, arrays, self.chosen), None
+            self._by_spec[spec.identity], self._step = _Seats(spec, arrays, self.running, self.chosen), None
         return self._by_spec[spec.identity]
 
     def _whole_step(self) -> Callable[[int, int], None]:
@@ -332,17 +329,16 @@ class BatchEnv(CopiedDeeply):
             for seats in self._seated[slot]:
                 seats.arrays.held[slot] = False
 
-    def _checked(self, actions: ArrayLike) -> Array:
-        chosen = np.asarray(actions)
-        if chosen.shape != (self.slots, 2) or chosen.dtype.kind not in "iu":
-            raise InputError(
-                f"actions must be integers of shape ({self.slots}, 2), not {chosen.dtype} {chosen.shape}"
-            )
-        # A negative action becomes a huge one when it is unsigned, so one comparison finds both.
-        if (outside := chosen.astype(np.uint64) >= self._action_counts).any():
-            wrong, count = chosen[outside][0], self._action_counts[outside][0]
+    def _choose(self, actions: ArrayLike) -> None:
+        if (given := np.asarray(actions)) is not self.chosen:
+            if given.shape != (self.slots, 2) or given.dtype.kind not in "iu":
+                raise InputError(
+                    f"actions must be integers of shape ({self.slots}, 2), not {given.dtype} {given.shape}"
+                )
+            self.chosen[:] = given
+        if (row := first_outside(self.chosen, self._action_counts)) >= 0:
+            wrong, count = given.flat[row], self._action_counts.flat[row]
             raise InputError(f"action {wrong} is outside the action space, which runs from 0 to {count - 1}")
-        return chosen
 
 
 def _each(stages: Sequence[Callable[[int, int], None]], first: int, last: int) -> None:

@@ -25,9 +25,19 @@ BOOK = np.dtype(
 
 
 @kernel
+def first_outside(actions: Array, counts: Array) -> int:
+    """The first row, `2 * slot + seat`, whose action is not below its count, or −1 if there is none."""
+    for row in range(2 * len(actions)):
+        if not 0 <= actions[row >> 1, row & 1] < counts[row >> 1, row & 1]:
+            return row
+    return -1
+
+
+@kernel
 def take_actions(
     first: int,
     last: int,
+    running: Array,
     held: Array,
     books: Array,
     masks: Array,
@@ -35,9 +45,13 @@ def take_actions(
     actions: Array,
     counts: Array,
 ) -> None:
-    """Copy the `chosen` actions to `actions`, and count them. A masked action becomes NOOP."""
+    """Copy the `chosen` actions to `actions`, and count them. A masked action becomes NOOP.
+
+    The seats of a game that has ended are no longer `held`, so the step's later stages skip them.
+    """
     for slot in range(first, last):
         for seat in range(2):
+            held[slot, seat] &= running[slot]
             if not held[slot, seat]:
                 continue
             actions[slot, seat] = chosen[slot, seat]

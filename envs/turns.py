@@ -78,19 +78,19 @@ class Rows(Observations):
         for name, view in env.config.showing(policy).views(find_spec(self.spec)).items():
             if name in needed_views(policy) or not is_compiled(policy):
                 array, writer = env.canvases.of(view)
-                views[name] = _by_row(array)
+                views[name] = by_row(array)
                 calls += [writer.rows] * (array is not env.views.get(name))
         return replace(self, **views), calls
 
 
 def all_rows(env: BatchEnv, spec: Spec, memory: Array) -> Rows:
     arrays = env.arrays(spec)
-    features, masks, random = map(_by_row, (arrays.observation, arrays.action_mask, env.random))
-    views = {name: _by_row(array) for name, array in env.views.items()}
+    features, masks, random = map(by_row, (arrays.observation, arrays.action_mask, env.random))
+    views = {name: by_row(array) for name, array in env.views.items()}
     return Rows(features, masks, random, memory, spec=spec, env=env, **views)
 
 
-def _by_row(array: Array) -> Array:
+def by_row(array: Array) -> Array:
     return array.reshape(2 * len(array), *array.shape[2:])
 
 

@@ -20,6 +20,7 @@ from .opponents import Opponent, opponent_name, seat_opponent
 from .render import pause, render, render_metadata
 from .rewards import Reward
 from .spec import DEFAULT_SPEC, Spec
+from .turns import by_row
 
 __all__ = ["VectorEnv"]
 
@@ -69,6 +70,9 @@ class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any])
         self.single_action_space = gymnasium.spaces.Discrete(len(env.spec.actions))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._views = list(config.views(env.spec))
+        self._shown = [by_row(getattr(env, name)) for name in ("observation", "action_mask", *self._views)]
+        """The arrays that make up an observation, by the Arena's row."""
         self._rows = np.arange(self.num_envs)
         """The Arena's row, `2 * slot + seat`, for each of the caller's rows."""
         self._met = np.zeros(env.slots, np.int64)
@@ -117,8 +121,7 @@ class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any])
     def action_masks(self) -> Array:
         """[row, action]: whether each action is legal now."""
         self._need_games()
-        env = self._arena.env
-        return env.action_mask.reshape(2 * env.slots, -1).take(self._rows, axis=0)
+        return by_row(self._arena.env.action_mask).take(self._rows, axis=0)
 
     def render(self) -> Any:
         """A picture for each row. The mode `human` shows the first game in the terminal."""
@@ -191,9 +194,8 @@ class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any])
 
     def _parts(self, rows: Array) -> tuple[Array, Array, dict[str, Array]]:
         """Copies of the features, masks and views of those rows of the Arena."""
-        seen = self._arena.observations(rows)
-        views = {name: array for name, array in seen.views.items() if getattr(self._config, name)}
-        return seen.observation, seen.action_mask.view(np.int8), views
+        features, masks, *views = [array.take(rows, axis=0) for array in self._shown]
+        return features, masks.view(np.int8), dict(zip(self._views, views, strict=True))
 
     def _observe(self, info: dict[str, Any]) -> Observation:
         """Observe, put a flat env's masks in `info`, and render in the mode `human`."""

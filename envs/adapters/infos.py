@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from ..batch import BatchEnv
 from ..results import Outcome
 from ..rewards.shaping import COMPONENTS
 from .single_game import SingleGame
+
+_EVERY_STEP = ("masked", *COMPONENTS)
 
 
 def first_info(game: SingleGame, seat: int) -> dict[str, Any]:
@@ -12,9 +15,8 @@ def first_info(game: SingleGame, seat: int) -> dict[str, Any]:
     return {"map": game.fixture.game.map, "seed": game.fixture.game.seed, "seat": seat}
 
 
-def step_info(game: SingleGame, seat: int, masked: bool) -> dict[str, Any]:
-    env = game.env
-    info: dict[str, Any] = {"masked": masked}
+def step_info(env: BatchEnv, seat: int, masked: bool) -> dict[str, Any]:
+    info: dict[str, Any] = dict(zip(_EVERY_STEP, (masked, *env.potentials[0, seat].tolist()), strict=True))
     if not env.running[0]:
         result = env.result(0)
         info |= {
@@ -25,7 +27,7 @@ def step_info(game: SingleGame, seat: int, masked: bool) -> dict[str, Any]:
             "measures": result.measures[seat],
             "error": result.error,
         }
-    return info | dict(zip(COMPONENTS, env.potentials[0, seat].tolist(), strict=True))
+    return info
 
 
 def numeric_info(game: SingleGame, seat: int, masked: bool) -> dict[str, Any]:

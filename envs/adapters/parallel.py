@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from pettingzoo import ParallelEnv
 
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
+from ..batch import BatchEnv
 from ..copying import CopiedDeeply
 from ..opponents import opponent_name
 from ..render import pause, render, render_metadata
@@ -46,7 +46,10 @@ class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZo
         self.state_space = spaces.Box(-FEATURE_LIMIT, FEATURE_LIMIT, (features,), np.float32)
         self._names = {agent: opponent_name(each) for agent, each in settings.get("policies", {}).items()}
         self._game = SingleGame(config)
-        self._seated = AGENTS
+        self._seated, self._actions = AGENTS, len(spec.actions)
+        self._seats: dict[Agent, int] = {}
+        """The seat of each agent whose actions the caller gives."""
+        self._views = list(config.views(spec))
         self._rng: np.random.Generator | None = None
         self.fresh_copy = False
         """This env is a copy, and has neither stepped nor been seeded since."""
@@ -78,13 +81,14 @@ class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZo
         fixture, self._seated = self.config.draw_fixture(self.np_random, self._names)
         self._game.start(fixture)
         self.agents = list(self.possible_agents)
+        self._seats = {agent: self._seated.index(agent) for agent in self.agents}
         infos: Infos = {
             agent: numeric_info(self._game, seat, False)
             if self.config.numeric_info
             else first_info(self._game, seat)
-            for agent, seat in self._seats().items()
+            for agent, seat in self._seats.items()
         }
-        return self._observe(infos), infos
+        return self._observe(self._game.env, infos), infos
 
     def step(
         self, actions: Mapping[Agent, int]
@@ -94,23 +98,25 @@ class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZo
             if not actions and self._game.fixture:
                 return {}, {}, {}, {}, {}
             raise InputError("no game is running; call reset() first")
-        if set(actions) != set(self.agents):
+        if self._seats.keys() != set(actions):
             raise InputError(f"step() needs one action for each of {self.agents}, but got {list(actions)}")
-        env, seats, self.fresh_copy = self._game.env, self._seats(), False
-        chosen = {seat: self.checked(agent, actions[agent]) for agent, seat in seats.items()}
-        masked = {seat: not env.action_mask[0, seat, action] for seat, action in chosen.items()}
-        self._game.step(chosen)
-        if not env.running[0]:
+        game, seats, self.fresh_copy = self._game, self._seats, False
+        env, masked, rewards, infos = game.env, {}, {}, {}
+        for agent, seat in seats.items():
+            env.chosen[0, seat] = action = self.checked(agent, actions[agent])
+            masked[seat] = not env.action_mask.item(0, seat, action)
+        if ended := game.step():
             self.agents = []
-        info = numeric_info if self.config.numeric_info else step_info
-        infos = {agent: info(self._game, seat, masked[seat]) for agent, seat in seats.items()}
-        return (
-            self._observe(infos),
-            {agent: float(env.reward[0, seat]) for agent, seat in seats.items()},
-            dict.fromkeys(seats, bool(env.terminated[0])),
-            dict.fromkeys(seats, bool(env.truncated[0])),
-            infos,
-        )
+        for agent, seat in seats.items():
+            rewards[agent] = env.reward.item(0, seat)
+            infos[agent] = (
+                numeric_info(game, seat, masked[seat])
+                if self.config.numeric_info
+                else step_info(env, seat, masked[seat])
+            )
+        terminated = dict.fromkeys(seats, ended and env.terminated.item())
+        truncated = dict.fromkeys(seats, ended and env.truncated.item())
+        return self._observe(env, infos), rewards, terminated, truncated, infos
 
     def state(self) -> Array:
         """`player_0`'s features and then `player_1`'s, whoever plays them, for a centralised critic."""
@@ -123,10 +129,13 @@ class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZo
 
     def checked(self, agent: Agent, action: Any) -> int:
         """The action as an `int`. It raises InputError for anything outside the action space."""
+        try:
+            number = -1 if type(action) in (bool, np.bool_) else operator.index(action)
+        except TypeError:
+            number = -1
+        if 0 <= number < self._actions:
+            return number
         space = self.action_spaces[agent]
-        with suppress(TypeError):
-            if not isinstance(action, bool | np.bool_) and 0 <= operator.index(action) < int(space.n):
-                return operator.index(action)
         raise InputError(f"{agent}'s action {action!r} is outside the action space, the integers of {space}")
 
     def render(self) -> Array | str | None:
@@ -142,17 +151,12 @@ class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZo
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, fresh_copy=True)
 
-    def _seats(self) -> dict[Agent, int]:
-        return {agent: self._seated.index(agent) for agent in self.possible_agents}
-
-    def _observe(self, infos: Infos) -> dict[Agent, Observation]:
+    def _observe(self, env: BatchEnv, infos: Infos) -> dict[Agent, Observation]:
         """Observe, put a flat env's masks in `infos`, and render in the mode `human`."""
-        env, config, observations = self._game.env, self.config, {}
-        for agent, seat in self._seats().items():
+        config, observations = self.config, {}
+        for agent, seat in self._seats.items():
             mask = env.action_mask[0, seat].astype(np.int8)
-            views = {
-                name: array[0, seat].copy() for name, array in env.views.items() if getattr(config, name)
-            }
+            views = {name: env.views[name][0, seat].copy() for name in self._views}
             observations[agent] = config.observation(env.observation[0, seat].copy(), mask, views)
             if config.flat:
                 infos[agent]["action_mask"] = mask

@@ -1,6 +1,5 @@
 """One game at a time, in a form that can be copied and pickled."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -46,13 +45,12 @@ class SingleGame:
         self._open().start(0, fixture)
         self._fixture = fixture
 
-    def step(self, actions: Mapping[int, int]) -> None:
-        """`actions` are by seat. Policies give the others."""
+    def step(self) -> bool:
+        """Play the actions in `env.chosen`, and those of the Policies. Returns whether the game ended."""
         arena = self._caught_up()
-        for seat, action in actions.items():
-            arena.actions[0, seat] = action
-        arena.step()
-        self._actions.append(arena.actions[0].tolist())
+        ended = arena.step()
+        self._actions += arena.actions.tolist()
+        return bool(ended)
 
     def close(self) -> None:
         if self._arena is not None:
@@ -81,6 +79,8 @@ class SingleGame:
         return self._arena
 
     def _caught_up(self) -> Arena:
+        if self._arena and self._fixture and not self._copied:
+            return self._arena
         fixture, arena = self.fixture, self._open()
         if self._copied:
             memory, features = self._copied
