@@ -16,7 +16,6 @@ import numpy as np
 from openra_league.bridge.arrays import Array
 from openra_league.bridge.engine import Game
 from openra_league.bridge.frame import FRAME, MAX_ACTORS
-from openra_league.bridge.maps import MAX_SIDE
 from openra_league.bridge.sim.generator import generate_map
 from openra_league.bridge.units import FIGHTS
 from openra_league.envs.config import EnvConfig
@@ -48,10 +47,10 @@ def full_armies(decision_ticks: int = 40, seed: int = 0) -> Iterator[Array]:
         decision_ticks / 16,
     )
     own["kind"], own["value"] = rng.choice(np.flatnonzero(FIGHTS), shape), 500
-    own["x"], own["y"] = rng.uniform(0, MAX_SIDE / 2, (2, *shape))
+    own["x"], own["y"] = rng.uniform(0, 64, (2, *shape))
     for tick in range(0, TICKS + 1, decision_ticks):
         for axis in "xy":
-            own[axis] = (own[axis] + rng.uniform(-reach, reach, shape)).clip(0, MAX_SIDE / 2)
+            own[axis] = (own[axis] + rng.uniform(-reach, reach, shape)).clip(0, 64)
         health = own["health"] - rng.integers(1, 20, shape) * (rng.random(shape) < decision_ticks / 200)
         dead = health <= 0
         own["health"] = np.where(dead, 100, health)
@@ -66,14 +65,14 @@ def full_armies(decision_ticks: int = 40, seed: int = 0) -> Iterator[Array]:
 def record(steps: Iterable[Array], decision_ticks: int = 40, ticks: int = TICKS) -> Replay:
     """Frames that no engine played, through the real Recorder. Actions are random."""
     recorder, rng = Recorder(), np.random.default_rng(0)
-    config = EnvConfig(decision_ticks=decision_ticks)
+    config, game = EnvConfig(decision_ticks=decision_ticks), Game("generated-0", 0)
     for frames in steps:
         engine = SimpleNamespace(frames=[frames], load_map=lambda name: generate_map(0))
         env = SimpleNamespace(engine=engine, config=config, running=[frames["tick"][0] < ticks])
-        arena: Any = SimpleNamespace(env=env, actions=rng.integers(34, size=(1, 2)))
+        arena: Any = SimpleNamespace(env=env, game=lambda row: game, actions=rng.integers(34, size=(1, 2)))
         recorder.watch(0, 0, arena)
     outcomes = (Outcome.TIMEOUT, Outcome.TIMEOUT)
-    result = GameResult("sim", Game("generated-0", 0), outcomes, ticks, "", ({}, {}), ((), ()))
+    result = GameResult("sim", game, outcomes, ticks, "", ({}, {}), ((), ()))
     return recorder.finish(0, result, ("first", "second"))
 
 

@@ -115,7 +115,7 @@ FRAME = np.dtype(
         ),  # public timers: NUKE, and GPS until launch
         ("derrick_count", "i4"),
         ("derricks", DERRICK, (MAX_DERRICKS,)),  # in the order of `GameMap.derricks`
-        ("visible", "i4", (BLOCKS,)),  # `visible[y] >> x & 1`: the block's middle cell is in view now
+        ("visible", "i8", (BLOCKS,)),  # `visible[y] >> x & 1`: the block's middle cell is in view now
         ("own", ACTOR, (MAX_ACTORS,)),  # in an order that nothing under fog can change
         ("enemies", ACTOR, (MAX_ACTORS,)),  # visible ones and remembered buildings, ordered as `own` is
         ("explored", "u1", (BLOCKS, BLOCKS)),  # [y, x]: the block's middle cell has been seen

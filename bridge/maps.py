@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_SIDE = 128
-"""Cells. The largest of OpenRA's two-player maps is this wide."""
+MAX_SIDE = 192
+"""The most cells that a map has across or down."""
 
 MAX_DERRICKS = 32
 
 TUNING_MAPS = ("singles", "keep-off-the-grass-2", "sidestep", "warwind", "green-belt", "desert-rats")
 REPORTING_MAPS = ("ore-lord", "dual-cold-front", "siberian-pass", "forgotten-plains", "pitfight")
-GENERATED = "generated-"
-"""`generated-N` names the simulator's map for seed N."""
+
+Family = Literal["generated", "varied"]
+"""The simulator makes the map `FAMILY-N` from the seed N."""
 
 
 class Terrain(IntEnum):
@@ -44,7 +46,7 @@ class GameMap:
     spawns: tuple[tuple[int, int], tuple[int, int]]
     """The cell on which each seat's MCV starts."""
     derricks: tuple[tuple[int, int], ...] = ()
-    """The top left cell of each neutral oil derrick, which is 2 × 2. On generated maps they block nothing."""
+    """The top left cell of each neutral oil derrick, which is 2 × 2. On `generated-N` they block nothing."""
 
     @property
     def width(self) -> int:
@@ -60,8 +62,13 @@ GEM_VALUE = 50
 """Credits per bale."""
 
 
-def generated_maps(first: int, count: int) -> tuple[str, ...]:
-    return tuple(f"{GENERATED}{seed}" for seed in range(first, first + count))
+def generated_maps(first: int, count: int, family: Family = "generated") -> tuple[str, ...]:
+    return tuple(f"{family}-{seed}" for seed in range(first, first + count))
+
+
+def is_generated(name: str) -> bool:
+    """Whether a name belongs to a Family. Only the name of a user's own map has an @."""
+    return name.partition("-")[0] in get_args(Family) and "@" not in name
 
 
 def map_name(text: str) -> str:

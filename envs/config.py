@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ..bridge.engine import MAX_LATENCY, Engine, EngineName, Game, Rules, Seat
 from ..bridge.maps import TUNING_MAPS, generated_maps
@@ -29,6 +29,8 @@ def _unstored(default: object) -> Any:
 
 class EnvConfig(Settings):
     engine: EngineName = "sim"
+    stock_rules: bool = _unstored(False)
+    """Play users' maps under the game's own rules. Each then has another name in `maps`."""
     maps: tuple[str, ...] = ()
     """Names, titles or paths. Empty means the engine's DEFAULT_MAPS."""
     cash: int = Field(Rules.cash, ge=0, le=1_000_000)
@@ -60,8 +62,13 @@ class EnvConfig(Settings):
 
     @field_validator("maps")
     @classmethod
-    def _canonical_names(cls, maps: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(map(canonical_map, maps))
+    def _canonical_names(cls, maps: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        names = tuple(map(canonical_map, maps))
+        if not info.data.get("stock_rules"):
+            return names
+        from ..bridge.openra.stock_rules import with_stock_rules
+
+        return tuple(map(with_stock_rules, names))
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

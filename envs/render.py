@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from ..bridge.arrays import Array
 from ..bridge.engine import TICKS_PER_SECOND, Rules
 from ..bridge.frame import BLOCK
-from ..bridge.maps import MAX_SIDE, GameMap, Terrain
+from ..bridge.maps import GameMap, Terrain
 from ..bridge.units import BUILDING, MODELLED, ROLE, ROWS, Kind, Role
 
 RenderMode = Literal["rgb_array", "ansi", "human"]
-PIXELS = 4
-"""The side of a cell in an image."""
+IMAGE_SIDE, PIXELS = 512, 4
+"""The sides of an image and of a cell, in pixels. The cells of a map that would not fit are smaller."""
 CHARACTER_WIDTH, CHARACTER_HEIGHT = 2, 4
 """The cells that one character of text covers."""
 SYMBOLS = np.array(list("~#.$abAB"))
@@ -66,14 +66,14 @@ def draw(game_map: GameMap, frames: Array) -> NDArray[np.uint8]:
     ore = _ore_left(game_map, frames)
     cells[ore] = ORE_COLOUR
     cells[ore & game_map.gems] = GEM_COLOUR
-    left, top = (MAX_SIDE - game_map.width) // 2, (MAX_SIDE - game_map.height) // 2
-    padded = np.zeros((MAX_SIDE, MAX_SIDE, 3), np.uint8)
-    padded[top : top + game_map.height, left : left + game_map.width] = cells
-    image = padded.repeat(PIXELS, axis=0).repeat(PIXELS, axis=1)
+    pixels = min(PIXELS, IMAGE_SIDE // max(game_map.width, game_map.height))
+    top, left = ((IMAGE_SIDE // pixels - side) // 2 for side in game_map.terrain.shape)
+    image, ground = np.zeros((IMAGE_SIDE, IMAGE_SIDE, 3), np.uint8), cells.repeat(pixels, 0).repeat(pixels, 1)
+    image[top * pixels :, left * pixels :][: len(ground), : ground.shape[1]] = ground
     for frame, colour in zip(frames, SEAT_COLOURS, strict=True):
         actors = frame["own"][: frame["own_count"]]
         centres, halves = np.stack([actors["x"] + left, actors["y"] + top], axis=1), SIZES[actors["kind"]] / 2
-        boxes = np.hstack([centres - halves, centres + halves]) * PIXELS
+        boxes = np.hstack([centres - halves, centres + halves]) * pixels
         for x0, y0, x1, y1 in boxes.round().clip(0).astype(int).tolist():
             image[y0:y1, x0:x1] = colour
     return image

@@ -13,15 +13,17 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from ..engine import Rules
-from ..errors import InputError, unknown
-from ..maps import GENERATED, GameMap, map_name
+from ..errors import InputError
+from ..maps import GameMap, is_generated, map_name
 from .compiler import build_hash
 from .install import Install, find_install, openra_cache
-from .map_files import canonical_map, is_own, kept_copy, stock_folder
+from .map_files import canonical_map, map_path
 from .process import Worker, host_config, openra_launch
 from .worker import Message
 
 __all__ = ["installed_rules", "load_map", "map_names"]
+
+_STOCK_RULES = "play its terrain alone with --stock-rules, or the env setting stock_rules"
 
 
 @dataclass(frozen=True)
@@ -44,20 +46,19 @@ class Catalog:
     def find(self, text: str) -> InstalledMap:
         """The map of that name, title or path."""
         name = text if text in self.maps else canonical_map(text)
-        if name.startswith(GENERATED):
+        if is_generated(name):
             raise InputError(f"{text!r} exists only in the simulator; see `openra-league engine maps`")
         if name not in self.maps and name not in self._others:
             self._others[name] = self._read(name)
         return self.maps.get(name) or self._others[name]
 
     def _read(self, name: str) -> InstalledMap:
-        stock = {map_name(path.name): path for path in stock_folder(self.install).iterdir()}
-        if name not in stock and not is_own(name):
-            raise unknown("map", name, self.maps)
-        path = stock.get(name) or kept_copy(name, self.install)
+        path = map_path(name, self.install, self.maps)
         exported = ask_once(self.install, f"map-{path.stem}", Message.MAP, str(path))
-        if exported["problem"]:
-            raise InputError(f"the map {name} cannot be played: {exported['problem']}")
+        if problem := exported["problem"]:
+            if "map" not in exported:  # OpenRA failed to load it, as it does with most balance patches.
+                problem += f"\nIf the cause is what the map adds to the game, {_STOCK_RULES}"
+            raise InputError(f"the map {name} cannot be played: {problem}")
         return unpack_map(exported["map"] | {"file": str(path)}, name)
 
 
@@ -112,7 +113,7 @@ def load_map(name: str) -> GameMap:
     if found.custom:
         raise InputError(
             f"the map {found.map.name} has {found.custom} of its own, and the simulator knows only "
-            "the stock game; play it on the openra engine"
+            f"the stock game; play it on the openra engine, or {_STOCK_RULES}"
         )
     return found.map
 

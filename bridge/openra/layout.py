@@ -37,6 +37,7 @@ _SCALARS = {
     "i2": "short",
     "u2": "ushort",
     "i4": "int",
+    "i8": "long",
     "f4": "float",
     "f8": "double",
 }

@@ -6,14 +6,14 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import InputError
-from ..maps import GENERATED, map_name
+from ..errors import InputError, unknown
+from ..maps import is_generated, map_name
 from .install import Install, find_install, openra_cache
 from .user_folder import user_folder
 
@@ -43,7 +43,7 @@ class MapFile:
             digest.update(os.fsencode(name) + hashlib.sha256(self.files[name]).digest())
         words = re.findall(r"[^\W_]+", self.title.lower()[:40]) or ["map"]
         title = "-".join(words)
-        return f"{'map-' * title.startswith(GENERATED)}{title}@{digest.hexdigest()[:12]}"
+        return f"{'map-' * title.startswith('generated-')}{title}@{digest.hexdigest()[:12]}"
 
     def keep(self) -> str:
         """Copy it into the cache, so that later edits change no game that has its name. Returns that name."""
@@ -130,6 +130,14 @@ def kept_copy(name: str, install: Install) -> Path:
     )
 
 
+def map_path(name: str, install: Install, suggestions: Iterable[str]) -> Path:
+    """The file of a map, by its canonical name."""
+    stock = {map_name(path.name): path for path in stock_folder(install).iterdir()}
+    if name not in stock and not is_own(name):
+        raise unknown("map", name, suggestions)
+    return stock.get(name) or kept_copy(name, install)
+
+
 def canonical_map(text: str) -> str:
     """The name under which games are kept, for a map's name, title or path."""
     try:
@@ -145,7 +153,7 @@ def _canonical(text: str, path: Path) -> str:
     if path.name != text or (archive and path.exists()):
         if archive or path.exists():
             return read_map(path).keep()
-    elif is_own(name) or name.startswith(GENERATED):
+    elif is_own(name) or (is_generated(name) and name[-1].isdecimal()):
         return name
     try:
         install = find_install()

@@ -3,7 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from ..arrays import Array
+from ..arrays import Array, Record
 from ..kernels import helper
 from ..maps import MAX_SIDE
 from .state import TILE_MARGIN
@@ -96,11 +96,23 @@ def disc_meets(tiles: Array, x: int, y: int, radius: int) -> bool:
 
 
 @helper
-def nearest_in_row(low: int, high: int, x: int) -> int:
-    """The set bit of a plane's row that is nearest to column x, or FAR."""
+def words_across(world: Record) -> int:
+    """How many words of a plane's row the map covers."""
+    return int(world.width + 63 >> 6)
+
+
+@helper
+def tiles_end(cells: int) -> int:
+    """The index just past the last row or column of tiles, on a map that is so many cells high or wide."""
+    return (cells + 7 >> 3) + TILE_MARGIN
+
+
+@helper
+def _nearest_in_row(row: Array, other: Array, words: int, x: int) -> int:
+    """The column that is nearest to x among the set bits of two planes' rows, or FAR."""
     best = FAR
-    for word in range(2):
-        bits, here = high if word else low, x - 64 * word
+    for word in range(words):
+        bits, here = row[word] | other[word], x - 64 * word
         east_mask = -1 if here <= 0 else 0 if here >= 64 else -1 << here
         if bits & east_mask and abs(trailing_zeros(bits & east_mask) - here) < abs(best - x):
             best = 64 * word + trailing_zeros(bits & east_mask)
@@ -110,17 +122,15 @@ def nearest_in_row(low: int, high: int, x: int) -> int:
 
 
 @helper
-def nearest_member(plane: Array, other: Array, x: int, y: int) -> tuple[int, int]:
+def nearest_member(world: Record, plane: Array, other: Array, x: int, y: int) -> tuple[int, int]:
     """The cell of either plane that is nearest to (x, y); or that cell itself if both are empty."""
     best, lowest = (x, y), FAR
     for turn in range(2 * MAX_SIDE):
         row = y + ((turn + 1) >> 1) * (1 if turn & 1 else -1)
         if (row - y) ** 2 >= lowest:
             break
-        if 0 <= row < MAX_SIDE:
-            column = nearest_in_row(
-                plane[row + 1, 0] | other[row + 1, 0], plane[row + 1, 1] | other[row + 1, 1], x
-            )
+        if 0 <= row < world.height:
+            column = _nearest_in_row(plane[row + 1], other[row + 1], words_across(world), x)
             if (column - x) ** 2 + (row - y) ** 2 < lowest:
                 best, lowest = (column, row), (column - x) ** 2 + (row - y) ** 2
     return best

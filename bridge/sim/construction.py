@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Record
 from ..kernels import helper
-from ..maps import MAX_SIDE, Terrain
+from ..maps import Terrain
 from ..units import Kind
 from .bitsets import tiles_have
 from .figures import ADJACENT, BUILD_RADIUS, UNITS
@@ -29,8 +29,8 @@ def _zone(world: Record, building: Record) -> None:
             world.zoning[y, x] |= KNOWN_BOX * seats
             if figures.plot[y - building.top] >> x - building.left & 1:
                 world.zoning[y, x] |= PLOT * standing | KNOWN_PLOT * seats
-                for row in range(max(y - ADJACENT, 0), min(y + ADJACENT + 1, MAX_SIDE)):
-                    for column in range(max(x - ADJACENT, 0), min(x + ADJACENT + 1, MAX_SIDE)):
+                for row in range(max(y - ADJACENT, 0), min(y + ADJACENT + 1, world.height)):
+                    for column in range(max(x - ADJACENT, 0), min(x + ADJACENT + 1, world.width)):
                         world.zoning[row, column] |= near
 
 
@@ -40,7 +40,7 @@ def update_zoning(world: Record) -> None:
         return
     world.zoned = True
     for y in range(world.height):
-        for x in range(MAX_SIDE):
+        for x in range(world.width):
             world.zoning[y, x] = 0
     for seat in range(2):
         side = world.sides[seat]

@@ -12,7 +12,7 @@ from ..calls import Call
 from ..engine import Game, Placement, Rules, check_handicap
 from ..errors import InputError
 from ..frame import FRAME
-from ..maps import GENERATED, GameMap, map_name
+from ..maps import GameMap, is_generated, map_name
 from ..orders import ORDERS
 from ..units import KINDS, MODELLED, NAMES, Kind
 from .game import place_actor, step_games
@@ -29,13 +29,13 @@ VERSION = 3
 
 @lru_cache(maxsize=512)
 def _ground(name: str) -> Ground:
-    if not name.startswith(GENERATED):
+    if not is_generated(name):
         from ..openra.catalog import load_map  # only real maps need OpenRA
 
         return prepare(load_map(name))
-    seed = name.removeprefix(GENERATED)
+    family, _, seed = name.partition("-")
     if not (seed.isascii() and seed.isdecimal()):
-        raise InputError(f"unknown map {name!r}; generated maps are numbered, as in '{GENERATED}7'")
+        raise InputError(f"unknown map {name!r}; {family} maps are numbered, as in '{family}-7'")
     return prepare(generate_map(int(seed)))
 
 

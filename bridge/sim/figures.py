@@ -182,7 +182,7 @@ def _describe_all() -> Array:
         _describe_arms(units[kind], kind, ROWS[kind])
         _describe_production(units[kind], kind, ROWS[kind])
     units["exposure"][Kind.SPY_PLANE] = Exposure.NONE
-    # A derrick changes no ground: a real map has blocked it already, and a generated one never does.
+    # A derrick changes no ground: the map has blocked it already, except `generated-N`, which never does.
     units["plot"][Kind.OIL_DERRICK] = units["solid"][Kind.OIL_DERRICK] = 0
     return units
 

@@ -7,13 +7,10 @@ from ..frame import BLOCK
 from ..kernels import helper
 from ..maps import GEM_VALUE, ORE_VALUE
 from ..units import SUPPORT_POWERS, Kind
-from .bitsets import add_disc, tiles_have
+from .bitsets import add_disc, tiles_end, tiles_have
 from .figures import RADAR_UNPOWERED_SIGHT, UNITS
 from .powers import draw_cameras, is_filming
 from .state import TILE_MARGIN, TILES_ACROSS
-
-_COLUMN = 1 | 1 << 32
-"""Two cells of a tile, one above the other and a block apart."""
 
 
 @helper
@@ -25,7 +22,7 @@ def health(actor: Record) -> int:
 
 @helper
 def draw_base_sight(world: Record, side: Record) -> None:
-    for row in range(TILES_ACROSS):
+    for row in range(tiles_end(world.height)):
         for column in range(TILES_ACROSS):
             side.base_sight[row, column] = 0 if world.fog else -1
     for index in range(side.count):
@@ -41,8 +38,8 @@ def draw_base_sight(world: Record, side: Record) -> None:
 @helper
 def draw_sight(world: Record, side: Record) -> None:
     """Redraw the fog from where everything is now. Until the next time, moving units only push it back."""
-    for row in range(TILE_MARGIN, (world.height + 7 >> 3) + TILE_MARGIN):
-        for column in range(TILES_ACROSS):
+    for row in range(TILE_MARGIN, tiles_end(world.height)):
+        for column in range(TILE_MARGIN, tiles_end(world.width)):
             side.visible[row, column] = side.base_sight[row, column]
     for index in range(side.count):
         actor = world.actors[side.roster[index]]
@@ -58,9 +55,9 @@ def raise_alert(world: Record, side: Record) -> None:
     enemy = world.sides[1 - side.seat]
     for row in range(TILES_ACROSS):
         side.alert[row] = 0
-    for row in range(TILE_MARGIN, (world.height + 7 >> 3) + TILE_MARGIN):
+    for row in range(TILE_MARGIN, tiles_end(world.height)):
         bits = 0
-        for column in range(TILE_MARGIN, TILES_ACROSS - TILE_MARGIN):
+        for column in range(TILE_MARGIN, tiles_end(world.width)):
             bits |= int(enemy.present[row, column] != 0) << column
         _alert_near(side, row, bits)
     for index in range(enemy.flyers):
@@ -97,18 +94,19 @@ def watch_building(world: Record, side: Record, building: Record) -> None:
 def read_ground(world: Record, side: Record, frame: Record) -> None:
     """Note in the Frame the blocks in view and newly explored, and the changes in the ore that is in view."""
     across = (1 << (world.width + BLOCK - 1) // BLOCK) - 1
-    for row in range(TILE_MARGIN, (world.height + 7 >> 3) + TILE_MARGIN):
-        blocks = fresh = 0  # a tile holds 2 × 2 blocks: the upper row is in the low half of `blocks`
-        for column in range(TILE_MARGIN, TILES_ACROSS - TILE_MARGIN):  # a fixed length is vectorised
+    for row in range(TILE_MARGIN, tiles_end(world.height)):
+        upper = lower = fresh = 0  # A tile holds 2 × 2 blocks, whose middles are its bits 18, 22, 50 and 54.
+        for column in range(TILE_MARGIN, tiles_end(world.width)):
             tile = side.visible[row, column]
-            blocks |= (tile >> 18 & _COLUMN | tile >> 21 & _COLUMN << 1) << 2 * (column - TILE_MARGIN)
+            upper |= (tile >> 18 & 1 | tile >> 21 & 2) << 2 * (column - TILE_MARGIN)
+            lower |= (tile >> 50 & 1 | tile >> 53 & 2) << 2 * (column - TILE_MARGIN)
             fresh |= int(side.news[row, column] & tile != 0) << column
         while fresh:
             _read_tile(world, side, frame, row, trailing_zeros(fresh))
             fresh &= fresh - 1
-        upper = 2 * (row - TILE_MARGIN)
-        frame.visible[upper] = blocks & across
-        frame.visible[upper + 1] = blocks >> 32 & across if (upper + 1) * BLOCK < world.height else 0
+        first = 2 * (row - TILE_MARGIN)
+        frame.visible[first] = upper & across
+        frame.visible[first + 1] = lower & across if (first + 1) * BLOCK < world.height else 0
 
 
 @helper

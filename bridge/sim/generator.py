@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from ..maps import GENERATED, GameMap, Terrain
+from ..maps import GameMap, Terrain
 from .figures import FULL_CELL
 
 SIDES = (64, 72, 80, 88, 96, 96, 104, 112)
@@ -185,7 +185,7 @@ def generate_map(seed: int) -> GameMap:
     ore, gems, mines = _add_ore(canvas, spawn, fields)
     first, second = ((int(x), int(y)) for x, y in (spawn, canvas.twin(spawn)))
     return GameMap(
-        f"{GENERATED}{seed}",
+        f"generated-{seed}",
         canvas.terrain,
         ore,
         gems & (ore > 0),

@@ -47,9 +47,9 @@ def _search(world: Record, harvester: Record, x: int, y: int, radius: int) -> bo
     lowest, dock = np.inf, world.actors[harvester.target]
     homeward = HOMEWARD if harvester.target_id == dock.id else 0.0
     for row in range(max(y - radius, 0), min(y + radius + 1, world.height)):
-        for word in range(2):
+        for word in range(max(x - radius, 0) >> 6, (min(x + radius, world.width - 1) >> 6) + 1):
             first, last = max(x - radius - 64 * word, 0), min(x + radius - 64 * word, 63)
-            bits = world.free_ore[row + 1, word] & -1 << first & ~(-2 << last) if first <= last else 0
+            bits = world.free_ore[row + 1, word] & -1 << first & ~(-2 << last)
             while bits:
                 column = trailing_zeros(bits) + 64 * word
                 bits ^= 1 << (column & 63)

@@ -158,7 +158,7 @@ def write_powers(frame: Record, world: Record, side: Record) -> None:
         _show_power(frame.powers[power], world, side, power, True)
         _show_power(frame.enemy_powers[power], world, enemy, power, public)
     for layer in range(2 * dotted):
-        for row in range(BLOCKS):
+        for row in range((world.height + BLOCK - 1) // BLOCK):
             for column in range(BLOCKS):
                 frame.dots[layer, row, column] = 0
     for index in range(enemy.count * frame.powers[GPS].ready):

@@ -9,6 +9,7 @@ from numba.extending import intrinsic
 
 from ..arrays import Array, Record
 from ..kernels import helper, kernel
+from .bitsets import tiles_end
 from .state import ACTOR, FIRST_TICK, NODE, SIDE, TILE_MARGIN, TILES_ACROSS, WHEEL, WORLD
 
 _LINE = 64
@@ -53,9 +54,8 @@ def _prefetch_world(world: Record) -> None:
             _fetch(world.actors[side.roster[index]], 0)
             _fetch(world.actors[side.roster[index]], _ACTOR_END)
         for start in _TILES:
-            _fetch_all(
-                side, start + TILE_MARGIN * _ROW, start + ((world.height + 7 >> 3) + TILE_MARGIN) * _ROW
-            )
+            for row in range(start + TILE_MARGIN * _ROW, start + tiles_end(world.height) * _ROW, _ROW):
+                _fetch_all(side, row + 8 * TILE_MARGIN, row + 8 * tiles_end(world.width) + _LINE // 2)
     for seat in range(2):
         side = world.sides[seat]
         for index in range(side.count):

@@ -1,9 +1,10 @@
 """Finding the way: floods over the open cells, 64 cells to a machine word, shared by units with one goal."""
 
+from collections.abc import Callable
+
 from ..arrays import Array, Record
 from ..kernels import helper
-from ..maps import MAX_SIDE
-from .bitsets import FAR, nearest_member, plane_has, plane_put
+from .bitsets import FAR, nearest_member, plane_has, plane_put, words_across
 from .state import FIELDS
 
 DIRECT = -1
@@ -29,7 +30,7 @@ def label(labels: Array, x: int, y: int) -> int:
 def set_goal(world: Record, unit: Record, x: int, y: int) -> None:
     """Head for a cell, or for the open one nearest to it."""
     if not plane_has(world.open, x, y):
-        x, y = nearest_member(world.open, world.open, x, y)
+        x, y = nearest_member(world, world.open, world.open, x, y)
     gap = moves_between(x, y, unit.column, unit.row)
     # A goal that only drifts keeps its kind of route, or a chase could run into one dead end again and again.
     if gap <= 1 or moves_between(x, y, unit.goal_column, unit.goal_row) > 3:
@@ -41,35 +42,67 @@ def set_goal(world: Record, unit: Record, x: int, y: int) -> None:
 def restart(world: Record, side: Record, route: int, x: int, y: int) -> None:
     field, labels = side.fields[route], side.labels[route]
     for plane in range(2):
-        for row in range(MAX_SIDE + 2):
-            labels[plane, row, 0] = labels[plane, row, 1] = 0
+        for row in range(world.height + 2):
+            labels[plane, row, 0] = labels[plane, row, 1] = labels[plane, row, 2] = 0
     plane_put(labels[0], x, y, True)
     field.column, field.row, field.top, field.bottom = x, y, y + 1, y + 1
     field.waves, field.complete, field.layout, field.used = 1, False, world.layout, world.tick
 
 
 @helper
+def _reached(labels: Array, row: int, wide: bool) -> tuple[int, int, int]:
+    """The three words of a row, with a bit for each labelled cell. Only a `wide` map uses the last."""
+    last = labels[0, row, 2] | labels[1, row, 2] if wide else 0
+    return labels[0, row, 0] | labels[1, row, 0], labels[0, row, 1] | labels[1, row, 1], last
+
+
+@helper
+def _widened(west: int, bits: int, east: int) -> int:
+    """A word's cells and their neighbours in the row, given the words on either side of it."""
+    return bits | bits << 1 | bits >> 1 & _NO_SIGN | west >> 63 & 1 | east << 63
+
+
+@helper
+def _mark(labels: Array, row: int, word: int, cells: int, mark: int) -> int:
+    labels[0, row, word] |= cells & -(mark & 1)
+    labels[1, row, word] |= cells & -(mark >> 1)
+    return cells
+
+
+def _spreader(wide: bool) -> Callable[[Record, Record, Array], None]:
+    """The flood is compiled twice, so that narrow maps pay nothing for the third word of a row."""
+
+    @helper
+    def spread(world: Record, field: Record, labels: Array) -> None:
+        mark = field.waves % 3 + 1
+        first, last, top, bottom = max(field.top - 1, 1), min(field.bottom + 1, world.height), FAR, 0
+        above, here = (0, 0, 0), _reached(labels, first, wide)
+        for row in range(first, last + 1):
+            below = _reached(labels, row + 1, wide)
+            west, middle = above[0] | here[0] | below[0], above[1] | here[1] | below[1]
+            east = above[2] | here[2] | below[2]
+            new = _mark(labels, row, 0, _widened(0, west, middle) & world.open[row, 0] & ~here[0], mark)
+            new |= _mark(labels, row, 1, _widened(west, middle, east) & world.open[row, 1] & ~here[1], mark)
+            if wide:
+                new |= _mark(labels, row, 2, _widened(middle, east, 0) & world.open[row, 2] & ~here[2], mark)
+            if new:
+                top, bottom = min(top, row), row
+            above, here = here, below
+        field.waves, field.complete, field.top, field.bottom = field.waves + 1, bottom == 0, top, bottom
+
+    return spread
+
+
+_spread_narrow, _spread_wide = _spreader(False), _spreader(True)
+
+
+@helper
 def _spread(world: Record, field: Record, labels: Array) -> None:
     """Add one wave: the open cells that touch one reached before."""
-    mark = field.waves % 3 + 1
-    ones, twos = -(mark & 1), -(mark >> 1)
-    first, last, top, bottom = max(field.top - 1, 1), min(field.bottom + 1, MAX_SIDE), FAR, 0
-    low_above = high_above = 0
-    low, high = labels[0, first, 0] | labels[1, first, 0], labels[0, first, 1] | labels[1, first, 1]
-    for row in range(first, last + 1):
-        low_below = labels[0, row + 1, 0] | labels[1, row + 1, 0]
-        high_below = labels[0, row + 1, 1] | labels[1, row + 1, 1]
-        west, east = low_above | low | low_below, high_above | high | high_below
-        new_low = (west | west << 1 | west >> 1 & _NO_SIGN | east << 63) & world.open[row, 0] & ~low
-        new_high = (east | east << 1 | east >> 1 & _NO_SIGN | west >> 63 & 1) & world.open[row, 1] & ~high
-        labels[0, row, 0] |= new_low & ones
-        labels[0, row, 1] |= new_high & ones
-        labels[1, row, 0] |= new_low & twos
-        labels[1, row, 1] |= new_high & twos
-        if new_low | new_high:
-            top, bottom = min(top, row), row
-        low_above, high_above, low, high = low, high, low_below, high_below
-    field.waves, field.complete, field.top, field.bottom = field.waves + 1, bottom == 0, top, bottom
+    if words_across(world) > 2:
+        _spread_wide(world, field, labels)
+    else:
+        _spread_narrow(world, field, labels)
 
 
 @helper
@@ -120,7 +153,8 @@ def _settle_for_nearest(world: Record, side: Record, unit: Record) -> None:
         while not side.fields[region].complete:
             _spread(world, side.fields[region], side.labels[region])
     side.fields[region].used, labels = world.tick, side.labels[region]
-    unit.goal_column, unit.goal_row = nearest_member(labels[0], labels[1], unit.goal_column, unit.goal_row)
+    x, y = unit.goal_column, unit.goal_row
+    unit.goal_column, unit.goal_row = nearest_member(world, labels[0], labels[1], x, y)
 
 
 @helper

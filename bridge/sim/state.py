@@ -14,7 +14,7 @@ SHOTS = 1024
 WHEEL = 256
 """The size of the timing wheel. Everything is scheduled fewer than this many ticks ahead."""
 QUEUE_ITEMS = 999
-MAX_MINES = 96
+MAX_MINES = 128
 FIELDS = 10
 """The number of flow fields that one player's units share for pathfinding."""
 PENDING = 1024
@@ -23,9 +23,9 @@ NOBODY = -1
 NEVER = 2**31 - 1
 """A tick that no game reaches."""
 
-# Sets of cells come in two shapes. A plane holds each row in two words, which suits floods and searches.
+# Sets of cells come in two shapes. A plane holds each row in three words, which suits floods and searches.
 # Tiles hold 8 × 8 cells to a word, which suits discs. Both have empty margins, to spare bounds checks.
-PLANE = ("i8", (MAX_SIDE + 2, 2))
+PLANE = ("i8", (MAX_SIDE + 2, 3))
 TILE_MARGIN = 2
 TILES_ACROSS = MAX_SIDE // 8 + 2 * TILE_MARGIN
 TILES = ("i8", (TILES_ACROSS, TILES_ACROSS))
@@ -56,18 +56,20 @@ ACTOR = np.dtype(
         ("arrival", "i4"),  # `arrival` and the next two fields are ticks
         ("reloaded", "i4"),  # for a dock, depot or pad, the tick until which it is in use
         ("hurt", "i4"),
-        ("exposure", "i1"),
-        ("ammo", "i1"),  # for a transport plane, the paratroopers on board
-        ("passed", "?"),  # a plane has flown over its target, and is drawing away
+        ("experience", "i4"),  # credits destroyed
         ("target_id", "i4"),  # 0 without a target; slots are reused, so this confirms `target`
         ("target", "i2"),
         ("slot", "i2"),
         ("neighbour", "i2"),  # the next actor in its cell
-        ("experience", "i4"),  # credits destroyed
-        ("column", "i1"),  # its cell, which it takes as it sets out for it
-        ("row", "i1"),
-        ("goal_column", "i1"),
-        ("goal_row", "i1"),
+        ("cargo", "i2"),  # credits
+        ("column", "i2"),  # its cell, which it takes as it sets out for it
+        ("row", "i2"),
+        ("goal_column", "i2"),
+        ("goal_row", "i2"),
+        ("ore_column", "i2"),  # where it last harvested
+        ("ore_row", "i2"),
+        ("left", "i2"),  # of a building's footprint
+        ("top", "i2"),
         ("kind", "i1"),
         ("seat", "i1"),
         ("task", "i1"),
@@ -80,11 +82,9 @@ ACTOR = np.dtype(
         ("fired", "i1"),  # shots of the present burst
         ("rank", "i1"),
         ("bales", "i1"),
-        ("cargo", "i2"),  # credits
-        ("ore_column", "i1"),  # where it last harvested
-        ("ore_row", "i1"),
-        ("left", "i1"),  # of a building's footprint
-        ("top", "i1"),
+        ("exposure", "i1"),
+        ("ammo", "i1"),  # for a transport plane, the paratroopers on board
+        ("passed", "?"),  # a plane has flown over its target, and is drawing away
         ("repairing", "?"),
         ("in_view", "?"),  # whether the enemy sees this building
         ("health_seen", "i1"),  # as the enemy last saw it; 0 if the enemy knows of no such building
@@ -196,14 +196,14 @@ SIDE = np.dtype(
 # The nodes of the schedule's lists: actors, then shots, then the head of each tick's list.
 FIRST_SHOT, FIRST_TICK = ACTORS, ACTORS + SHOTS
 NODE = np.dtype([("before", "i2"), ("after", "i2")])
-MINE = np.dtype([("column", "i1"), ("row", "i1"), ("gems", "i1")])
+MINE = np.dtype([("column", "i2"), ("row", "i2"), ("gems", "i1")])
 DERRICK = np.dtype(
     [
         ("due", "i4"),  # the tick of its next payment
         ("id", "i4"),  # of the actor that it has been since it was last captured; 0 while it is neutral
         ("slot", "i2"),
-        ("left", "i1"),
-        ("top", "i1"),
+        ("left", "i2"),
+        ("top", "i2"),
         ("seen", "i1", (2,)),  # by seat: the Holder that it believes in
     ],
     align=True,

@@ -46,13 +46,13 @@ GEOGRAPHY = np.dtype(
 @lru_cache(maxsize=512)
 def survey_map(game_map: GameMap) -> Array:
     """The map's GEOGRAPHY record for each seat."""
-    walks = [_walk_from(game_map, spawn) for spawn in game_map.spawns]
+    walks = [walk_from(game_map, spawn) for spawn in game_map.spawns]
     spawns = np.array(game_map.spawns) + 0.5
     fields = _field_centres(game_map)
     views = np.zeros(2, GEOGRAPHY)
     for seat, view in enumerate(views):
         home, enemy, walk, enemy_walk = spawns[seat], spawns[1 - seat], walks[seat], walks[1 - seat]
-        length = min(enemy_walk[int(home[1]), int(home[0])], UNREACHABLE)
+        length = _capped(enemy_walk)[int(home[1]), int(home[0])]
         view["width"], view["height"], view["length"] = game_map.width, game_map.height, length
         view["block_count"] = math.ceil(game_map.width / BLOCK) * math.ceil(game_map.height / BLOCK)
         view["home"], view["enemy"] = tuple(home), tuple(enemy)
@@ -63,13 +63,16 @@ def survey_map(game_map: GameMap) -> Array:
         rows = sorted((row for row in rows if row[0] < np.inf), key=lambda row: row[:2])[:MAX_FIELDS]
         view["field_count"], view["fields"][: len(rows)] = len(rows), rows
         view["enemy_walk"] = UNREACHABLE
-        view["enemy_walk"][: game_map.height, : game_map.width] = np.where(
-            np.isfinite(enemy_walk), np.minimum(enemy_walk, UNREACHABLE - 1), UNREACHABLE
-        )
+        view["enemy_walk"][: game_map.height, : game_map.width] = _capped(enemy_walk)
     return views
 
 
-def _walk_from(game_map: GameMap, cell: tuple[int, int]) -> Array:
+def _capped(walk: Array) -> Array:
+    """Walks that fit a byte. A very long one stays just short of UNREACHABLE."""
+    return np.where(np.isfinite(walk), np.minimum(walk, UNREACHABLE - 1), UNREACHABLE)
+
+
+def walk_from(game_map: GameMap, cell: tuple[int, int]) -> Array:
     """Cells to walk from `cell` to every other; infinite where there is no way."""
     tenths = np.full((game_map.height + 2, game_map.width + 2), np.inf, np.float32)
     tenths[cell[1] + 1, cell[0] + 1] = 0
@@ -105,7 +108,7 @@ def _on_the_way(
         return home[0], home[1]
     (dx, dy), heading = (x + 0.5 - home[0], y + 0.5 - home[1]), (enemy - home) / np.hypot(*(enemy - home))
     aside = dx * heading[1] - dy * heading[0]
-    detour = np.minimum(walk[y, x] + enemy_walk[y, x], UNREACHABLE)
+    detour = np.nan_to_num(walk[y, x] + enemy_walk[y, x], posinf=UNREACHABLE)
     best = np.lexsort((aside, dx * heading[0] + dy * heading[1], detour + 0.1 * np.abs(aside)))[0]
     return x[best] + 0.5, y[best] + 0.5
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...bridge.arrays import Record
-from ...bridge.frame import BLOCK, BLOCKS
+from ...bridge.frame import BLOCK
 from ...bridge.kernels import helper
 from ...bridge.orders import Verb
 from ...bridge.units import Kind
@@ -118,7 +118,7 @@ def hunt(orders: Record, commander: Record, frame: Record, geography: Record, sq
         actor, member = frame.own[index], commander.members[index]
         if member.squad == squad and actor.idle and hunters < HUNTERS_A_STEP:
             hunters += 1
-            row, column = _unsearched_dot(commander, frame)
+            row, column = _unsearched_dot(commander, frame, geography)
             if row == NONE:
                 row, column = least_searched(actor, commander, frame, geography)
             claim_block(commander, frame.tick, row, column)
@@ -127,9 +127,9 @@ def hunt(orders: Record, commander: Record, frame: Record, geography: Record, sq
 
 
 @helper
-def _unsearched_dot(commander: Record, frame: Record) -> tuple[int, int]:
-    for row in range(BLOCKS):
-        for column in range(BLOCKS):
+def _unsearched_dot(commander: Record, frame: Record, geography: Record) -> tuple[int, int]:
+    for row in range((geography.height + BLOCK - 1) // BLOCK):
+        for column in range((geography.width + BLOCK - 1) // BLOCK):
             if frame.dots[1, row, column] and frame.tick - commander.searched[row, column] > FRESH_TICKS:
                 return row, column
     return NONE, NONE

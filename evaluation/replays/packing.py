@@ -13,7 +13,7 @@ import zlib
 import numpy as np
 
 from ...bridge.arrays import Array, Record
-from ...bridge.frame import BLOCKS, MAX_ACTORS
+from ...bridge.frame import BLOCK, MAX_ACTORS
 from ...bridge.kernels import helper, kernel
 
 SUBCELLS = 16
@@ -27,16 +27,19 @@ _TABLE = np.dtype([("count", "i4"), ("rows", "u2", (MAX_ACTORS, 6))])
 
 
 class Packer:
-    def __init__(self) -> None:
+    def __init__(self, side: int) -> None:
+        """`side` is the longer side of the map, in cells."""
+        self.blocks = -(-side // BLOCK)
+        """How many blocks are stored, across and down."""
         self._stream, self._packed = zlib.compressobj(), bytearray()
         self._tables, self._last = np.zeros((2, 2, 2), _TABLE)
         """[seat, own or known]."""
-        self._step = np.empty(self._tables.nbytes + 4 * BLOCKS**2, np.uint8)
+        self._step = np.empty(self._tables.nbytes + 4 * self.blocks**2, np.uint8)
         self._gone = np.empty((2, 2 * MAX_ACTORS), np.uint16)
 
     def add(self, frames: Array) -> Array:
         """Takes both seats' Frames. Returns [x or y, actor], in cells, for those gone since the last step."""
-        size, gone = _pack(frames, self._tables, self._last, self._step, self._gone)
+        size, gone = _pack(frames, self.blocks, self._tables, self._last, self._step, self._gone)
         self._packed += self._stream.compress(self._step[:size].data)
         self._tables, self._last = self._last, self._tables
         return self._gone[:, :gone] / SUBCELLS
@@ -46,7 +49,9 @@ class Packer:
 
 
 @kernel
-def _pack(frames: Array, tables: Array, last: Array, step: Array, gone: Array) -> tuple[int, int]:
+def _pack(
+    frames: Array, blocks: int, tables: Array, last: Array, step: Array, gone: Array
+) -> tuple[int, int]:
     """Returns how much of `step` and of `gone` it has filled."""
     for seat in range(2):
         _fill(tables[seat, _OWN], frames[seat].own, frames[seat].own_count)
@@ -58,11 +63,11 @@ def _pack(frames: Array, tables: Array, last: Array, step: Array, gone: Array) -
         frame, own, before = frames[seat], tables[seat, _OWN], last[seat, _OWN]
         for side in range(2):
             size += _write_changes(tables[seat, side], last[seat, side], step[size:])
-        for block in range(BLOCKS**2):
-            row, column = divmod(block, BLOCKS)
+        for block in range(blocks**2):
+            row, column = divmod(block, blocks)
             step[size + block] = frame.explored[row, column]
-            step[size + BLOCKS**2 + block] = min((frame.ore[row, column] + ORE_STEP - 1) // ORE_STEP, 255)
-        size += 2 * BLOCKS**2
+            step[size + blocks**2 + block] = min((frame.ore[row, column] + ORE_STEP - 1) // ORE_STEP, 255)
+        size += 2 * blocks**2
         for index in range(before.count):
             if _find(own, before.rows[index, _ID]) < 0:
                 gone[0, lost], gone[1, lost] = before.rows[index, _X], before.rows[index, _Y]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...bridge.arrays import Array
 from ...bridge.engine import TICKS_PER_SECOND
-from ...bridge.frame import BLOCK, BLOCKS, Holder
+from ...bridge.frame import BLOCK, Holder
 from ...bridge.maps import GameMap, Terrain
 from ...bridge.units import FIGHTS, ROLE, SIGHT, Kind, Role
 from ...envs.arena import Arena
@@ -36,12 +36,12 @@ class Replay:
 
 @dataclass
 class _Track:
+    packer: Packer
     ticks: list[int] = field(default_factory=list)
     figures: list[list[tuple[int, int, int, int]]] = field(default_factory=list)
     """[step][seat]: cash, earned, army and lost."""
     actions: list[list[int]] = field(default_factory=list)
     losses: list[Losses] = field(default_factory=list)
-    packer: Packer = field(default_factory=Packer)
     neutral: Counter[tuple[float, float, int]] = field(default_factory=Counter)
     """By an oil derrick's x and y, and a seat: for how many steps it knew the derrick as nobody's."""
 
@@ -71,7 +71,8 @@ class Recorder:
         self._load_map, self._config = env.engine.load_map, env.config
         frames, track = env.engine.frames[slot], self._tracks.get(index)
         if track is None:
-            track = self._tracks[index] = _Track()
+            ground = self._load_map(arena.game(2 * slot).map)
+            track = self._tracks[index] = _Track(Packer(max(ground.width, ground.height)))
         else:
             track.actions.append(arena.actions[slot].tolist())
         if not track.ticks or not env.running[slot] or frames["tick"][0] - track.ticks[-1] >= SHORTEST_STEP:
@@ -112,6 +113,7 @@ class Recorder:
                 for (x, y, seat), count in track.neutral.items()
                 if seat == 0
             ],
+            "blocks": track.packer.blocks,
             **_LEGEND,
         }
         return Replay(facts, track.packer.finish())
@@ -149,7 +151,6 @@ def _describe(game_map: GameMap) -> dict[str, Any]:
 _LEGEND = {
     "ticks_per_second": TICKS_PER_SECOND,
     "block": BLOCK,
-    "blocks": BLOCKS,
     "subcells": SUBCELLS,
     "kinds": [
         {

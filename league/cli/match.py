@@ -33,6 +33,7 @@ def match(
         typer.Option(min=1, help="Rounded up to pairs.", show_default=f"100; {SPRT_GAMES} with --sprt"),
     ] = None,
     maps: options.MapsOption = None,
+    stock_rules: options.StockRulesOption = None,
     handicap: Annotated[int, typer.Option(help="OpenRA's lobby handicap on A, in percent.")] = 0,
     greedy: Annotated[bool, typer.Option("--greedy", help="Networks take their likeliest action.")] = False,
     replays: Annotated[
@@ -88,7 +89,9 @@ def match(
         check_output_folder(replays, "--replays")
     check_clock(move_timeout, ray)
     config = EnvConfig.parse(
-        chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks, latency=latency)
+        chosen_rules(
+            changes, engine=engine, maps=maps, stock_rules=stock_rules, max_ticks=max_ticks, latency=latency
+        )
     )
     with ExitStack() as stack:
         stack.enter_context(results_only())

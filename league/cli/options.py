@@ -24,6 +24,10 @@ MapsOption = Annotated[
         "--map", metavar="MAP", help="A name, a title, an .oramap or a folder. Repeat it for several."
     ),
 ]
+StockRulesOption = Annotated[
+    bool | None,
+    typer.Option("--stock-rules", help="Play the terrain of each --map under the game's own rules."),
+]
 MaxTicksOption = Annotated[
     int | None, typer.Option(min=1, help="A game's time limit; 25 ticks are a second.", show_default="45000")
 ]
@@ -61,8 +65,8 @@ def chosen_rules(assignments: list[str] | None, **flags: Any) -> dict[str, Any]:
         key.lower().removeprefix("env."): value for key, value in parse_overrides(assignments or []).items()
     }
     for key in rules:
-        if key not in (*RULES, "maps"):
-            raise unknown("rule", key, (*RULES, "maps"))
+        if key not in (*RULES, "maps", "stock_rules"):
+            raise unknown("rule", key, (*RULES, "maps", "stock_rules"))
         if flags.get(key) not in (None, rules[key]):
             raise InputError(f"{key} is given twice, as {flags[key]} and with --set as {rules[key]}")
     return rules | given(**flags)

@@ -53,6 +53,7 @@ def rank(
         typer.Option(metavar="NAME", help="The encoding of tables that are not Unicode, such as cp1252."),
     ] = None,
     maps: options.MapsOption = None,
+    stock_rules: options.StockRulesOption = None,
     engine: options.EngineOption = None,
     seed: options.SeedOption = 0,
     workers: options.WorkersOption = None,
@@ -77,7 +78,9 @@ def rank(
 
         check_output_file(csv, "--csv", Output.LEADERBOARD)
     check_clock(move_timeout, ray)
-    rules = chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks, latency=latency)
+    rules = chosen_rules(
+        changes, engine=engine, maps=maps, stock_rules=stock_rules, max_ticks=max_ticks, latency=latency
+    )
     if games is None:
         games = SIGMA_GAMES if sigma else GAMES
     with ExitStack() as saving, results_only():

@@ -12,7 +12,7 @@ from typing import Any, Self
 from ...agents.networks.inference import NetworkPolicy
 from ...agents.settings import NEWEST
 from ...bridge.errors import InputError
-from ...bridge.maps import GENERATED
+from ...bridge.maps import is_generated
 from ...envs import plugins
 from ..files.folder import SeasonFolder
 from ..files.migrations import recipe_of_format_1
@@ -180,7 +180,7 @@ def _continued(start: str, spec: object, engine: object) -> dict[str, Any] | Non
     sizes = {key: defaults[key] for key in keys if not key.startswith(("cloning.", "learners."))}
     sizes |= {f"learners.{name}.updates": defaults["learners.main.updates"] for name in values["learners"]}
     for table in ("env", "evaluation"):
-        sizes[f"{table}.maps"] = [name for name in values[table]["maps"] if not name.startswith(GENERATED)]
+        sizes[f"{table}.maps"] = [name for name in values[table]["maps"] if not is_generated(name)]
     return merged(values, nested(sizes))
 
 

@@ -65,21 +65,19 @@ sealed class Sight
 		changedUnseen.RemoveWhere(cell => player.Shroud.IsVisible(cell) && Learn(cell, CreditsOn(cell)));
 		frame.ExploredCount = 0;
 		frame.Visible = default;
-		for (var block = 0; block < explored.Length; block++)
-		{
-			var (column, row) = (block % Layout.Blocks, block / Layout.Blocks);
-			var (x, y) = (column * Layout.Block, row * Layout.Block);
-			if (grid.Contains(x, y))
+		frame.Explored = default;
+		frame.Ore = default;
+		for (var (row, y) = (0, 0); y < grid.Height; row++, y += Layout.Block)
+			for (var (column, x) = (0, 0); x < grid.Width; column++, x += Layout.Block)
 			{
+				var block = row * Layout.Blocks + column;
 				var middle = grid.Cell(Math.Min(x + Layout.Block / 2, grid.Width - 1), Math.Min(y + Layout.Block / 2, grid.Height - 1));
 				explored[block] = explored[block] || player.Shroud.IsExplored(middle);
 				if (explored[block] && player.Shroud.IsVisible(middle))
-					frame.Visible[row] |= 1 << column;
+					frame.Visible[row] |= 1L << column;
+				frame.ExploredCount += frame.Explored[block] = (byte)(explored[block] ? 1 : 0);
+				frame.Ore[block] = (ushort)blockOre[block];
 			}
-
-			frame.ExploredCount += frame.Explored[block] = (byte)(explored[block] ? 1 : 0);
-			frame.Ore[block] = (ushort)blockOre[block];
-		}
 	}
 
 	public static bool Disguised(Actor actor) => actor.EffectiveOwner is { Disguised: true } guise && guise.Owner != actor.Owner;
