@@ -10,6 +10,8 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from ..agents.storage import DamagedFileError
 from ..bridge.errors import InputError
 from ..envs.config import EnvConfig
@@ -41,7 +43,7 @@ class GameLog:
     """
 
     def __init__(self, path: Path, write: bool = False, thorough: bool = True) -> None:
-        self.path = path
+        self.path, self._begin = path, "BEGIN IMMEDIATE" if write else "BEGIN"
         if not write and not path.is_file():
             raise InputError(f"there is no game log at {path}")
         with self._explained():
@@ -56,12 +58,15 @@ class GameLog:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Everything written inside is kept, or none of it. An inner transaction joins the outer one."""
+        """Everything written inside is kept, or none of it, and everything read is of one moment.
+
+        An inner transaction joins the outer one.
+        """
         if self._db.in_transaction:
             yield
             return
         with self._explained(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
+            self._db.execute(self._begin)
             yield
 
     def add(
@@ -140,6 +145,23 @@ class GameLog:
         if by == "key":
             return scores.renamed({key: declared_key(key) for key in scores.names})
         return replace(scores, specs=self._specs(chosen))
+
+    def scores_after(self, last: int) -> tuple[Scores, int]:
+        """The evaluation games whose id is above `last`, in order and under any conditions, and the last id.
+
+        This is for a long log of format 3, in which a name is one player. It makes no object for a game.
+        """
+        halves = " ".join(f"WHEN '{outcome}' THEN {2 * score:.0f}" for outcome, score in _SCORES.items())
+        cells = ("id", "first", "second", f"CASE outcome {halves} ELSE -1 END")
+        source = "games NOT INDEXED" if last else "games INDEXED BY games_by_first"
+        sql = f"SELECT {', '.join(f'group_concat({cell})' for cell in cells)} FROM {source}"
+        (texts,) = self._query(f"{sql} WHERE purpose = 'evaluation' AND id > ?", last)
+        ids, first, second, points = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
+        order = np.argsort(ids)
+        order = order[points[order] >= 0]
+        players = dict(self._query("SELECT id, name FROM players ORDER BY id"))
+        a, b = (np.searchsorted(list(players), seat[order]) for seat in (first, second))
+        return Scores(tuple(players.values()), a, b, points[order] / 2), int(ids.max(initial=last))
 
     def games(
         self, engine: str, by: Literal["name", "key"] = "name", like: EnvConfig | None = None

@@ -32,7 +32,7 @@ ALTER TABLE games ADD COLUMN forfeits TEXT;
 CREATE INDEX games_by_first ON games (first, id, second, outcome) WHERE purpose = 'evaluation';
 CREATE INDEX games_by_second ON games (second) WHERE purpose = 'evaluation'
 """
-"""What format 3 adds to the SCHEMA of formats 1 and 2."""
+"""What format 3 adds to the SCHEMA of formats 1 and 2. The first index holds all that a rating needs."""
 _CELLS_OF_FORMAT_3 = {
     "course": f"course ISNULL OR typeof(course) = 'blob' AND length(course) <= {COURSE.itemsize}",
     "forfeits": "json_valid(ifnull(forfeits, 0))",

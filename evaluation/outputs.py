@@ -18,6 +18,7 @@ _SEASONS_OWN = {
     *("metrics.jsonl", "players", "imports", "tensorboard", ".lock", "report.html", "ablation.json"),
 }
 _STUDYS_OWN = {STUDY_RECORD, "report.html", "script.toml", "from-random.safetensors", "from-own.safetensors"}
+_LADDERS_OWN = {"ladder.json", "games.sqlite", "entrants", "maps", "index.html", "replays"}
 _PAGE = rb'<!doctype html>\s+<html lang="en"><head><meta charset="utf-8">.*"Content-Security-Policy".*<title>'
 _SAMPLED_BYTES = 4096
 
@@ -51,7 +52,7 @@ def check_output_file(path: Path, what: str, kind: Output | None = None) -> None
 
 
 def check_replaceable(path: Path, what: str, kind: Output | None) -> None:
-    """Refuse a file of a season or of a study, and any file that is not an earlier output of that `kind`.
+    """Refuse a file of a season, study or ladder, and any file that is not an earlier output of that `kind`.
 
     A writer that adds to its file gives no `kind`, and checks the contents itself.
     """
@@ -93,6 +94,8 @@ def _check_unowned(path: Path, what: str) -> None:
                 raise InputError(f"{what} cannot write {path}: {part} belongs to the season in {folder}")
             if (part in _STUDYS_OWN or replay) and is_study(folder):
                 raise InputError(f"{what} cannot write {path}: {part} belongs to the study in {folder}")
+            if part in _LADDERS_OWN and (folder / "ladder.json").exists():
+                raise InputError(f"{what} cannot write {path}: {part} belongs to the ladder in {folder}")
 
 
 def _holds_any(folder: Path, names: Collection[str]) -> bool:

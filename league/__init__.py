@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ..evaluation.matches.network_game import NetworkGame, Venue
     from .compute.backends import open_compute
     from .files.folder import Round, SeasonFolder
+    from .ladder.ladder import Ladder
     from .players import load_player
     from .recipes.loading import load_recipe
     from .report import write_report
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from .studies.ranking import Ranking
 
 __all__ = [
+    "Ladder",
     "NetworkGame",
     "Observer",
     "Ranking",
@@ -34,6 +36,7 @@ __all__ = [
     "write_report",
 ]
 _MODULES = {
+    "Ladder": "ladder.ladder",
     "NetworkGame": ".evaluation.matches.network_game",
     "Observer": "season.status",
     "Ranking": "studies.ranking",

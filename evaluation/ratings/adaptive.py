@@ -5,7 +5,7 @@ their skills, most if they are evenly matched, and so lowers the variance of eve
 on theirs. The pairs chosen are those that lower a weighted sum of all these variances most.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -25,17 +25,24 @@ def round_size(scores: Scores, players: int) -> int:
 
 
 def choose_pairs(
-    scores: Scores, count: int, among: Sequence[str] | None = None, focus: float = FOCUS
+    scores: Scores,
+    count: int,
+    among: Sequence[str] | None = None,
+    focus: float = FOCUS,
+    involving: Collection[str] = (),
 ) -> list[tuple[str, str]]:
     """Who should play the next `count` pairs of games, from the players `among`, or from all.
 
-    With `focus` at 0, the aim is a small σ for everyone instead of the right order.
+    With `focus` at 0, the aim is a small σ for everyone instead of the right order. If `involving` names
+    any players, each pair has at least one of them.
     """
     names = list(scores.names if among is None else among)
     if len(names) < 2:
         return []
     mu, precision = _belief(Scores.join([Scores.of([], names), scores]), len(names))
     lead = mu[:, None] - mu
+    wanted = np.array([name in involving or not involving for name in names])
+    barred = ~(wanted[:, None] | wanted) | np.eye(len(names), dtype=np.bool_)
     chosen: list[tuple[str, str]] = []
     while len(chosen) < count:
         covariance = np.asarray(np.linalg.inv(precision), np.float64)
@@ -44,9 +51,9 @@ def choose_pairs(
         weight = focus * _doubt(lead, variance) + 1 - focus
         at_stake = _of_differences(covariance @ (np.diag(weight.sum(axis=1)) - weight) @ covariance)
         gain = added * at_stake / (1 + added * variance)
-        np.fill_diagonal(gain, -np.inf)
+        gain[barred] = -np.inf
         # Pairs that share no player hardly affect each other's gain, so one inversion serves several.
-        for _ in range(min(count - len(chosen), max(1, len(names) // 8))):
+        for _ in range(min(count - len(chosen), max(1, min(len(names) // 8, int(wanted.sum()) // 2)))):
             a, b = sorted(divmod(int(gain.argmax()), len(names)))
             chosen.append((names[a], names[b]))
             precision[[a, b, a, b], [a, b, b, a]] += added[a, b] * np.array([1, 1, -1, -1])

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ...bridge.errors import EngineError, InputError
-from . import engine
+from . import engine, ladder
 from .ablate import ablate
 from .exploit import exploit
 from .match import match
@@ -35,6 +35,7 @@ app = typer.Typer(
 )
 for command in (season, match, play, rank, report, exploit, ablate, mcp):
     app.command(cls=Command)(command)
+app.add_typer(ladder.app, name="ladder")
 app.add_typer(engine.app, name="engine")
 
 

@@ -165,7 +165,7 @@ def print_leaderboard(board: "Leaderboard", top: int | None = None) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
+def progress(label: str, total: int | None) -> Iterator[Callable[[int, str], None]]:
     """Yields `update(done, status)`, which draws a bar on standard error, or a line now and then if piped."""
     if sys.stderr.isatty():
         status = TextColumn("{task.fields[status]}", markup=False)
@@ -180,6 +180,6 @@ def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
         nonlocal last
         if time.monotonic() - last >= PLAIN_PROGRESS_SECONDS:
             last = time.monotonic()
-            note(f"{label} {done}/{total}  {status}")
+            note(f"{label} {done}{'' if total is None else f'/{total}'}  {status}")
 
     yield update

@@ -1,7 +1,6 @@
 """A season's copies of its `py:` players' source, with which it goes on if the originals are gone."""
 
 import hashlib
-import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -9,9 +8,8 @@ from pathlib import Path
 from ...agents.storage import write_atomically
 from ...bridge.errors import InputError
 from ...envs import plugins
+from .bot_files import files_used_by
 from .folder import SeasonFolder
-
-_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t].*", re.MULTILINE)
 
 
 def keep_source(season: SeasonFolder, name: str) -> None:
@@ -21,7 +19,7 @@ def keep_source(season: SeasonFolder, name: str) -> None:
         file = Path(getattr(sys.modules.get(plugins.split(name)[0]), "__file__", None) or "")
         if file.suffix == ".py" and not {"site-packages", "dist-packages"} & set(file.parts):
             folder = _folder(season, name)
-            for path in _with_imports(file):
+            for path in (each for each in files_used_by(file) if each.suffix == ".py"):
                 (copy := folder / path.relative_to(file.parent)).parent.mkdir(parents=True, exist_ok=True)
                 write_atomically(copy, path.read_bytes())
 
@@ -37,17 +35,3 @@ def kept_name(season: SeasonFolder, name: str) -> str | None:
 
 def _folder(season: SeasonFolder, name: str) -> Path:
     return season.imports_path / f"source-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
-
-
-def _with_imports(file: Path) -> set[Path]:
-    files, pending = set(), [file]
-    while pending:
-        if (path := pending.pop()) not in files and path.is_file():
-            files.add(path)
-            for word in re.findall(
-                r"\w+", b" ".join(_IMPORT.findall(path.read_bytes())).decode(errors="replace")
-            ):
-                pending.append(file.with_name(f"{word}.py"))
-                if (file.with_name(word) / "__init__.py").is_file():
-                    pending += file.with_name(word).rglob("*.py")
-    return files

@@ -17,7 +17,7 @@ HEAT_PLAYERS = 24
 HALF_COLOUR = 6
 """A cell of this many games has half the colour that its score would have in very many."""
 
-_MEANINGS = {
+MEANINGS = {
     "μ and σ": "The estimated skill, and its uncertainty. A lead of 4 in μ is worth a score of about 0.75.",
     "μ−3σ": "A skill that the player almost surely has. It sorts the table, so few games mean a lower place.",
     "Nash": (
@@ -35,13 +35,10 @@ _MEANINGS = {
 
 def leaderboard(found: Findings, nash: Mapping[str, float]) -> Markup:
     board, mixed = found.board, found.board.mixed
-    low = min(each.mu - 2 * each.sigma for each in board)
-    high = max(each.mu + 2 * each.sigma for each in board)
+    bars = range_bars(board.players, [found.origins[each.name].kind for each in board])
 
     def row(place: int, player: Rating) -> list[str]:
         origin = found.origins[player.name]
-        start, width = (player.mu - 2 * player.sigma - low) / (high - low), 4 * player.sigma / (high - low)
-        bar = tag("span", style=f"left:{start:.1%};width:{width:.1%}", class_=origin.kind)
         return [
             str(place),
             player.name + f" (group {player.group})" * (board.groups > 1),
@@ -52,7 +49,7 @@ def leaderboard(found: Findings, nash: Mapping[str, float]) -> Markup:
                 + " (file unreadable)" * (not origin.readable),
                 class_=f"origin {origin.kind}",
             ),
-            tag("div", bar, class_="range"),
+            bars[place - 1],
             *(f"{value:.2f}" for value in (player.mu, player.sigma, player.rating)),
             f"{player.games:,}",
             f"{nash[player.name]:.0%}" if nash.get(player.name, 0) >= 0.005 else "",
@@ -64,7 +61,19 @@ def leaderboard(found: Findings, nash: Mapping[str, float]) -> Markup:
     tables = [table(header, rows[:OPEN_ROWS], "board")]
     if rest := rows[OPEN_ROWS:]:
         tables.append(tag("details", tag("summary", f"{len(rest)} more"), table(header, rest, "board")))
-    return section("Leaderboard", board.caption(), terms(_MEANINGS, "meanings"), tables)
+    return section("Leaderboard", board.caption(), terms(MEANINGS, "meanings"), tables)
+
+
+def range_bars(players: Sequence[Rating], colours: Sequence[str]) -> list[Markup]:
+    """Each player's μ ± 2σ, on one scale. `colours` are classes of the style sheet."""
+    low = min(each.mu - 2 * each.sigma for each in players)
+    span = max(each.mu + 2 * each.sigma for each in players) - low
+
+    def bar(player: Rating, colour: str) -> Markup:
+        start, width = (player.mu - 2 * player.sigma - low) / span, 4 * player.sigma / span
+        return tag("span", style=f"left:{start:.1%};width:{width:.1%}", class_=colour)
+
+    return [tag("div", bar(*each), class_="range") for each in zip(players, colours, strict=True)]
 
 
 def _worst(found: Findings, player: str) -> Markup:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...evaluation.matches.conduct import Conduct
 from ...evaluation.outputs import Output, check_output_file
-from ...evaluation.ratings.leaderboard import rate
+from ...evaluation.ratings.leaderboard import Leaderboard, rate
 from ...evaluation.ratings.nash import best_payoffs
 from ...evaluation.ratings.payoffs import worst_opponents
 from ...evaluation.ratings.scores import Scores
@@ -41,9 +41,13 @@ def records(scores: Scores, conduct: Mapping[str, Conduct]) -> dict[str, dict[st
     return table
 
 
-def standings_json(scores: Scores, conduct: Mapping[str, Conduct], timed: bool) -> dict[str, Any]:
-    board, counts = rate(scores), records(scores, conduct)
-    (payoffs, weights), worst = best_payoffs(scores, board), worst_opponents(scores)
+def standings_json(
+    scores: Scores, conduct: Mapping[str, Conduct], timed: bool, board: Leaderboard | None = None
+) -> dict[str, Any]:
+    """With a `board`, only its players are listed, and only they are named as opponents."""
+    board, counts = rate(scores) if board is None else board, records(scores, conduct)
+    listed = scores.renamed({each.name: each.name for each in board})
+    (payoffs, weights), worst = best_payoffs(listed, board), worst_opponents(listed)
     score, games = payoffs.matrix()
     nash = dict(zip(payoffs.names, weights.tolist(), strict=True))
     return {
