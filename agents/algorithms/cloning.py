@@ -6,42 +6,51 @@ import numpy as np
 import torch
 
 from ...bridge.arrays import Array
+from ..networks.devices import torch_pool
 from ..networks.network import Network
 from ..rollouts.rollout import Rollout
 from ..settings import CloningSettings, PPOSettings
 from .adam import Adam
 from .batches import Batch
-from .gradients import Steps, Weights
+from .losses import AlgorithmLoss, factors_for, rows_for
+from .passes import Passes
+from .ppo import PPO
 from .trainer import check_finite
 
 
 def clone(
-    network: Network, rollout: Rollout, settings: CloningSettings, ppo: PPOSettings, rng: np.random.Generator
+    network: Network,
+    rollout: Rollout,
+    settings: CloningSettings,
+    ppo: PPOSettings,
+    rng: np.random.Generator,
+    workers: int = 1,
 ) -> dict[str, float]:
     """Fit the network to the rollout's first reference. Returns how well it matches on held-out games.
 
     The value head is fitted too, to the returns that `ppo` defines. Otherwise PPO's first updates would
     spend the shared layers on it, and undo the cloning.
     """
-    batch, held = Batch(rollout, network), held_out(rollout, settings.held_out)
-    parameters = list(network.module.parameters())
-    uniform = batch.mask / batch.mask.sum(dim=1, keepdim=True)
-    labels = torch.lerp(batch.reference_probabilities[:, 0], uniform, settings.smoothing)
-    optimiser = Adam([{"params": parameters}], eps=1e-8)
-    table = np.zeros((len(rollout), 4), np.float32)  # with no advantage, PPO's own term falls away
-    table[:, 1], weights = rollout.decisions, Weights(ppo.clip, ppo.value_weight, 0, [1])
-    guided = Steps(rollout.action_mask, labels.cpu().numpy()[:, None], rollout.action, table)
+    passes = Passes(network, torch_pool(workers, network.device))
+    batch, held = Batch(rollout, network, passes=passes), held_out(rollout, settings.held_out)
+    uniform = rollout.action_mask / rollout.action_mask.sum(axis=1, keepdims=True, dtype=np.float32)
+    labels = (1 - settings.smoothing) * rollout.reference_probabilities[:, 0] + settings.smoothing * uniform
+    optimiser = Adam([{"params": passes.parameters}], eps=1e-8)
+    # With no advantage, PPO's own term falls away, which leaves its value loss and the KL to the teacher.
+    algorithm = PPO(PPOSettings(value_weight=ppo.value_weight, kl_to_teacher=1))
     for epoch in range(settings.epochs):
-        table[:, 3] = np.add(*batch.estimate(ppo.gamma, 1.0))
+        targets = {"advantage": np.zeros(len(rollout)), "return": np.add(*batch.estimate(ppo.gamma, 1.0))}
+        data, loss = (
+            rows_for(batch, algorithm, targets, labels[:, None]),
+            AlgorithmLoss(algorithm, (*targets,)),
+        )
         minibatches = batch.minibatches(settings.minibatch, rng, ~held)
-        for index, part in enumerate(minibatches):
+        for index, shards in enumerate(minibatches):
             progress = (epoch + index / len(minibatches)) / settings.epochs
             optimiser.param_groups[0]["lr"] = settings.learning_rate * min(1, 2 * (1 - progress))
             network.module.zero_grad()
-            batch.backpropagate(
-                part, guided, weights, (len(part.steps), float(table[part.steps.cpu().numpy(), 1].sum()))
-            )
-            torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
+            passes.differentiate(data, shards, loss, factors_for(*batch.count(shards), 0, [1]))
+            torch.nn.utils.clip_grad_norm_(passes.parameters, 1.0, foreach=True)
             optimiser.step()
 
     check_finite(network)

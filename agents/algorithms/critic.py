@@ -14,13 +14,14 @@ from torch import Tensor
 
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
+from ...bridge.threads import Threads
 from ...envs.rewards.shaping import COMPONENTS, lead
 from ..networks.architecture import Architecture
-from ..networks.layers import CHUNK, Layers
 from ..networks.network import Network
 from ..rollouts.rollout import Rollout
 from ..storage import as_part, part_of
 from .optimiser import Peers, make_optimiser
+from .passes import Passes, Rows
 
 _LEAD_UNIT = 1 / 16
 _WEIGHTS, _OPTIMISER = "weights:", "optimiser:"
@@ -31,47 +32,40 @@ class ValueEstimate(NamedTuple):
     """The value of each step, or 0 for a step that was not chosen."""
     finals: Array
     """The value of the state that followed each truncated step."""
-    inputs: Tensor
-    """The critic's inputs at the chosen steps."""
+    inputs: Rows
 
 
 class Critic:
     """An MLP as wide as the learner's network. It reads a Rollout's `observation` and `privileged`."""
 
-    def __init__(self, learner: Network, peers: Peers, optimiser: str = "adam") -> None:
+    def __init__(self, learner: Network, peers: Peers, optimiser: str, threads: Threads) -> None:
         self._learner, self._peers, own = learner, peers, len(learner.spec.features)
         self._width = 2 * own + 2 * len(COMPONENTS) + 1
         features = {str(column): 1.0 for column in range(self._width)}
         spec = replace(learner.spec, features=features, actions=learner.spec.actions[:1])
         self.network = Network(Architecture(hidden=learner.architecture.hidden), spec=spec).to(learner.device)
-        self._random, self._layers = self.network.weights(), Layers.of(self.network)
-        named = {name: each for name, each in self.network.module.named_parameters() if "policy" not in name}
-        self._trained = list(named.values())
-        self._optimiser = make_optimiser(
-            optimiser, [{"params": self._trained, "names": named, "share": 1}], {}
-        )
+        self._random = self.network.weights()
+        for name, parameter in self.network.module.named_parameters():
+            parameter.requires_grad_("policy" not in name)
+        self._passes = Passes(self.network, threads, _joined)
+        names = [name for name in self._random if "policy" not in name]
+        group = {"params": self._passes.parameters, "names": names, "share": 1}
+        self._optimiser = make_optimiser(optimiser, [group], {}, threads)
         self.restore({})
 
-    def estimate(self, rollout: Rollout, chosen: Array) -> ValueEstimate:
+    def estimate(self, rollout: Rollout, observation: Tensor, chosen: Array) -> ValueEstimate:
+        """`observation` is the rollout's, on the device."""
         if not rollout.privileged.size:
             raise InputError("ppo.critic = 'both-sides' needs the rollouts of actors with `both_sides`")
-        inputs = self._read(rollout.observation[chosen], rollout.privileged[chosen])
-        values = np.zeros(len(rollout), np.float32)
-        values[chosen] = self._values(inputs)
-        return ValueEstimate(
-            values, self._values(self._read(rollout.final_observation, rollout.final_privileged)), inputs
-        )
+        inputs, values = self._inputs(observation, rollout.privileged), np.zeros(len(rollout), np.float32)
+        values[chosen] = self._values(inputs, np.flatnonzero(chosen))
+        finals = self._inputs(self.network.tensor(rollout.final_observation), rollout.final_privileged)
+        return ValueEstimate(values, self._values(finals, np.arange(len(rollout.final_observation))), inputs)
 
-    def descend(self, inputs: Tensor, rows: Tensor, returns: Tensor, total: int, rate: float) -> None:
-        """Take a gradient step on the mean squared error. `total` counts the `rows` of all processes."""
-        outputs = self._outputs(inputs, rows)
-        gradients = torch.zeros_like(outputs)
-        gradients[: len(rows), -1] = (outputs.detach()[: len(rows), -1] - returns[rows]) * (2 / total)
-        if self._layers:
-            self._layers.backward(gradients)
-        else:
-            torch.autograd.backward(outputs, gradients)
-        self._peers.sum_gradients(self._trained)
+    def descend(self, data: Rows, steps: Array, total: int, rate: float) -> None:
+        """Take a gradient step on the mean squared error. `total` counts the `steps` of all processes."""
+        self._passes.differentiate(data, self._passes.shards(steps), _squared_error, [2 / total])
+        self._peers.sum_gradients(self._passes.parameters)
         self._optimiser.step(rate)
         self.network.module.zero_grad()
 
@@ -92,24 +86,22 @@ class Critic:
         own["layers.0.weight"] = np.pad(first, ((0, 0), (0, self._width - first.shape[1])))
         return self._random | own
 
-    def _read(self, observation: Array, privileged: Array) -> Tensor:
-        ahead = (
-            lead(privileged[:, -2 * len(COMPONENTS) :].reshape(-1, 2, len(COMPONENTS)))[:, :1] / _LEAD_UNIT
-        )
-        inputs = np.concatenate((observation, privileged, ahead), axis=1, dtype=np.float32)
-        return self.network.read(torch.from_numpy(inputs).to(self.network.device))
+    def _inputs(self, observation: Tensor, privileged: Array) -> Rows:
+        potentials, tensor = privileged[:, -2 * len(COMPONENTS) :], self.network.tensor
+        ahead = lead(potentials.reshape(-1, 2, len(COMPONENTS)))[:, :1] / _LEAD_UNIT
+        return {"observation": observation, "privileged": tensor(privileged), "lead": tensor(ahead).float()}
 
-    @torch.no_grad()
-    def _values(self, inputs: Tensor) -> Array:
-        values = inputs.new_empty(len(inputs))
-        for first in range(0, len(inputs), CHUNK):
-            rows = torch.arange(first, min(first + CHUNK, len(inputs)), device=inputs.device)
-            values[rows] = self._outputs(inputs, rows)[: len(rows), -1]
-        return values.cpu().numpy()
+    def _values(self, inputs: Rows, steps: Array) -> Array:
+        if not len(steps):
+            return np.zeros(0, np.float32)
+        parts = self._passes.outputs(inputs, self._passes.shards(steps))
+        return torch.cat([outputs for outputs, _ in parts])[:, -1].cpu().numpy()
 
-    def _outputs(self, inputs: Tensor, rows: Tensor) -> Tensor:
-        """The value is the last column. Some rows of padding may follow."""
-        if self._layers:
-            return self._layers.forward(inputs, rows)
-        nothing = inputs.new_zeros(len(rows), 0)
-        return self.network.step(inputs[rows], nothing, nothing, None)[1][:, None]
+
+def _joined(rows: Rows) -> Tensor:
+    return torch.cat((rows["observation"], rows["privileged"], rows["lead"]), dim=1)
+
+
+def _squared_error(outputs: Tensor, rows: Rows) -> tuple[Tensor, dict[str, Tensor]]:
+    errors = (outputs[:, -1] - rows["return"]) * rows["counted"] * rows["factors"]
+    return torch.nn.functional.pad(errors[:, None], (1, 0)), {}

@@ -1,94 +1,58 @@
 """PPO's loss with the entropy and KL terms, differentiated by hand as far as the network's outputs.
 
-It is the compiled twin of `ppo.py` and `objectives.py`, and a test holds it to their gradients.
+It is the compiled twin of `ppo.py` and `losses.py`, and a test holds it to their gradients.
 """
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ...bridge.arrays import Array
-from ...bridge.errors import InputError
+from ...bridge.calls import stack
 from ...bridge.kernels import helper, kernel
 from .objectives import LOG_RATIO_LIMIT
 
 _POLICY, _VALUE, _ENTROPY, _APPROXIMATE_KL, _CLIPPED, _FIRST_KL = range(6)
+_TERMS = ("loss/policy", "loss/value", "policy/entropy", "policy/approximate_kl", "policy/clipped")
 
 
-class Steps(NamedTuple):
-    """A rollout's arrays that the loss reads. Each has a row for each step."""
-
-    mask: Array
-    reference_probabilities: Array
-    action: Array
-    table: Array
-    """The action's log π when it was taken, whether there was a choice, the advantage and the return."""
-
-
-class Weights(NamedTuple):
-    clip: float
-    value: float
-    entropy: float
-    divergences: Sequence[float]
-
-
-def term_names(references: Sequence[str]) -> list[str]:
-    fixed = ["loss/policy", "loss/value", "policy/entropy", "policy/approximate_kl", "policy/clipped"]
-    return fixed + [f"loss/kl_to_{name}" for name in references]
-
-
-def output_gradients(
-    outputs: Tensor, chosen: Tensor, steps: Steps, weights: Weights, sizes: Sequence[float]
-) -> tuple[Tensor, Array]:
-    """The loss's gradient with respect to `outputs`, and the loss's terms as in `term_names`.
-
-    `outputs` are the network's at the `chosen` steps. `sizes` are the numbers of steps and of decisions that
-    the means are taken over.
-    """
-    count, (_, held, width) = outputs.shape[1] - 1, steps.reference_probabilities.shape
-    known = steps.mask.shape[1] == width == count and 0 <= steps.action.min() <= steps.action.max() < count
-    if not known or held < len(weights.divergences):  # Kernels check no bounds.
-        raise InputError(
-            f"a rollout must be of the network's {count} actions, with a reference for each KL term"
-        )
-    result, terms = torch.zeros_like(outputs), np.zeros(_FIRST_KL + len(weights.divergences))
-    factors = np.array((*weights[:-1], 1 / sizes[0], 1 / max(sizes[1], 1), *weights.divergences))
-    masks, references, actions, table = map(np.ascontiguousarray, steps)
-    scratch = np.empty((2, outputs.shape[1]), np.float32), np.empty(outputs.shape[1], np.int64)
-    given = outputs.numpy(), chosen.numpy(), masks, references, actions, table, factors
-    _gradients(*given, *scratch, result.numpy(), terms)
-    return result, terms
+def ppo_gradient(
+    outputs: Tensor, rows: Mapping[str, Tensor], clip: float, value_weight: float, references: Iterable[str]
+) -> tuple[Tensor, dict[str, Tensor]]:
+    """What `AlgorithmLoss` returns for PPO."""
+    names = [*_TERMS, *(f"loss/kl_to_{name}" for name in references)]
+    result, terms = np.zeros(outputs.shape, np.float32), np.zeros(len(names))
+    given = (rows[name].numpy() for name in ("counted", "mask", "references", "action", "table", "factors"))
+    _gradients(float(clip), float(value_weight), result, terms, outputs.numpy(), *given)
+    return torch.from_numpy(result), dict(zip(names, torch.from_numpy(terms).unbind(), strict=True))
 
 
 @kernel
 def _gradients(
+    clip: float,
+    value_weight: float,
+    result: Array,
+    terms: Array,
     outputs: Array,
-    chosen: Array,
+    counted: Array,
     masks: Array,
     references: Array,
     actions: Array,
     table: Array,
     factors: Array,
-    scratch: Array,
-    places: Array,
-    result: Array,
-    terms: Array,
 ) -> None:
-    clip, value_weight, bonus = factors[0], factors[1], factors[2]
-    per_step, per_decision = factors[3], factors[4]
-    logs, probabilities, value = scratch[0], scratch[1], masks.shape[1]
-    for row in range(len(chosen)):
-        step, gradient = chosen[row], result[row]
-        error = outputs[row, value] - table[step, 3]
+    per_step, per_decision, bonus, value = factors[0], factors[1], factors[2], masks.shape[1]
+    logs, probabilities, places = stack(value, np.float32), stack(value, np.float32), stack(value, np.int64)
+    for step in range(len(outputs)):
+        gradient, error = result[step], (outputs[step, value] - table[step, 3]) * counted[step]
         terms[_VALUE] += per_step * error * error
         gradient[value] = 2 * value_weight * per_step * error
-        if not table[step, 1]:
+        if not (table[step, 1] and counted[step]):
             continue
-        legal = places[: _softmax(outputs[row], masks[step], places, logs, probabilities)]
+        legal = places[: _softmax(outputs[step], masks[step], places, logs, probabilities)]
         entropy = 0.0
         for action in legal:
             entropy -= probabilities[action] * logs[action]
@@ -101,7 +65,7 @@ def _gradients(
             )
         gradient[taken] += per_decision * pull
         for index in range(len(terms) - _FIRST_KL):
-            reference, weight = references[step, index], per_decision * factors[5 + index]
+            reference, weight = references[step, index], per_decision * factors[3 + index]
             for action in legal:
                 gradient[action] += weight * (probabilities[action] - reference[action])
                 if reference[action] > 0:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
+from ...bridge.threads import Threads
 from ...envs import plugins
 from .adam import Adam
 from .soap import Soap
@@ -92,12 +93,14 @@ class _Made(Optimiser):
         return cast(torch.optim.Optimizer, options.pop("maker")(groups, **options))
 
 
-def make_optimiser(name: str, groups: Groups, options: Mapping[str, Any]) -> Optimiser:
+def make_optimiser(
+    name: str, groups: Groups, options: Mapping[str, Any], threads: Threads | None = None
+) -> Optimiser:
     """`adam`, `soap`, or as `py:module:name` a subclass of Optimiser or of `torch.optim.Optimizer`."""
     if not plugins.is_plugin(name):
         try:
             if name == "soap":
-                return _Made(groups, maker=Soap, **options)
+                return _Made(groups, maker=partial(Soap, threads=threads), **options)
             return Optimiser(groups, **options) if options else _Made(groups, maker=Adam, eps=_EPS)
         except (TypeError, ValueError) as error:
             raise InputError(f"options.optimiser: {error}") from None

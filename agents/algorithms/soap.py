@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ...bridge.threads import Threads
 from ..networks.layers import product
 
 MOMENTUM, SQUARES = 0.9, 0.99
@@ -19,30 +20,38 @@ SAMPLE, REFRESH = 4, 64
 """
 COVARIANCE = 0.97
 """The decay of the covariances at each such gradient."""
+WIDEST = 4096
+"""A matrix with a longer side, such as a large embedding, would need too large a covariance."""
 _SIDES = ("outputs", "inputs")
 
 
 class Soap:
     """Its `param_groups`, `state` and `step` are as a torch optimiser's. All but matrices get plain Adam."""
 
-    def __init__(self, groups: list[dict[str, Any]], eps: float = 1e-7) -> None:
+    def __init__(
+        self, groups: list[dict[str, Any]], eps: float = 1e-7, threads: Threads | None = None
+    ) -> None:
         if not isinstance(eps, float | int) or not eps > 0:
             raise ValueError(f"eps is a number above 0, not {eps!r}")
         self.param_groups, self._eps = groups, eps
+        self._threads = threads or Threads(1)
         self.state = defaultdict[Tensor, dict[str, Tensor]](dict)
 
-    @torch.no_grad()
     def step(self) -> None:
-        for group in self.param_groups:
-            for parameter in group["params"]:
-                if parameter.grad is not None:
-                    parameter.sub_(self._direction(parameter.grad, self.state[parameter]), alpha=group["lr"])
+        pairs = [(each, group["lr"]) for group in self.param_groups for each in group["params"]]
+        self._threads.map(lambda pair: self._move(*pair), pairs)
+
+    @torch.no_grad()
+    def _move(self, parameter: Tensor, rate: float) -> None:
+        if parameter.grad is not None:
+            parameter.sub_(self._direction(parameter.grad, self.state[parameter]), alpha=rate)
 
     def _direction(self, gradient: Tensor, state: dict[str, Tensor]) -> Tensor:
         if not state:
             state["step"] = torch.zeros((), dtype=torch.int64)
             state["mean"], state["square"] = torch.zeros_like(gradient), torch.zeros_like(gradient)
-        step, matrix = int(state["step"].add_(1)), gradient.ndim == 2
+        state["step"] = state["step"].cpu() + 1  # Reading it from a GPU would make each step wait.
+        step, matrix = int(state["step"]), gradient.ndim == 2 and max(gradient.shape) <= WIDEST
         turned = _onto_axes(gradient, state) if "inputs_axes" in state else gradient
         state["mean"].lerp_(turned, 1 - MOMENTUM)
         state["square"].lerp_(turned.square(), 1 - SQUARES)

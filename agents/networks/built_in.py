@@ -15,10 +15,10 @@ from .recurrence import unroll_gru
 
 def squash(observation: Tensor) -> Tensor:
     """A signed square root: the first tank counts for more than the thirtieth, and zero stays zero."""
-    if observation.is_cpu and not observation.requires_grad:  # torch's root is ten times as slow on zeros.
-        roots = np.abs(observation.numpy())
+    if observation.is_cpu and not (observation.requires_grad or torch.compiler.is_compiling()):
+        roots = np.abs(observation.numpy())  # torch's root is ten times as slow on zeros.
         return torch.from_numpy(np.sqrt(roots, out=roots)).copysign_(observation)
-    return observation.abs().sqrt_().copysign_(observation)
+    return observation.sign() * observation.abs().sqrt()
 
 
 class BuiltInNetwork(nn.Module):

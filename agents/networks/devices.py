@@ -1,11 +1,16 @@
 """Where torch computes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
 
 import torch
 
 from ...bridge.errors import InputError
+from ...bridge.threads import Threads
+
+_Result = TypeVar("_Result")
 
 
 def choose_device(device: str) -> torch.device:
@@ -29,3 +34,40 @@ def torch_threads(count: int) -> Iterator[None]:
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(before)
+
+
+def torch_pool(workers: int, device: torch.device) -> Threads:
+    """Threads that compute as `torch_threads` says. A GPU is fed by the caller's thread alone."""
+
+    def prepare() -> None:
+        torch.get_num_threads()  # A new thread takes up torch's setting only when it is asked for it.
+        torch.set_flush_denormal(True)
+
+    return Threads(workers if device.type == "cpu" else 1, prepare)
+
+
+@cache
+def side_stream(device: torch.device, urgent: bool) -> "torch.cuda.Stream | None":
+    """A GPU has one for updates, and an urgent one for the networks that games wait for."""
+    return torch.cuda.Stream(device, priority=-int(urgent)) if device.type == "cuda" else None
+
+
+def captured(work: Callable[[], _Result], stream: "torch.cuda.Stream | None") -> Callable[[], _Result]:
+    """A CUDA graph of `work`, which one launch replays, into the same tensors each time.
+
+    `work` must read tensors that stay in place, and never wait for the GPU. With no GPU, it is just called.
+    """
+    if stream is None:
+        return work
+    graph = torch.cuda.CUDAGraph()
+    stream.wait_stream(torch.cuda.current_stream(stream.device))
+    with torch.cuda.stream(stream):
+        work()  # Libraries set themselves up at their first call, which cannot be captured.
+    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+        result = work()
+
+    def replay() -> _Result:
+        graph.replay()
+        return result
+
+    return replay

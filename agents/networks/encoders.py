@@ -1,14 +1,9 @@
 """Summaries of the entity list that don't depend on the order of its rows."""
 
-from collections.abc import Mapping
-
 import torch
 from torch import Tensor, nn
 
-from ...bridge.arrays import Array
-from ...bridge.errors import InputError
 from ...envs.entities import ENTITY_FEATURES, ENTITY_KINDS
-from ..storage import part_of
 from .architecture import Architecture
 
 _KIND, _ENEMY = ENTITY_FEATURES.index("kind"), ENTITY_FEATURES.index("enemy")
@@ -46,35 +41,41 @@ class EntityEncoder(nn.Module):
         present = entities[..., _KIND].contiguous() > 0
         enemy = present & (entities[..., _ENEMY].contiguous() > 0)
         sides = torch.stack((present ^ enemy, enemy), dim=1).float()  # [batch, 2, rows]
-        lengths = (present * torch.arange(1, present.shape[1] + 1, device=present.device)).amax(dim=1)
-        lengths, order = lengths.sort(stable=True)
-        size = min(max(len(order) // 8, _FEWEST), _MOST) if entities.is_cpu else len(order)
-        traits = self.traits.index_fill(0, order.new_tensor([_KIND]), 0)  # A kind is a name, not a quantity.
-        parts = []
-        for games, own in zip(order.split(size), lengths.split(size), strict=True):
-            rows = max(own.tolist(), default=0)
-            bucket = entities[:, :rows].index_select(0, games), sides.index_select(0, games)[..., :rows]
-            parts.append(self._pool(*bucket, traits))
-        pooled, counts = torch.cat(parts)[order.argsort()], sides.sum(dim=2, keepdim=True)
+        if entities.is_cpu and not torch.compiler.is_compiling():
+            pooled = self._pool_by_length(entities, sides, present)
+        else:  # A CUDA graph and an export need shapes that don't depend on the data.
+            kinds = entities[..., _KIND, None] == torch.arange(1, ENTITY_KINDS + 1, device=entities.device)
+            inputs = torch.cat((entities, kinds), dim=2)
+            pooled = self._pool((inputs @ torch.cat((self._traits(), self.kinds))).relu(), sides)
+        counts = sides.sum(dim=2, keepdim=True)
         if self.kind == "deepsets":
             pooled = torch.tanh(self.rho(pooled / 16))
         elif self.kind != "attention":
             pooled = pooled / counts.clamp(min=1)
         return torch.cat((pooled, torch.log1p(counts) / 2), dim=2).flatten(1)
 
-    def _pool(self, entities: Tensor, sides: Tensor, traits: Tensor) -> Tensor:
+    def _traits(self) -> Tensor:
+        """A kind is a name, not a quantity, so its own column counts for nothing."""
+        return self.traits * (torch.arange(len(self.traits), device=self.traits.device) != _KIND)[:, None]
+
+    def _pool_by_length(self, entities: Tensor, sides: Tensor, present: Tensor) -> Tensor:
+        lengths, order = (present * torch.arange(1, present.shape[1] + 1)).amax(dim=1).sort(stable=True)
+        size, traits, parts = min(max(len(order) // 8, _FEWEST), _MOST), self._traits(), []
+        for games, own in zip(order.split(size), lengths.split(size), strict=True):
+            rows = max(own.tolist(), default=0)
+            actors = entities[:, :rows].index_select(0, games).flatten(0, 1)
+            kinds = self.kinds.index_select(0, (actors[:, _KIND].long() - 1).clamp_(min=0))
+            embedded = kinds.addmm_(actors, traits).relu_().unflatten(0, (len(games), rows))
+            parts.append(self._pool(embedded, sides.index_select(0, games)[..., :rows]))
+        return torch.cat(parts)[order.argsort()]
+
+    def _pool(self, tokens: Tensor, sides: Tensor) -> Tensor:
         """The sum of each side's tokens, [batch, 2, width]. `attention` weights them."""
-        shape, actors = entities.shape[:2], entities.flatten(0, 1)
-        kinds = (actors[:, _KIND].long() - 1).clamp_(min=0)
-        # `embedding` has a slow gradient on a CPU, and `index_select` an irreproducible one on a GPU.
-        tokens = (
-            self.kinds.index_select(0, kinds) if kinds.is_cpu else nn.functional.embedding(kinds, self.kinds)
-        )
-        tokens = tokens.addmm_(actors, traits).relu_()
-        values = self.phi(tokens).relu_() if self.kind in ("deepsets", "attention") else tokens
-        values = values.unflatten(0, shape)
+        values = tokens
+        if self.kind in ("deepsets", "attention"):
+            values = self.phi(tokens.flatten(0, 1)).relu_().unflatten(0, tokens.shape[:2])
         if self.kind == "attention":
-            scores = self.queries(tokens).unflatten(0, shape).mT[:, None] + _ABSENT * (1 - sides[:, :, None])
+            scores = self.queries(tokens).mT[:, None] + _ABSENT * (1 - sides[:, :, None])
             shares = scores.softmax(dim=3) * sides[:, :, None]
             return torch.einsum("bshr,brhw->bshw", shares, values.unflatten(2, (self.heads, -1))).flatten(2)
         if self.kind == "transformer":
@@ -103,21 +104,3 @@ class _Block(nn.Module):
         tokens = tokens + self.merge(mixed.transpose(1, 2).flatten(2))
         result: Tensor = tokens + self.feed(tokens)
         return result
-
-
-class FrozenEncoder:
-    """The entity encoder of a network's weights, from arrays to arrays."""
-
-    def __init__(self, architecture: Architecture, weights: Mapping[str, Array]) -> None:
-        prefix = "entities."
-        own = part_of(weights, prefix)
-        with torch.random.fork_rng(devices=[]):
-            self._encoder = EntityEncoder(architecture).requires_grad_(False)
-        try:
-            self._encoder.load_state_dict({name: torch.tensor(array) for name, array in own.items()})
-        except RuntimeError as error:
-            raise InputError(f"the weights don't fit a {architecture.encoder} encoder: {error}") from None
-
-    def __call__(self, entities: Array) -> Array:
-        summary: Array = self._encoder(torch.from_numpy(entities)).numpy()
-        return summary

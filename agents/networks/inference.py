@@ -18,6 +18,8 @@ from . import compiled
 from .architecture import Architecture
 
 _COMPILED = ("mlp", "gru", "mean", "deepsets")
+_LARGE = 1_000_000
+"""With more weights than this, a network is quicker in batches on a GPU than row by row on a core."""
 
 
 class NetworkPolicy(Compiled):
@@ -30,15 +32,16 @@ class NetworkPolicy(Compiled):
         goal: Goal | None,
         greedy: bool,
         spec: str,
+        device: str = "cpu",
     ) -> None:
         self.architecture, self.weights, self.spec = architecture, weights, spec
         self.goal, self.greedy, self.needs_entities = goal, greedy, architecture.needs_entities
-        self.compiled, self._spec = architecture.encoder in _COMPILED, find_spec(spec)
-        if not architecture.built_in:
-            from .network import FrozenNetwork  # imports torch
+        self.compiled, self._spec = architecture.encoder in _COMPILED and device == "cpu", find_spec(spec)
+        self._copies: dict[str, NetworkPolicy] = {}
+        if not self.compiled:
+            from .serving import frozen  # imports torch
 
-            self._network = FrozenNetwork(architecture, weights, self._spec)
-            self.memory_size = self._network.memory_size
+            self._network, self.memory_size = frozen(architecture, weights, self._spec, device)
             return
         self.memory_size = architecture.hidden[-1] if architecture.encoder == "gru" else 0
         self._widths = np.array([len(self._spec.features) + architecture.summary_width, *architecture.hidden])
@@ -48,12 +51,17 @@ class NetworkPolicy(Compiled):
             "policy.{}",
         ]
         self._parameters = _flat(weights, layers)
-        if self.needs_entities and self.compiled:
+        if self.needs_entities:
             self._embedding = _embedding(weights, architecture.encoder == "deepsets")
-        elif self.needs_entities:
-            from .encoders import FrozenEncoder  # imports torch
 
-            self._summarise = FrozenEncoder(architecture, weights)
+    def on(self, device: str) -> "NetworkPolicy":
+        """This Policy on that torch device, unless a CPU plays it more quickly."""
+        if device == "cpu" or (self.compiled and len(self._parameters) < _LARGE):
+            return self
+        if device not in self._copies:
+            own = self.architecture, self.weights, self.goal, self.greedy, self.spec
+            self._copies[device] = NetworkPolicy(*own, device)
+        return self._copies[device]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NetworkPolicy, (self.architecture, self.weights, self.goal, self.greedy, self.spec)
@@ -67,28 +75,24 @@ class NetworkPolicy(Compiled):
         check_fit(batch, self._spec, self.memory_size)
         inputs, mask = batch.observation, batch.action_mask
         sample = Call(compiled.sample, mask, batch.random, int(self.greedy), actions, probabilities)
-        if not self.architecture.built_in:
+        entities, calls = batch.entities, []
+        if self.needs_entities and (
+            entities is None or entities.shape[::2] != (len(batch), len(ENTITY_FEATURES))
+        ):
+            raise InputError(f"{self.architecture.encoder} needs the entities of each row")
+        if not self.compiled:
             self._write_logits(batch, probabilities)
             return [sample]
-        calls = []
-        if self.needs_entities:
-            entities, inputs = batch.entities, np.zeros((len(batch), self._widths[0]), np.float32)
-            if entities is None or entities.shape[::2] != (len(batch), len(ENTITY_FEATURES)):
-                raise InputError(f"{self.architecture.encoder} needs the entities of each row")
-            if self.compiled:
-                seen = batch.observation, plain(entities), mask
-                calls.append(Call(compiled.summarise, self._embedding, *seen, inputs))
-            elif len(rows := self._choosing(mask)):
-                inputs[rows] = np.hstack((batch.observation[rows], self._summarise(entities[rows])))
+        if self.needs_entities and entities is not None:
+            inputs = np.zeros((len(batch), self._widths[0]), np.float32)
+            seen = batch.observation, plain(entities), mask
+            calls.append(Call(compiled.summarise, self._embedding, *seen, inputs))
         layers = self._parameters, self._widths, len(self._spec.features)
         return [*calls, Call(compiled.forward, *layers, inputs, mask, batch.memory, probabilities), sample]
 
-    def _choosing(self, mask: Array) -> Array:
-        """The rows that need a pass. Without memory, those that offer no choice need none."""
-        return np.flatnonzero(mask.sum(axis=1) > (not self.memory_size))
-
     def _write_logits(self, batch: Observations, result: Array) -> None:
-        if not len(rows := self._choosing(batch.action_mask)):
+        # Without memory, the rows that offer no choice need no pass.
+        if not len(rows := np.flatnonzero(batch.action_mask.sum(axis=1) > (not self.memory_size))):
             return
         own, name = some_rows(batch, rows), self.architecture.encoder
         logits, batch.memory[rows] = self._network(own)

@@ -1,5 +1,7 @@
 """The MLP's forward and backward passes on a CPU, written out. That takes a third of autograd's time."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,8 +14,8 @@ from ...bridge.kernels import kernel
 from .built_in import BuiltInNetwork
 from .network import Network
 
-CHUNK = 1024
-"""A forward pass without gradients takes this many rows at a time, so that they stay in the CPU's cache."""
+Backward = Callable[[Tensor], dict[Tensor, Tensor]]
+"""Takes the loss's gradient with respect to a network's outputs, and returns that for each parameter."""
 _BLOCK = 32
 """Rows come in multiples of this, since oneDNN generates code for each shape that it meets."""
 _ONEDNN = get_cpu_capability() == "AVX512" and hasattr(torch.ops.mkldnn, "_linear_pointwise")
@@ -24,7 +26,6 @@ class Layers:
     def __init__(self, module: BuiltInNetwork) -> None:
         self._module = module
         self._hidden = [layer for layer in module.layers if isinstance(layer, nn.Linear)]
-        self._inputs: list[Tensor] = []
 
     @classmethod
     def of(cls, network: Network) -> Self | None:
@@ -33,30 +34,32 @@ class Layers:
         return cls(module) if plain and type(module) is BuiltInNetwork else None
 
     @torch.no_grad()
-    def forward(self, observations: Tensor, steps: Tensor) -> Tensor:
-        """A row for each step, with its logits and then its value. Rows of padding may follow."""
-        padding = steps.new_zeros(-len(steps) % _BLOCK if len(steps) else _BLOCK)
-        self._inputs = [observations.index_select(0, torch.cat((steps, padding)))]
+    def forward(self, observations: Tensor) -> tuple[Tensor, Backward]:
+        """A row for each observation, with its logits and then its value."""
+        inputs = [_padded(observations)]
         for layer in self._hidden:
-            self._inputs.append(_linear(self._inputs[-1], layer.weight, layer.bias, relu=True))
+            inputs.append(_linear(inputs[-1], layer.weight, layer.bias, relu=True))
         policy, value = self._module.policy, self._module.value
-        self._heads = torch.cat((policy.weight, value.weight))
-        return _linear(self._inputs[-1], self._heads, torch.cat((policy.bias, value.bias)))
+        heads = torch.cat((policy.weight, value.weight))
+        outputs = _linear(inputs[-1], heads, torch.cat((policy.bias, value.bias)))
+        return outputs[: len(observations)], partial(self._backward, inputs, heads)
 
     @torch.no_grad()
-    def backward(self, gradients: Tensor) -> None:
-        """Set each `grad`, given the loss's gradient with respect to the last result of `forward`.
-
-        `gradients` must be 0 in the rows of padding.
-        """
-        policy, value, weight = self._module.policy, self._module.value, self._heads
-        policy.weight.grad, value.weight.grad = _outer(gradients, self._inputs[-1]).split(len(weight) - 1)
-        policy.bias.grad, value.bias.grad = gradients.sum(dim=0).split(len(weight) - 1)
+    def _backward(self, inputs: list[Tensor], weight: Tensor, gradients: Tensor) -> dict[Tensor, Tensor]:
+        policy, value, gradients = self._module.policy, self._module.value, _padded(gradients)
+        found: dict[Tensor, Tensor] = {}
+        found[policy.weight], found[value.weight] = _outer(gradients, inputs[-1]).split(len(weight) - 1)
+        found[policy.bias], found[value.bias] = gradients.sum(dim=0).split(len(weight) - 1)
         for index, layer in reversed(list(enumerate(self._hidden))):
             if layer.weight.requires_grad:  # the first may be frozen
-                gradients, layer.bias.grad = _linear(gradients, weight.T), torch.zeros_like(layer.bias)
-                _through_relu(gradients.numpy(), self._inputs[index + 1].numpy(), layer.bias.grad.numpy())
-                layer.weight.grad, weight = _outer(gradients, self._inputs[index]), layer.weight
+                gradients, found[layer.bias] = _linear(gradients, weight.T), torch.zeros_like(layer.bias)
+                _through_relu(gradients.numpy(), inputs[index + 1].numpy(), found[layer.bias].numpy())
+                found[layer.weight], weight = _outer(gradients, inputs[index]), layer.weight
+        return found
+
+
+def _padded(rows: Tensor) -> Tensor:
+    return nn.functional.pad(rows, (0, 0, 0, -len(rows) % _BLOCK))
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:

@@ -10,7 +10,6 @@ from ...bridge.arrays import Array
 from ...bridge.errors import InputError
 from ...envs import plugins
 from ...envs.entities import ENTITY_FEATURES, MAX_ENTITIES
-from ...envs.policy import Observations
 from ...envs.spec import Spec, find_spec
 from ..settings import NEWEST
 from .architecture import Architecture
@@ -38,8 +37,26 @@ class Network:
             self.module = _module(architecture, self.spec)
             self.memory_size = int(getattr(self.module, "memory_size", 0))
             self.needs_entities = architecture.needs_entities
-            if not architecture.built_in:
-                self._try_out()
+            self.divisible = architecture.built_in or self._try_out()
+            """Whether threads may run it at once, each on some of a minibatch's rows."""
+
+    @property
+    def graphed(self) -> bool:
+        """Whether its passes are replayed as CUDA graphs. A user's Python may do what a replay leaves out."""
+        return self.device.type == "cuda" and self.architecture.built_in and not self.memory_size
+
+    def tensor(self, array: Array) -> Tensor:
+        """The array on the network's device."""
+        return torch.from_numpy(array).to(self.device, non_blocking=True)
+
+    def blank(self, rows: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Arguments for `step` with so many rows."""
+        return (
+            torch.zeros(rows, len(self.spec.features), device=self.device),
+            torch.ones(rows, len(self.spec.actions), dtype=torch.bool, device=self.device),
+            torch.zeros(rows, self.memory_size, device=self.device),
+            torch.zeros(rows, MAX_ENTITIES, len(ENTITY_FEATURES), device=self.device),
+        )
 
     def to(self, device: torch.device) -> "Network":
         self.module, self.device = self.module.to(device), device
@@ -85,27 +102,38 @@ class Network:
         except RuntimeError as error:
             raise InputError(f"the weights don't fit {self.architecture.encoder}: {error}") from None
 
-    def _try_out(self) -> None:
+    def _try_out(self) -> bool:
+        """Check a user's network. Returns whether it is `divisible`."""
         name, rows, actions = self.architecture.encoder, 3, len(self.spec.actions)
-        inputs = (
-            torch.zeros(rows, len(self.spec.features)),
-            torch.ones(rows, actions, dtype=torch.bool),
-            torch.zeros(rows, self.memory_size),
-            torch.zeros(rows, MAX_ENTITIES, len(ENTITY_FEATURES)),
-        )
         try:
             with torch.no_grad():
                 self.module.eval()
-                shapes = [tuple(output.shape) for output in self.step(*inputs)]
+                shapes = [tuple(output.shape) for output in self.step(*self.blank(rows))]
+                self.module.train()
+                divisible = not self.memory_size and self._leaves_no_trace(rows)
         except Exception as error:
             raise InputError(
                 f"{name}.forward(observation, mask, memory) must return logits, values and memory, "
                 f"but fails with {plugins.describe(error)}"
             ) from error
-        finally:
-            self.module.train()
         if shapes != (wanted := [(rows, actions), (rows,), (rows, self.memory_size)]):
             raise InputError(f"for {rows} rows, {name} must return the shapes {wanted}, not {shapes}")
+        return divisible
+
+    def _leaves_no_trace(self, rows: int) -> bool:
+        """Whether a pass draws no random number, as dropout does, and changes no buffer or attribute."""
+
+        def state() -> tuple[list[Tensor], list[object]]:
+            attributes = [each for part in self.module.modules() for each in vars(part).values()]
+            return [torch.get_rng_state(), *map(torch.clone, self.module.buffers())], attributes
+
+        tensors, attributes = state()
+        self.step(*self.blank(rows))
+        tensors_now, attributes_now = state()
+        for buffer, before in zip(self.module.buffers(), tensors[1:], strict=False):
+            buffer.copy_(before)
+        same = list(map(id, attributes)) == list(map(id, attributes_now))
+        return same and all(map(torch.equal, tensors, tensors_now))
 
 
 def _module(architecture: Architecture, spec: Spec) -> nn.Module:
@@ -116,23 +144,3 @@ def _module(architecture: Architecture, spec: Spec) -> nn.Module:
         raise InputError(f"{name} is not a subclass of torch.nn.Module")
     module: nn.Module = plugins.make(name, "forward", spec, **architecture.options)
     return module
-
-
-class FrozenNetwork:
-    """A user's network's logits, from arrays to arrays."""
-
-    def __init__(self, architecture: Architecture, weights: Mapping[str, Array], spec: Spec) -> None:
-        self._network = Network(architecture, spec=spec)
-        self._network.load_weights(weights)
-        self._network.module.eval()
-        self.memory_size = self._network.memory_size
-
-    def __call__(self, batch: Observations) -> tuple[Array, Array]:
-        """The logits and the next memory. The network may write to the batch."""
-        entities = None if batch.entities is None else torch.from_numpy(batch.entities)
-        observation, mask, memory = map(
-            torch.from_numpy, (batch.observation, batch.action_mask, batch.memory)
-        )
-        with torch.no_grad():
-            logits, _, memory = self._network.step(observation, mask, memory, entities)
-        return logits.float().numpy(), memory.numpy()

@@ -14,13 +14,18 @@ from ...envs.arena import Arena, Fixture, by_seat
 from ...envs.batch import BatchEnv
 from ...envs.policy import memory_size
 from ...envs.results import Outcome
-from ...envs.spec import spec_of
-from ...envs.turns import is_compiled
 from ..networks.inference import NetworkPolicy
 from .buffer import Buffer
 from .learners_turn import LearnersTurn
 from .rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest, TrainingGame
 from .tape import Tape
+
+LANES, _LANE_SLOTS = 4, 96
+"""An actor's envs are cut into lanes: one for every 96 envs, and at most four.
+
+While one lane is in Python, to start games or to ask a Policy, the others keep the cores busy. Lanes do not
+depend on the machine, so neither do the batches that a torch network gets.
+"""
 
 
 class Interrupted(Exception):
@@ -35,8 +40,11 @@ def between_games(numbers: Sequence[int]) -> list[dict[str, Any]]:
 class Actor:
     """An env's games depend only on the seed, the env's index and the game's number, not on its actor."""
 
-    def __init__(self, setup: ActorConfig, envs: range, workers: int = 1, stop: Event | None = None) -> None:
-        self._setup, self._envs, self._stop, slots = setup, envs, stop or Event(), len(envs)
+    def __init__(self, setup: ActorConfig, envs: range, workers: int = 1, device: str = "cpu") -> None:
+        """Large networks play on the torch `device`."""
+        self._setup, self._envs, self._device, slots = setup, envs, device, len(envs)
+        self.stop = Event()
+        """Once it is set, the actor raises Interrupted."""
         self.env = BatchEnv(setup.config.unshaped(), slots, workers, spec=setup.spec)
         self._arena = Arena(self.env)
         self.numbers = [0] * slots
@@ -56,28 +64,20 @@ class Actor:
         assert rollout is not None
         return rollout
 
-    def waits(self, request: RolloutRequest) -> bool:
-        """Whether any of the request's games may need Python at each step."""
-        players = (*request.references, *request.lineup.players.values())
-        policies = [player.policy for player in players] + [request.policy] * bool(request.policy)
-        for policy in filter(None, policies):
-            self.env.arrays(spec_of(policy))  # so that the env knows its commanders
-        return not all(map(is_compiled, policies)) or self._arena.waits(np.flatnonzero(self.env.running))
-
     def share(self, request: RolloutRequest) -> Callable[[], Rollout | None]:
-        """Begin a request. Any number of threads may then call the result, and the last gets the rollout.
-
-        Each takes one env at a time. If games wait for Python, one thread takes all, for large batches.
-        """
+        """Begin a request. Up to LANES threads may then call the result, and the last gets the rollout."""
+        request = request.on(self._device)
         turn, buffer = self._prepare(request)
         slots, games = np.arange(self.env.slots), list[tuple[int, TrainingGame]]()
-        parts = list(slots[None] if self.waits(request) else slots[:, None])
-        waiting, ended = iter(parts), count(1)
+        lanes = np.array_split(
+            slots, min(-(-len(slots) // _LANE_SLOTS), LANES) if self.env.is_compiled else 1
+        )
+        waiting, ended = iter(lanes), count(1)
 
         def play() -> Rollout | None:
-            for part in waiting:
-                games.extend(self._play(part, request.lineup, turn, buffer))
-                if next(ended) == len(parts):
+            for lane in waiting:
+                games.extend(self._play(lane, request.lineup, turn, buffer))
+                if next(ended) == len(lanes):
                     buffer.end(np.flatnonzero(self.env.running))
                     ordered = tuple(game for _, game in sorted(games, key=lambda game: game[0]))
                     return buffer.rollout(self._envs.start, ordered, request.shaping_scale)
@@ -107,6 +107,7 @@ class Actor:
     def restore(self, states: Sequence[Mapping[str, Any]], lineup: Lineup) -> None:
         """Replay the games of `state()` up to where they were. One whose opponent is gone is dropped."""
         self.numbers, slots = [state["number"] for state in states], np.arange(self.env.slots)
+        lineup = lineup.on(self._device)
         history, ages = self._history.arrays["action"], np.zeros_like(self._history.steps)
         self.env.running[:] = False
         resumed = [slot for slot, state in enumerate(states) if state["opponent"] in (SELF, *lineup.players)]
@@ -131,6 +132,8 @@ class Actor:
     def _prepare(self, request: RolloutRequest) -> tuple[LearnersTurn, Buffer]:
         """Seat the request's policy, and the newest weights of each opponent that is still learning."""
         arena, lineup = self._arena, request.lineup
+        policies = [player.policy for player in lineup.players.values() if player.policy]
+        self._turns = list(map(arena.turn_of, policies))  # Lanes must not each make one for the same Policy.
         own, *references = self._memories
         sizes = [memory_size(player.policy) for player in request.references]
         self._memories = _fitted([own], [memory_size(request.policy)]) + _fitted(references, sizes)
@@ -171,7 +174,7 @@ class Actor:
         return games
 
     def _begin_step(self) -> None:
-        if self._stop.is_set():
+        if self.stop.is_set():
             raise Interrupted
         self.steps += 1
 

@@ -15,6 +15,8 @@ from .learners_turn import LearnersTurn
 from .rollout import ActorConfig, Rollout, TrainingGame
 from .tape import Tape
 
+_CHUNK = 2048
+
 
 class Buffer:
     def __init__(
@@ -65,9 +67,10 @@ class Buffer:
             references[:, index] = _at(by_cell[name], places)
         return Rollout(
             **{
-                name: _at(by_cell[name], places)
-                for name in ("observation", "entities", "action_mask", "game")
+                name: self._beside((by_cell[name], places))
+                for name in ("observation", "entities", "action_mask")
             },
+            game=_at(by_cell["game"], places),
             action=action,
             probability=_merged(by_cell[self._policies[0]])[places, action],
             reference_probabilities=references,
@@ -109,7 +112,20 @@ class Buffer:
         if not self._setup.both_sides:
             return np.zeros((len(places), 0), np.float32)
         parts = (("observation", places ^ 1), ("potentials", places), ("potentials", places ^ 1))
-        return np.hstack([_at(seen[name], where) for name, where in parts])
+        return self._beside(*((seen[name], where) for name, where in parts))
+
+    def _beside(self, *parts: tuple[Array, Array]) -> Array:
+        """`_at` for each array and its places, side by side. It is shared among the env's threads."""
+        (first, places), *others = parts
+        shape = (sum(each.shape[2] for each, _ in parts),) if others else first.shape[2:]
+        result = np.empty((len(places), *shape), first.dtype)
+
+        def copy(start: int) -> None:
+            rows = [_at(each, where[start : start + _CHUNK]) for each, where in parts]
+            np.concatenate(rows, axis=-1, out=result[start : start + _CHUNK])
+
+        self._env.threads.map(copy, range(0, len(places) * bool(result.size), _CHUNK))
+        return result
 
 
 def _merged(array: Array) -> Array:

@@ -59,7 +59,7 @@ class LearnersTurn:
         self.waits = bool(self._waiting)
 
     def serve(self, rows: Array) -> None:
-        self._shift(0, len(self.memory))
+        self._shift(int(rows[0]), int(rows[-1]) + 1)
         for turn in self._waiting:
             turn.serve(rows)
 

@@ -66,6 +66,15 @@ class Lineup:
         known = {name: each for name, each in held.players.items() if name not in self.live}
         return replace(self, players={name: known.get(name, each) for name, each in self.players.items()})
 
+    def on(self, device: str) -> "Lineup":
+        return replace(self, players={name: _on(each, device) for name, each in self.players.items()})
+
+
+def _on(player: Player, device: str) -> Player:
+    return (
+        replace(player, policy=player.policy.on(device)) if type(player.policy) is NetworkPolicy else player
+    )
+
 
 @dataclass(frozen=True)
 class RolloutRequest:
@@ -78,6 +87,14 @@ class RolloutRequest:
     """The players that are asked what they would do in the learner's place."""
     noise: float = 0.0
     shaping_scale: float = 1.0
+
+    def on(self, device: str) -> "RolloutRequest":
+        """The same request, with its networks as `NetworkPolicy.on` gives them."""
+        policy, references = (
+            self.policy and self.policy.on(device),
+            [_on(each, device) for each in self.references],
+        )
+        return replace(self, policy=policy, lineup=self.lineup.on(device), references=tuple(references))
 
 
 @dataclass(frozen=True)
@@ -145,13 +162,13 @@ class Rollout:
         }
         return cls(**arrays, games=tuple(game for part in parts for game in part.games))
 
-    @property
+    @cached_property
     def ends(self) -> Array:
         """Marks each trajectory's last step."""
         ends: Array = self.terminated | self.truncated
         return ends
 
-    @property
+    @cached_property
     def trajectory(self) -> Array:
         """The number of each step's trajectory."""
         numbers: Array = np.cumsum(self.ends) - self.ends

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from openra_league.bridge.errors import InputError
-from openra_league.evaluation.matches.executor import default_workers
+from openra_league.bridge.threads import usable_cores
 
 from . import build_orders, combined_arms, duels, round_robin
 
@@ -17,7 +17,7 @@ def main() -> None:
     parser.add_argument("--duels", type=int, default=200)
     parser.add_argument("--calibration", action="store_true", help="play the duels that calibration may use")
     parser.add_argument("--games", type=int, default=40, help="of each pair in the round robin")
-    parser.add_argument("--workers", type=int, default=default_workers())
+    parser.add_argument("--workers", type=int, default=usable_cores())
     parser.add_argument("--plot", type=Path, metavar="FILE.png", help="needs matplotlib")
     options = parser.parse_args()
     wanted, panels = options.only or STUDIES, {}

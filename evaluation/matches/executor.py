@@ -63,11 +63,6 @@ class Executor(Protocol):
         """
 
 
-def default_workers() -> int:
-    """The cores that this process may use, up to 8."""
-    return min(usable_cores(), 8)
-
-
 class LocalExecutor:
     """Plays on this machine: on `workers` threads of the simulator, or in as many OpenRA processes."""
 
@@ -75,7 +70,7 @@ class LocalExecutor:
         self, config: EnvConfig | None = None, workers: int | None = None, slots: int | None = None
     ) -> None:
         self.config = config or EnvConfig()
-        self._workers = default_workers() if workers is None else workers
+        self._workers = usable_cores() if workers is None else workers
         self._slots = slots or (SIM_SLOTS if self.config.engine == "sim" else self._workers)
         self._env: BatchEnv | None = None
 

@@ -13,6 +13,7 @@ from ...agents.player import Player
 from ...agents.storage import write_atomically
 from ...bridge.arrays import Array
 from ...bridge.errors import EngineError, InputError
+from ...bridge.threads import usable_cores
 from ...envs.arena import Arena
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
@@ -21,7 +22,7 @@ from ...envs.planes import PLANE_NAMES
 from ...envs.referee import play
 from ...envs.spec import NOOP
 from ..outputs import Output, check_output_file
-from .executor import SIM_SLOTS, check_players, default_workers
+from .executor import SIM_SLOTS, check_players
 from .terms import Terms
 
 EXPORT_FORMAT = 2
@@ -63,7 +64,7 @@ def export_games(
         for name in seen if arena.env.running[slot] else ():
             row[name].append(getattr(arena.env, name)[slot, seat].copy())
 
-    workers = default_workers() if workers is None else workers
+    workers = usable_cores() if workers is None else workers
     with BatchEnv(
         config, min(games, SIM_SLOTS if config.engine == "sim" else workers), workers, spec=player.spec
     ) as env:

@@ -13,7 +13,7 @@ EngineOption = Annotated[
 SeedOption = Annotated[int, typer.Option(min=0, help="Fixes the maps, the factions and every random choice.")]
 WorkersOption = Annotated[
     int | None,
-    typer.Option(min=1, max=1024, help="Threads or OpenRA processes.", show_default="the cores, up to 8"),
+    typer.Option(min=1, max=1024, help="Threads or OpenRA processes.", show_default="every core"),
 ]
 RayOption = Annotated[
     str | None, typer.Option("--ray", metavar="ADDRESS", help="Work on this Ray cluster, such as head:6379.")

@@ -8,7 +8,6 @@ from uuid import uuid4
 import numpy as np
 
 from ...agents.rollouts.actor import between_games
-from ...agents.rollouts.actors import share_out
 from ...agents.rollouts.rollout import ActorConfig, Lineup, Rollout, RolloutRequest
 from ...bridge.errors import EngineError
 from .group import ATTEMPTS, Call, Group, Member, modules_of
@@ -28,7 +27,8 @@ class GroupActors:
     def __init__(self, group: Group, setup: ActorConfig, envs: int, threads: int = 1) -> None:
         self._group, self._setup, self._threads = group, setup, threads
         members = group.members(setup.config)
-        pairs = zip(share_out(range(envs), len(members)), members, strict=False)
+        parts = np.array_split(np.arange(envs), min(len(members), envs))
+        pairs = zip((range(part[0], part[-1] + 1) for part in parts), members, strict=False)
         self._shares = [_Share(uuid4().hex, part, member) for part, member in pairs]
         self._lineup, self._numbers = Lineup(), np.zeros(envs, np.int64)
         """The lineup that the workers hold, and how many games each env had begun at their last report."""

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, TypeVar
 
 from ...agents.rollouts.actors import Actors, LocalActors
 from ...agents.rollouts.rollout import ActorConfig
 from ...bridge.errors import InputError
+from ...bridge.extras import require_extra
+from ...bridge.threads import usable_cores
 from ...envs.config import EnvConfig
-from ...evaluation.matches.executor import Executor, LocalExecutor, default_workers
+from ...evaluation.matches.executor import Executor, LocalExecutor
 from ..recipes.recipe import Recipe
 from .actors import GroupActors
 from .executor import GroupExecutor
@@ -40,8 +43,8 @@ class Compute:
     ) -> None:
         """The groups that it starts are closed with `stack`."""
         self._launcher, self._stack, self._processes, self._note = launcher, stack, processes, note
-        self.workers = default_workers() if workers is None else workers
-        """How many threads or processes play games."""
+        self.workers = usable_cores() if workers is None else workers
+        """How many threads or processes play games, and how many threads make an update."""
         self._pool: Group | None = None
         self._peers: Group | None = None
         if processes > 1:
@@ -73,15 +76,16 @@ class Compute:
             return nullcontext(GroupExecutor(self._pool, config))
         return LocalExecutor(config, self.workers)
 
-    def actors(self, setup: ActorConfig, envs: int) -> Actors:
+    def actors(self, setup: ActorConfig, envs: int, device: str = "cpu") -> Actors:
         """Plays games whose rollouts come to this process."""
         if self._pool:
             return GroupActors(self._pool, setup, envs)
-        return LocalActors(setup, range(envs), self.workers)
+        return LocalActors(setup, range(envs), self.workers, device)
 
     def trainer(self, config: TrainerConfig) -> "Trainer":
         from .trainer import GroupTrainer  # This imports torch.
 
+        config = replace(config, workers=1 if self._pool else max(self.workers // self._processes, 1))
         if self._processes > 1:
             self._peers = self._peers or self._start_peers(self._gpus(config.device))
             return GroupTrainer(self._peers, config)
@@ -91,11 +95,11 @@ class Compute:
             return GroupTrainer(self._start(GroupConfig(1, gpus=per_gpu and 100 // per_gpu / 100)), config)
         return config.trainer()
 
-    def training_actors(self, setup: ActorConfig, envs: int) -> Actors:
+    def training_actors(self, setup: ActorConfig, envs: int, device: str = "cpu") -> Actors:
         """Plays the games from which one of this Compute's trainers learns."""
         if self._peers:
             return GroupActors(self._peers, setup, envs, threads=max(self.workers // self._processes, 1))
-        return self.actors(setup, envs)
+        return self.actors(setup, envs, device)
 
     def run_all(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         """Run the learners' jobs: side by side if each has a worker of its own, and otherwise in turn."""
@@ -139,10 +143,7 @@ def open_compute(
 
 
 def _ray_launcher(address: str) -> Launcher:
-    try:
-        from .launchers.cluster import RayLauncher
-    except ModuleNotFoundError as error:
-        if error.name != "ray":
-            raise
-        raise InputError("--ray needs Ray; install this package's `ray` extra, or: pip install ray") from None
+    require_extra("--ray", "ray", "ray")
+    from .launchers.cluster import RayLauncher
+
     return RayLauncher(address)

@@ -28,6 +28,8 @@ class TrainerConfig:
     threads: int
     learners: int
     """How many learners the season has. On a cluster they share the GPUs."""
+    workers: int = 1
+    """How many cores an update may use."""
 
     @classmethod
     def of(cls, own: Recipe, start: Checkpoint | None = None) -> Self:
@@ -48,9 +50,9 @@ class TrainerConfig:
 
     def trainer(self, peers: "DistributedPeers | None" = None) -> "Trainer":
         """A Trainer that makes its updates in this process, alone or with `peers`."""
+        from ...agents.algorithms.optimiser import ALONE
         from ...agents.algorithms.trainer import Trainer
         from ...agents.networks.devices import choose_device
 
-        if peers:
-            return Trainer(*self.arguments(peers.device), peers)
-        return Trainer(*self.arguments(choose_device(self.device)))
+        arguments = self.arguments(peers.device if peers else choose_device(self.device))
+        return Trainer(*arguments, peers or ALONE, max(self.workers // self.threads, 1))

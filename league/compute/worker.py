@@ -132,7 +132,10 @@ class Worker:
     def open_share(
         self, key: str, envs: range, states: Sequence[Any], setup: ActorConfig, threads: int, lineup: Lineup
     ) -> None:
-        actors = self._shares[key].actors if key in self._shares else LocalActors(setup, envs, threads)
+        device = str(self._peers.device) if self._peers else "cpu"
+        actors = (
+            self._shares[key].actors if key in self._shares else LocalActors(setup, envs, threads, device)
+        )
         self._shares[key] = _Share(actors, lineup)
         actors.restore(states, lineup)
 

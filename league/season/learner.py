@@ -79,7 +79,7 @@ class Learner:
             own.ppo.timeout_cost,
             own.league.self_play_handicaps,
         )
-        self.actors = compute.training_actors(setup, self._ppo.envs)
+        self.actors = compute.training_actors(setup, self._ppo.envs, str(self._trainer.network.device))
 
     def reset(self) -> None:
         """Go back to the initial weights, knowing no opponent, and give up the games under way."""

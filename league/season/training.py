@@ -89,7 +89,7 @@ class Training:
     def _clone(self, own: Recipe, start: Checkpoint, teacher: Player) -> tuple[Checkpoint, dict[str, float]]:
         self._tell(f"cloning {teacher.name}")
         opponents = self._population.lineup(self._population.opponents).players
-        clone, metrics = cloned(own, start, teacher, opponents, self._compute.actors)
+        clone, metrics = cloned(own, start, teacher, opponents, self._compute)
         self._observer.note(
             f"Cloned {teacher.name}: held-out accuracy {metrics['cloning/accuracy']:.1%}, "
             f"{metrics.get('cloning/decision_accuracy', 1):.1%} on decision steps."

@@ -1,7 +1,7 @@
 """Round 0: the weights from which a season's learners start."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
 
@@ -12,9 +12,9 @@ from ...agents.checkpoint import Checkpoint
 from ...agents.networks.devices import choose_device
 from ...agents.networks.network import Network
 from ...agents.player import Player
-from ...agents.rollouts.actors import Actors
 from ...agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from ...envs.goals import parse_goal
+from ..compute.backends import Compute
 from ..recipes.recipe import Recipe
 from .learner import seed_of
 from .parts import make_reward
@@ -30,7 +30,7 @@ def cloned(
     start: Checkpoint,
     teacher: Player,
     opponents: Mapping[str, Player],
-    open_actors: Callable[[ActorConfig, int], Actors],
+    compute: Compute,
 ) -> tuple[Checkpoint, dict[str, float]]:
     """Let the teacher play the opponents, or itself if there are none, and fit a network to it."""
     settings, seed = own.cloning, seed_of(own, "", "cloning")
@@ -44,9 +44,9 @@ def cloned(
     }
     lineup = Lineup(rivals, dict.fromkeys(rivals, 1.0)) if rivals else Lineup()
     steps = max(math.ceil(settings.steps / settings.envs), 2)
-    with closing(open_actors(setup, settings.envs)) as actors:
+    with closing(compute.actors(setup, settings.envs)) as actors:
         rollout = actors.collect(RolloutRequest(steps, None, lineup, (teacher,), settings.noise))()
     network = Network(start.architecture, spec=start.spec).to(choose_device(own.device))
     network.load_weights(start.weights)
-    metrics = clone(network, rollout, settings, own.ppo, np.random.default_rng(seed))
+    metrics = clone(network, rollout, settings, own.ppo, np.random.default_rng(seed), compute.workers)
     return replace(start, weights=network.weights()), metrics

@@ -12,7 +12,6 @@ from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.objectives import log_probabilities
 from openra_league.agents.bots import BOTS
 from openra_league.agents.player import Player
-from openra_league.agents.rollouts import actors
 from openra_league.agents.rollouts.actor import Actor, between_games
 from openra_league.agents.rollouts.actors import LocalActors
 from openra_league.agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
@@ -229,8 +228,8 @@ def test_a_users_reward_is_asked_twice_for_a_rollout_and_pays_what_the_env_would
     np.testing.assert_allclose(rollout.reward.reshape(2, -1).T[:GAME], expected, atol=1e-5)
 
 
-def test_threads_that_take_envs_as_they_come_give_the_rollout_of_one(monkeypatch):
-    monkeypatch.setattr(actors, "usable_cores", lambda: 4)
+def test_lanes_on_several_threads_give_the_rollout_of_one(monkeypatch):
+    monkeypatch.setattr("openra_league.agents.rollouts.actor._LANE_SLOTS", 6)
     setup, rival = replace(SETUP, timeouts_are_draws=True), Player.network("rival", opinionated("gru"))
     plan = asked(3 * GAME + 5, BLITZ, SELF, Player.bot("rush"), rival, references=(BLITZ,))
     alone = Actor(setup, range(24))

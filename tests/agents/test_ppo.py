@@ -7,6 +7,7 @@ from networks import ENCODERS, network_of, observations, one_step_games, opinion
 
 from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.cloning import agreement, clone, held_out
+from openra_league.agents.algorithms.losses import AlgorithmLoss
 from openra_league.agents.algorithms.ppo import PPO
 from openra_league.agents.algorithms.trainer import Trainer
 from openra_league.agents.networks import layers
@@ -124,7 +125,8 @@ def test_a_network_learns_by_hand_what_it_learns_by_autograd(encoder, onednn, mo
     monkeypatch.setattr(layers, "_ONEDNN", onednn)
     metrics, weights = learned()
     monkeypatch.setattr(layers.Layers, "of", lambda network: None)
-    monkeypatch.setattr(Batch, "on_cpu", False)
+    monkeypatch.setattr(AlgorithmLoss, "by_hand", lambda loss, outputs: False)
+    monkeypatch.setattr(Network, "graphed", encoder != "gru")  # as on a GPU
     wanted_metrics, wanted_weights = learned()
     assert (
         metrics == pytest.approx(wanted_metrics, rel=1e-3, abs=1e-6) and 0.1 < metrics["policy/clipped"] < 0.9

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
-from networks import policy_of
+from networks import ENCODERS, observations, opinionated, policy_of
 from seasons import outcome, play_tiny
 
+from openra_league.agents.algorithms import PPO
 from openra_league.agents.algorithms.trainer import Trainer
 from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.networks.network import Network
@@ -12,6 +15,7 @@ from openra_league.agents.rollouts.actor import Actor
 from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from openra_league.agents.settings import PPOSettings
 from openra_league.envs.config import EnvConfig
+from openra_league.envs.entities import MAX_ENTITIES
 from openra_league.envs.rewards.shaping import Shaping
 from openra_league.league.compute.peers import DistributedPeers
 from openra_league.league.season.status import Observer
@@ -22,18 +26,33 @@ pytestmark = [
 ]
 
 
-def update(device, encoder="mlp", algorithm="ppo", critic="own", **peers):
-    """How one update on the same games moves the weights, and its metrics."""
+class Plain(torch.nn.Module):
+    def __init__(self, spec):
+        super().__init__()
+        self.heads = torch.nn.Linear(len(spec.features), len(spec.actions) + 1)
+
+    def forward(self, observation, mask, memory):
+        outputs = self.heads(observation.tanh())
+        return outputs[:, 1:], outputs[:, 0], memory
+
+
+class Own(PPO):
+    pass
+
+
+def update(device, encoder="mlp", algorithm="ppo", critic="own", optimiser="adam", **peers):
+    """How two updates on the same games move the weights, and their metrics. The second replays graphs."""
     network = Network(Architecture(encoder=encoder, hidden=(16,)))
-    before, entities = network.weights(), network.needs_entities
-    settings = PPOSettings(envs=4, group=4, minibatch=64, critic=critic, kl_to_teacher=0)
-    trainer = Trainer(network.to(torch.device(device)), settings, algorithm, **peers)
+    before, entities, policy = network.weights(), network.needs_entities, policy_of(network)
+    settings = PPOSettings(envs=4, group=4, minibatch=64, critic=critic, learning_rate=3e-4)
+    trainer = Trainer(network.to(torch.device(device)), settings, algorithm, optimiser, **peers)
     shaping = Shaping(gross_production=1, keep_at_end=True)
     config = EnvConfig(maps=("generated-1000",), max_ticks=1200, entities=entities, shaping=shaping)
     setup = ActorConfig(config, (0,), entities=entities, group=trainer.algorithm.group, both_sides=True)
-    policy = policy_of(network)
-    rollout = Actor(setup, range(4)).collect(RolloutRequest(40, policy, Lineup()))
-    metrics = trainer.update(rollout, 0, np.random.default_rng(0))
+    actor = Actor(setup, range(4))
+    for progress in (0, 1):
+        rollout = actor.collect(RolloutRequest(40, policy, Lineup()))
+        metrics = trainer.update(rollout, progress, np.random.default_rng(0))
     return np.concatenate([(now - before[name]).ravel() for name, now in network.weights().items()]), metrics
 
 
@@ -47,6 +66,8 @@ def assert_same_update(first, second):
     [
         {},
         {"critic": "both-sides"},
+        {"encoder": f"py:{__name__}:Plain"},
+        {"algorithm": f"py:{__name__}:Own"},
         {"encoder": "gru", "critic": "both-sides"},
         *({"encoder": name} for name in ("mean", "deepsets", "attention", "transformer")),
         *({"algorithm": name} for name in ("grpo", "reinforce")),
@@ -55,6 +76,27 @@ def assert_same_update(first, second):
 )
 def test_an_update_is_the_cpus_but_for_rounding(case):
     assert_same_update(update("cuda", **case), update("cpu", **case))
+
+
+@pytest.mark.parametrize("encoder", ENCODERS)
+def test_a_network_is_served_as_on_the_cpu_when_others_share_its_graph(encoder, monkeypatch):
+    monkeypatch.setattr("openra_league.agents.networks.inference._LARGE", 0)
+    policies = [opinionated(encoder, seed=seed).policy() for seed in range(2)]
+    for rows, policy in zip((300, 5, 1, 200), policies * 2, strict=True):
+        seen = observations(rows, rows, policy.memory_size)
+        entities = np.pad(seen.entities, ((0, 0), (0, MAX_ENTITIES - seen.entities.shape[1]), (0, 0)))
+        batches = [replace(seen, entities=entities, memory=seen.memory.copy()) for _ in range(2)]
+        assert not policy.on("cuda").compiled
+        served = policy.on("cuda").probabilities(batches[0])
+        np.testing.assert_allclose(served, policy.probabilities(batches[1]), atol=2e-3)
+
+
+@pytest.mark.parametrize("network", ["transformer", f"py:{__name__}:Plain"])
+def test_a_season_serves_its_network_on_the_gpu(tmp_path, network):
+    changes = {"network.encoder": network, "optimiser": "soap", "ppo.envs": 200, "steps": 30_000}
+    rounds = play_tiny(tmp_path, changes | {"ppo.minibatch": 10**6}).rounds()
+    # In a rollout's one minibatch the weights are at most one update on from those that played.
+    assert 0 <= max(each.metrics["policy/approximate_kl"] for each in rounds[1:]) < 0.05
 
 
 def test_gradients_pass_through_nccl(tmp_path):
