@@ -56,7 +56,9 @@ def observations(rows, seed=0, memory=0):
 
 
 def rows_of(batch, rows):
-    return replace(batch, **{name: part[rows] for name, part in vars(batch).items() if name != "spec"})
+    return replace(
+        batch, **{name: part[rows] for name, part in vars(batch).items() if isinstance(part, np.ndarray)}
+    )
 
 
 def one_step_games(policy, batch, pay, references=(), **fields):
