@@ -7,7 +7,7 @@ from ...agents.isolation.policy import IsolatedPolicy
 from ...agents.player import Player
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
-from ...evaluation.matches.executor import Executor, LocalExecutor, default_workers
+from ...evaluation.matches.executor import Executor, LocalExecutor, usable_cores
 from ..compute.backends import Compute
 from ..players import Note, close_players
 from .copies import load_copy
@@ -63,7 +63,7 @@ class Bench:
         if before and before.config == config:
             return before
         stack.close()
-        workers = min(self._compute.workers, default_workers())
+        workers = min(self._compute.workers, usable_cores())
         executor = stack.enter_context(
             LocalExecutor(config, workers) if here else self._compute.executor(config)
         )
