@@ -22,7 +22,7 @@ from ..analysis import Analysis
 from ..intervals import CONFIDENCE, STOPPED_CONFIDENCE, Estimate, estimate_by_pairs
 from ..logged import Logged
 from ..outputs import check_output_folder
-from ..replays import write_page
+from ..replays import index_link, write_index, write_page
 from ..versions import spec_name, versions_of
 from .conduct import Conduct
 from .executor import Executor, LocalExecutor, Played, check_players
@@ -105,6 +105,7 @@ class Match:
             if replays:
                 check_output_folder(replays, "saving replays")
                 replays.mkdir(parents=True, exist_ok=True)
+                stack.callback(write_index, replays)
             # A replay waits for its turn, since the SPRT may yet discard its game.
             unsaved: dict[int, Played] = {}
             stack.callback(lambda: _save(unsaved, self._games, replays))
@@ -243,6 +244,6 @@ def _save(unsaved: dict[int, Played], indices: Container[int], folder: Path | No
         played = unsaved.pop(index)
         if folder and played.replay:
             page = folder / f"game-{index + 1:04}-{played.result.digest[:8]}.html"
-            write_page(played.replay, page)
+            write_page(played.replay, page, index_link(page))
             if played.replay.orarep:
                 page.with_suffix(".orarep").write_bytes(played.replay.orarep)

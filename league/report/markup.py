@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
+from urllib.parse import quote
 
 from ...agents.storage import write_atomically
 
@@ -52,12 +53,19 @@ def terms(meanings: Mapping[str, str], class_: str) -> Markup:
 
 
 def section(title: str, explanation: str, *content: str | Iterable[str]) -> Markup:
-    return tag("section", tag("h2", title), tag("p", explanation, class_="muted"), *content)
+    """A link leads to it by its title, as in `#who-beats-whom`."""
+    heading = tag("h2", title), tag("p", explanation, class_="muted")
+    return tag("section", *heading, *content, id="-".join(title.lower().split()))
 
 
-def write_document(path: Path, title: str, content: Iterable[Markup]) -> None:
+def write_document(path: Path, title: str, content: Iterable[Markup], reload: int | None = None) -> None:
+    """With `reload`, the browser reads the file again after so many seconds."""
     style = Markup(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
-    head = tag("head", _HEAD, tag("title", title), tag("style", style))
+    # The file is named, since Chromium would otherwise not reload an address that ends in a #section.
+    again = Markup(
+        f'<meta http-equiv="refresh" content="{reload}; url={quote(path.name)}">' if reload else ""
+    )
+    head = tag("head", _HEAD, again, tag("title", title), tag("style", style))
     page = tag("html", head, tag("body", tag("main", tag("h1", title), content)), lang="en")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, f"<!doctype html>\n{page}\n".encode(errors="xmlcharrefreplace"))

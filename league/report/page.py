@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
-from ...bridge.errors import InputError
 from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 from ...evaluation.ratings.nash import best_payoffs
-from ...evaluation.replays import read_page
+from ...evaluation.replays.index import INDEX, Entry
 from . import circles, standings, training
-from .figures import clock, counted, short
+from .figures import counted, short
 from .findings import Findings
 from .markup import Markup, section, table, tag, terms, write_document
 from .verdict import verdict
@@ -18,11 +18,15 @@ from .verdict import verdict
 REPLAYS = "replays"
 """The folder of a season whose pages the report links to."""
 MOST_REPLAYS = 50
+RELOAD_SECONDS = 30
 _RESULTS = {"win": "won", "loss": "lost", "draw": "drew", "timeout": "ran out of time", "failed": "broke off"}
 
 
 def write_season_page(found: Findings, path: Path, finished: bool) -> None:
-    write_document(path, f"Season {found.season.path.resolve().name}", _sections(found, path, finished))
+    """A running season rewrites its own report, so that page reloads itself until the season has finished."""
+    season = found.season
+    reload = None if finished or path.resolve() != season.report_path.resolve() else RELOAD_SECONDS
+    write_document(path, f"Season {season.path.resolve().name}", _sections(found, path, finished), reload)
 
 
 def link(target: Path, page: Path) -> str:
@@ -38,7 +42,10 @@ def _sections(found: Findings, path: Path, finished: bool) -> Iterator[Markup]:
     season, board = found.season, found.board
     yield _facts(found)
     if not finished:
-        text = "This season has not finished: it is still running, or was stopped. All below may change."
+        text = (
+            "This season has not finished: it is still running, or was stopped. All below may change, and "
+            f"is as of {datetime.now().astimezone():%Y-%m-%d %H:%M:%S %Z}."
+        )
         yield tag("p", text, class_="notice")
     yield tag("section", terms(verdict(found), "verdict"), aria_label="Summary")
     if board.games:
@@ -83,29 +90,20 @@ def _facts(found: Findings) -> Markup:
 
 
 def _replays(found: Findings, page: Path, finished: bool) -> Markup:
-    paths, rows = sorted((found.season.path / REPLAYS).glob("*.html")), []
-    best = found.snapshots[0].name if found.snapshots else ""
+    paths = sorted(each for each in (found.season.path / REPLAYS).glob("*.html") if each.name != INDEX)
+    best, rows = found.snapshots[0].name if found.snapshots else "", []
     worst = {each.name for each in found.worst.get(best, [])}
-    for path in sorted(paths, key=lambda each: not each.name.startswith("best-"))[:MOST_REPLAYS]:
-        try:
-            facts = read_page(path).facts
-            own, other = sorted(facts["seats"], key=lambda seat: seat["name"].rpartition("@")[2] != best)
-            note = " its worst opponent" * (own["name"] == best and other["name"] in worst)
-            rows.append(
-                (
-                    tag(
-                        "span",
-                        tag("a", f"{own['name']} against {other['name']}", href=link(path, page)),
-                        tag("small", note),
-                    ),
-                    tag("span", f"{own['name']} {_RESULTS[own['outcome']]}", class_=own["outcome"]),
-                    facts["map"]["name"],
-                    clock(facts["ticks"][-1] // facts["ticks_per_second"]),
-                    ENGINE_TITLES[facts["engine"]],
-                )
-            )
-        except (InputError, LookupError, ValueError, TypeError):  # a damaged page is left out of the list
-            continue
+    for entry in Entry.read_all(
+        sorted(paths, key=lambda each: not each.name.startswith("best-"))[:MOST_REPLAYS]
+    ):
+        seat = int(entry.names[1].rpartition("@")[2] == best)
+        own, other, outcome = entry.names[seat], entry.names[1 - seat], entry.outcomes[seat]
+        note = " its worst opponent" * (own == best and other in worst)
+        game = tag(
+            "span", tag("a", f"{own} against {other}", href=link(entry.path, page)), tag("small", note)
+        )
+        result = tag("span", f"{own} {_RESULTS[outcome]}", class_=outcome)
+        rows.append((game, result, entry.map, entry.length, entry.engine))
     if rows:
         explanation = f"The pages in the season's {REPLAYS} folder."
     else:

@@ -113,3 +113,13 @@ def test_seasons_that_differ_only_in_their_seed_share_a_line(command):
     unanchored = text_of(command("report", "x/a", "alone", "--out", "two.html").out.strip())
     assert "ends highest" not in unanchored
     assert "no common scale" in unanchored and "no common scale" not in text
+
+
+def test_one_seed_has_points_and_a_band_and_only_shared_curves_are_compared():
+    season("bots", -8, 2, 10, seed=5)
+    alone = season("alone", -8, 0, 4)
+    write_rounds(alone, [replace(each, metrics={"policy/entropy": 1.0}) for each in alone.rounds()])
+    page = text_of(write_report("bots", "alone", out="all.html"))
+    assert re.findall("<figcaption>(.*?)<", page)[2:] == ["Entropy of the policy"]
+    assert (page.count("<circle"), page.count('class="band"')) == (12, 4)
+    assert ">seed 5<" in page and "3 curves of one recipe alone" in page

@@ -187,6 +187,20 @@ def test_only_the_close_losing_records_are_put_down_to_luck(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("pairs", "expected"),
+    [(100, "its hardest opponent is bot:bunker (0."), (9, "no opponent is clearly the hardest")],
+)
+def test_the_hardest_opponent_is_not_an_own_snapshot_and_is_named_only_beyond_the_noise(
+    tmp_path, pairs, expected
+):
+    skills = {"main-000": 9, "main-001": 12, "bot:bunker": 6, "bot:blitz": 0}
+    answer = verdict(Findings(write_season(tmp_path, skills, pairs=pairs)))["What still beats it"]
+    assert expected in answer and "95% interval" in answer
+    assert "against main-000 (0." in answer and "Its own snapshots aside" in answer
+    assert "others: bot:bunker" in text_of(write_report(tmp_path))
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("a b", "needs --out"),

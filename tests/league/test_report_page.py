@@ -170,3 +170,25 @@ def test_the_keyboard_alone_reaches_a_replay_and_comes_back(browser, show, seaso
                 ActionChains(browser).send_keys(Keys.TAB).perform()
         browser.switch_to.active_element.send_keys(Keys.ENTER)
         assert title in browser.title
+
+
+def test_the_leaderboards_bars_keep_their_room_at_every_width(browser, show, season):
+    page = show(season.report_path)
+    for width in (PHONE, 861, 900, 981, 1100):
+        emulate(browser, width)
+        assert page(".range")[0].rect["width"] > 120 and reading_faults(browser) == []
+
+
+def test_an_action_and_an_opponent_keep_their_colours_from_report_to_report(browser, show, tmp_path):
+    script = """return [...document.querySelectorAll('.legend li')]
+        .map((key) => [key.textContent, getComputedStyle(key, ':before').backgroundColor])"""
+    both, colours = ["train_e1", "train_2tnk", "train_mig", "defend", "charge"], []
+    for actions, opponents in ((both, ["steady"]), (["train_e3", "flee", *both[::-1]], ["armour", "steady"])):
+        season = write_season(tmp_path / str(len(actions)), {})
+        shares = {name: 1 / place for place, name in enumerate(actions, 1)}
+        scores = {f"score/bot:{name}": 0.5 for name in opponents}
+        write_rounds(season, [Round(step, "main", step, 0, scores, shares) for step in (1, 2)])
+        show(write_report(season.path))
+        colours.append(dict(browser.execute_script(script)))
+    assert colours[0].items() < colours[1].items()
+    assert len({colours[1][name] for name in ("rifle infantry", "medium tank", "MiG", "rocket soldier")}) == 4

@@ -31,8 +31,9 @@ def seek(page, step):
 
 def pixels_of(page, seat):
     return page.execute_script(
-        """const [r, g, b] = replay.seats[arguments[0]].colour;
-        const data = field.getImageData(0, 0, field.canvas.width, field.canvas.height).data;
+        """const map = document.getElementById("map"), facts = document.getElementById("replay").textContent;
+        const [r, g, b] = JSON.parse(facts).seats[arguments[0]].colour;
+        const data = map.getContext("2d").getImageData(0, 0, map.width, map.height).data;
         let count = 0;
         for (let at = 0; at < data.length; at += 4)
             count += data[at] == r && data[at + 1] == g && data[at + 2] == b;

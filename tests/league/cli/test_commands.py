@@ -75,7 +75,7 @@ def test_latency_is_a_rule_of_its_own(command):
 
 def test_match_saves_a_replay_of_each_game(command):
     run = command("match", "bot:blitz", "bot:idle", "--games", 2, "--replays", "new/pages", *SHORT)
-    pages = [read_page(path).facts for path in sorted(Path("new/pages").iterdir())]
+    pages = [read_page(path).facts for path in sorted(Path("new/pages").glob("game-*"))]
     assert [page["seats"][0]["name"] for page in pages] == ["bot:blitz", "bot:idle"]
     assert "score 0.500, 95% interval" in run.out
 
