@@ -31,6 +31,7 @@ class Output(Enum):
     REPLAY_INDEX = rb'(?s)<!doctype html>.*<meta name="generator" content="openra-league replay index">'
     LEADERBOARD = rb"(\xef\xbb\xbf)?rank,name,mu,sigma,rating,games,group,"
     EXPORT = rb"(?s)PK.*feature_names\.npy.*action_names\.npy"  # a zip file lists its members at its end
+    TEXT_EXPORT = rb'\{"format": \d+, "messages": \['
 
     def is_in(self, path: Path) -> bool:
         with path.open("rb") as file:

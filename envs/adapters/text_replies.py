@@ -86,4 +86,5 @@ def is_due(features: Array, action_mask: Array, memory: Array) -> Array:
 def _signs(features: Array, action_mask: Array) -> Array:
     """Something happens when one of these turns true: an action is legal, or there is a kind of danger."""
     seen = natural(features)
-    return np.column_stack((action_mask, seen.threat > 0, seen.enemy_army_visible > 0, seen.lost_lately > 50))
+    dangers = seen["threat"] > 0, seen["enemy_army_visible"] > 0, seen["lost_lately"] > 50
+    return np.column_stack((action_mask, *dangers))

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from types import SimpleNamespace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...bridge.arrays import Array, Record
+from ...bridge.arrays import Array
 from ...bridge.engine import TICKS_PER_SECOND
 from ...bridge.errors import InputError
 from ...bridge.frame import NO_KIND
@@ -44,7 +45,8 @@ def describe(observation: Mapping[str, ArrayLike] | ArrayLike, action_mask: Arra
             f"describe takes one seat's observation of v1, with {len(UNITS)} features and an action_mask of "
             f"{ACTIONS}, not the shapes {features.shape} and {mask.shape}"
         )
-    seen = natural(features[: len(UNITS)])[0]  # A flat observation may have more after the features.
+    record = natural(features[: len(UNITS)])  # A flat observation may have more after the features.
+    seen = SimpleNamespace(**dict(zip(record.dtype.names or (), record.item(), strict=True)))
     actions = list(_actions(mask, int(seen.soviet)))
     for detail in _DETAILS:
         state = "\n".join([*_own_side(seen, detail), *_enemy_side(seen, detail), "Actions, with prices:"])
@@ -55,9 +57,10 @@ def describe(observation: Mapping[str, ArrayLike] | ArrayLike, action_mask: Arra
     return f"{state} {' '.join(names for names, _ in actions).replace(',', '')}"
 
 
-def natural(features: Array) -> np.recarray:
+def natural(features: Array) -> Array:
     """Rows of features as records, by name and in their natural units."""
-    return np.multiply(features, UNITS, order="C").reshape(-1).view(FEATURE_RECORD).view(np.recarray)
+    records: Array = np.multiply(features, UNITS, order="C").reshape(-1).view(FEATURE_RECORD)
+    return records
 
 
 def clock(ticks: float) -> str:
@@ -72,7 +75,7 @@ def _actions(mask: Array, faction: int) -> Iterator[tuple[str, str]]:
         yield ", ".join(names), line
 
 
-def _own_side(seen: Record, detail: int) -> Iterator[str]:
+def _own_side(seen: SimpleNamespace, detail: int) -> Iterator[str]:
     side = "Soviets" if seen.soviet else "Allies"
     enemy = " against Soviets" if seen.enemy_soviet else " against Allies" if seen.enemy_allies else ""
     yield f"Time {clock(seen.tick)}, {clock(seen.time_left)} left. You are {side}{enemy}."
@@ -103,7 +106,7 @@ def _own_side(seen: Record, detail: int) -> Iterator[str]:
         yield f"Reserve worth {seen.reserve:.0f}"
 
 
-def _enemy_side(seen: Record, detail: int) -> Iterator[str]:
+def _enemy_side(seen: SimpleNamespace, detail: int) -> Iterator[str]:
     if not (seen.enemy.any() or seen.enemy_army_estimate):
         yield "No enemy is known"
     if detail:
@@ -135,7 +138,7 @@ def _counts(title: str, kinds: Array, counts: Array, detail: int) -> Iterator[st
         yield f"{title}: {', '.join(parts)}"
 
 
-def _has(seen: Record, stance: int) -> bool:
+def _has(seen: SimpleNamespace, stance: int) -> bool:
     return bool(seen.stance[STANCES.index(stance)])
 
 

@@ -20,9 +20,10 @@ from ...envs.config import EnvConfig
 from ...envs.entities import KIND_NAMES
 from ...envs.planes import PLANE_NAMES
 from ...envs.referee import play
-from ...envs.spec import NOOP
+from ...envs.spec import NOOP, find_spec
 from ..outputs import Output, check_output_file
 from .executor import SIM_SLOTS, check_players
+from .export_text import SUFFIX, json_lines
 from .terms import Terms
 
 EXPORT_FORMAT = 2
@@ -39,7 +40,7 @@ def export_games(
 ) -> None:
     """Play pairs of games against each opponent in turn, and save the player's side as an `.npz` file.
 
-    docs/python.md lists its arrays.
+    docs/python.md lists its arrays. A `.jsonl` file gets text for a language model instead.
     """
     target, terms = Path(path), Terms.parse({"games": games, "seed": seed})
     config = config or EnvConfig(entities=any(each.needs_entities for each in opponents))
@@ -49,7 +50,9 @@ def export_games(
         raise InputError(f"{player.name} is played by the engine, and has no actions to export")
     if not opponents:
         raise InputError("an export needs at least one opponent")
-    check_output_file(target, "an export", Output.EXPORT)
+    if (as_text := target.suffix.lower() == SUFFIX) and player.spec.identity != find_spec("v1").identity:
+        raise InputError(f"only v1 can be told as text, and {player.name} plays {player.spec.name}")
+    check_output_file(target, "an export", Output.TEXT_EXPORT if as_text else Output.EXPORT)
     rivals = [opponents[index // 2 % len(opponents)] for index in range(games)]
     pairings = [terms.pairing(index, player, rival, config) for index, rival in enumerate(rivals)]
     fixtures = [each.fixture() for each in pairings]
@@ -87,5 +90,9 @@ def export_games(
         "plane_names": PLANE_NAMES,
         "format": EXPORT_FORMAT,
     }
-    np.savez_compressed(file := io.BytesIO(), **arrays)
+    file = io.BytesIO()
+    if as_text:
+        file.writelines(json_lines(arrays))
+    else:
+        np.savez_compressed(file, **arrays)
     write_atomically(target, file.getvalue())

@@ -13,7 +13,7 @@ from ...envs.adapters.text_state import clock
 from ...envs.config import EnvConfig
 from ...envs.results import Outcome
 from ...evaluation.matches.match import Match
-from ...evaluation.replays import write_page
+from ...evaluation.replays import index_link, write_index, write_page
 from ...evaluation.results.adding import ResultsTable
 from ..players import load_player
 from .game import TextGame
@@ -102,13 +102,14 @@ class ModelSeat:
         )
         self._replays.mkdir(parents=True, exist_ok=True)
         page = self._replays / f"game-{time.strftime('%Y%m%d-%H%M%S')}-{result.digest[:8]}.html"
-        write_page(replay, page)
+        write_page(replay, page, index_link(page))
         if replay.orarep:
             page.with_suffix(".orarep").write_bytes(replay.orarep)
         self._ending += f" The replay is {page}"
         self._note(self._ending)
         if self._table and outcome.score is not None:
             self._table.add(self._player.name, rival, outcome.score, result.engine)
+        write_index(self._replays)
         return f"{self._ending}\n"
 
     def _rival(self, name: str | None) -> Player:

@@ -99,7 +99,7 @@ def test_games_over_standard_input_leave_replays_and_results_that_rank_reads(com
     assert "1 power" not in first and "1 power" in bought
     assert "You drew at the time limit against py:noisy:Bot after 1:20" in drawn
     assert "You lost against bot:blitz" in second
-    seats = [read_page(page).facts["seats"] for page in Path("replays").iterdir()]
+    seats = [read_page(page).facts["seats"] for page in Path("replays").glob("game-*.html")]
     assert sorted(seat["outcome"] for both in seats for seat in both if seat["name"] == "tiny") == [
         "loss",
         "loss",
@@ -173,4 +173,4 @@ def test_a_game_on_openra_is_played_and_recorded():
         server, ("new_game", {"opponent": "openra:rush"}), act("build_power"), act("wait 99")
     )
     assert "1 power" in bought and "You drew at the time limit against openra:rush" in end
-    assert [read_page(page).facts["engine"] for page in Path("replays").glob("*.html")] == ["openra"]
+    assert [read_page(page).facts["engine"] for page in Path("replays").glob("game-*.html")] == ["openra"]
