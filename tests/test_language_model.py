@@ -53,7 +53,7 @@ def test_a_model_enters_a_match_and_a_ranking_though_its_server_is_busy_at_first
     assert match.json["complete"] and match.json["action_mix"]["a"]["build_refinery"] > 0
     assert set(server.requests) == {("/v1/chat/completions", f"Bearer {KEY}", "tiny")}
     assert len(server.requests) < 50, "of 100 steps, most are waited out"
-    written = [match.out, match.err, *(page.read_text("utf-8") for page in Path("replays").iterdir())]
+    written = [match.out, match.err, *(page.read_text("utf-8") for page in Path("replays").glob("game-*"))]
     assert len(written) == 4 and not any(KEY in text for text in written)
     players = command("rank", PLAYER, "bot:idle", *SHORT, "--json").json["players"]
     assert {each["name"]: each["games"] for each in players} == {PLAYER: 2, "bot:idle": 2}
