@@ -6,8 +6,9 @@ from contextlib import ExitStack
 from ...agents.isolation.policy import IsolatedPolicy
 from ...agents.player import Player
 from ...bridge.errors import InputError
+from ...bridge.threads import usable_cores
 from ...envs.config import EnvConfig
-from ...evaluation.matches.executor import Executor, LocalExecutor, usable_cores
+from ...evaluation.matches.executor import Executor, LocalExecutor
 from ..compute.backends import Compute
 from ..players import Note, close_players
 from .copies import load_copy
