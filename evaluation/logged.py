@@ -28,4 +28,4 @@ class Logged(NamedTuple):
     @property
     def page_name(self) -> str:
         """A name for its replay's file, which differs from game to game."""
-        return f"game-{self.game.seed}-{self.digest}.html"
+        return f"example-{self.game.seed}-{self.digest}.html"

@@ -12,11 +12,13 @@ from ...bridge.arrays import Array
 from ...envs.results import Outcome
 from ..intervals import Estimate, estimate_by_pairs
 from ..logged import Logged
-from .curves import RESULTS, Curve, mean_curves
+from .curves import Curve, mean_curves
 from .endings import LOSS_KINDS, MINUTE, decided_ticks, loss_kinds
 from .factors import FACTORS, Levels
 from .findings import RISK, Finding, find
 from .sides import Side
+
+_RESULTS = {"wins": 1.0, "losses": 0.0}
 
 
 class Analysis:
@@ -71,6 +73,12 @@ class Analysis:
         """How many losses were of each kind, the commonest first."""
         return dict(Counter(filter(None, self.losses.labels())).most_common())
 
+    @property
+    def loss_shares(self) -> dict[str, Estimate]:
+        """Each kind's share of the losses, in the same order."""
+        lost, pairs = self.losses.codes >= 0, self.side.pairs
+        return {kind: estimate_by_pairs(self.losses.has(kind)[lost], pairs[lost]) for kind in self.loss_kinds}
+
     @cached_property
     def decided(self) -> Array:
         """The minute in which each game was decided, or NaN."""
@@ -80,7 +88,7 @@ class Analysis:
     def decided_by_result(self) -> dict[str, Array]:
         """Those minutes in order, for `wins` and `losses` if there were any."""
         known = ~np.isnan(self.decided)
-        minutes = {name: self.decided[known & (self.side.scores == each)] for name, each in RESULTS.items()}
+        minutes = {name: self.decided[known & (self.side.scores == each)] for name, each in _RESULTS.items()}
         return {name: np.sort(each) for name, each in minutes.items() if len(each)}
 
     @cached_property
@@ -94,8 +102,12 @@ class Analysis:
 
     @property
     def examples(self) -> list[int]:
-        """The indices of the games that deserve a replay: one for each finding, and for each kind of loss."""
-        return list(dict.fromkeys([*(each.game for each in self._findings), *self.typical_losses.values()]))
+        return self.telling_games(kinds_of_loss=3)
+
+    def telling_games(self, kinds_of_loss: int) -> list[int]:
+        """The indices of the games that deserve a replay: one for each finding and common kind of loss."""
+        losses = list(self.typical_losses.values())[:kinds_of_loss]
+        return list(dict.fromkeys([*(each.game for each in self._findings), *losses]))
 
     def to_json(self) -> dict[str, Any]:
         def stated(finding: Finding) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from .sides import Side
 
 FEWEST_GAMES, SMALLEST_SHARE = 2, 0.25
 """A curve ends when fewer of its games than either of these are still running."""
-RESULTS = {"wins": 1.0, "losses": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +26,14 @@ class Curve:
 
 
 def mean_curves(side: Side) -> dict[str, dict[str, Curve]]:
-    """By `income` (credits a minute), `army` (credits) or `expansions`, and then by `wins` or `losses`."""
+    """By `income` (credits a minute), `army` (credits) or `expansions`, and then by whose and in which games.
+
+    Those are the player's in its `wins` and `losses`, and those of its `opponents_in_losses`.
+    """
     curves: dict[str, dict[str, Curve]] = {"income": {}, "army": {}, "expansions": {}}
-    sampled = [side.sampled(field) for field in ("earned", "army", "expansions")]
-    for result, score in RESULTS.items():
-        games = np.flatnonzero(side.whole & (side.scores == score))
+    groups = {"wins": (side, 1), "losses": (side, 0), "opponents_in_losses": (side.other, 1)}
+    for result, (whose, score) in groups.items():
+        games = np.flatnonzero(side.whole & (whose.scores == score))
         if len(games) < FEWEST_GAMES:
             continue
         period = side.courses["period"][games, None].astype(np.int64)
@@ -42,7 +44,8 @@ def mean_curves(side: Side) -> dict[str, dict[str, Curve]]:
             continue
         step = FIRST_PERIOD * int(np.ceil(end / FIRST_PERIOD / (SAMPLES - 1)))
         ticks = np.arange(0, end + 1, step)
-        earned, army, expansions = (_at(each[games], ticks / period) for each in sampled)
+        sampled = (whose.sampled(field)[games] for field in ("earned", "army", "expansions"))
+        earned, army, expansions = (_at(each, ticks / period) for each in sampled)
         income = np.diff(earned, prepend=0) * CREDITS * MINUTE / step
         for name, values in zip(curves, (income, army * CREDITS, expansions), strict=True):
             curves[name][result] = _mean(ticks, values, ticks <= ends)

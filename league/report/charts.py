@@ -56,7 +56,7 @@ class Series:
         return replace(self, x=np.bincount(runs, self.x) / sizes, y=np.bincount(runs, self.y) / sizes)
 
 
-class _Axes:
+class Axes:
     """Places values in percent of the plot."""
 
     def __init__(self, height: int, last: float, low: float, high: float, bounds: Bounds) -> None:
@@ -66,7 +66,7 @@ class _Axes:
         elif high - low <= 1e-6 * abs(high):
             slack = 0.1 * abs(high) or 1
             low, high = max(low - slack, min(bounds[0], low)), min(high + slack, max(bounds[1], high))
-        self.ticks = _ticks(low, high, max(height // 45, 4))
+        self.ticks = ticks_over(low, high, max(height // 45, 4))
         if self.ticks[-1] > (top := max(bounds[1], high)):
             self.ticks = [*(each for each in self.ticks if each < top - (top - self.ticks[0]) / 10), top]
 
@@ -83,14 +83,14 @@ class _Axes:
         return f"{self.points(x, upper)} {self.points(x[::-1], lower[::-1])}"
 
     def grid(self, unit: str, percent: bool = False) -> Iterator[Markup]:
-        labels = [f"{value:.0%}" for value in self.ticks] if percent else _labels(self.ticks)
+        labels = [f"{value:.0%}" for value in self.ticks] if percent else tick_labels(self.ticks)
         for value, label in zip(self.ticks, labels, strict=True):
             y = f"{self.y(value):.1f}%"
             yield tag("line", x2="100%", y1=y, y2=y, class_="grid")
             yield tag("text", label, x=-6, y=y, dy=4, text_anchor="end", class_="y")
-        marks = [each for each in _ticks(0, self.last, 5) if each <= self.last]
+        marks = [each for each in ticks_over(0, self.last, 5) if each <= self.last]
         marks = [each for each in marks if unit != "steps" or each == round(each)]
-        for value, label in zip(marks, _labels(marks), strict=True):
+        for value, label in zip(marks, tick_labels(marks), strict=True):
             yield tag(
                 "text", label, x=f"{self.x(value):.1f}%", y="100%", dy=16, text_anchor="middle", class_="x"
             )
@@ -114,7 +114,7 @@ def line_chart(
     values = np.concatenate(
         [*(part for each in series for part in each.band or [each.y]), [*levels.values()]]
     )
-    axes = _Axes(height, max(each.x.max() for each in series), values.min(), values.max(), bounds)
+    axes = Axes(height, max(each.x.max() for each in series), values.min(), values.max(), bounds)
     shapes = [*axes.grid(unit), *_levels(axes, levels)]
     if even:
         y = f"{axes.y(0.5):.1f}%"
@@ -142,7 +142,7 @@ def area_chart(title: str, series: Sequence[Series]) -> Markup:
     x = series[0].x
     if len(x) == 1:
         return bar_chart(title, {each.name: each.y[0] for each in series})
-    axes, below, shapes = _Axes(SMALL, x.max(), *SHARE, SHARE), np.zeros(len(x)), []
+    axes, below, shapes = Axes(SMALL, x.max(), *SHARE, SHARE), np.zeros(len(x)), []
     classes = ["c9" if each == GREY else f"c{each % HUES} t{each // HUES}" for each in _colours(series)]
     for each, class_ in zip(series, classes, strict=True):
         hint = tag("title", f"{each.name}: {each.y[0]:.0%} at first, {each.y[-1]:.0%} at last")
@@ -189,7 +189,7 @@ def _classes(series: Sequence[Series]) -> list[str]:
     return [f"c{colour % COLOURS}" + " dashed" * (colour // COLOURS % 2) for colour in _colours(series)]
 
 
-def _ticks(low: float, high: float, count: int) -> list[float]:
+def ticks_over(low: float, high: float, count: int) -> list[float]:
     """About `count` round steps that cover the range."""
     rough = (high - low) / count
     power = 10.0 ** math.floor(math.log10(rough))
@@ -197,12 +197,12 @@ def _ticks(low: float, high: float, count: int) -> list[float]:
     return [index * step for index in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)]
 
 
-def _labels(ticks: Sequence[float]) -> list[str]:
+def tick_labels(ticks: Sequence[float]) -> list[str]:
     """Ticks are round numbers, so ten digits show them exactly and hide floating-point error."""
     return [short(value, 10) for value in ticks]
 
 
-def _levels(axes: _Axes, levels: Mapping[str, float]) -> Iterator[Markup]:
+def _levels(axes: Axes, levels: Mapping[str, float]) -> Iterator[Markup]:
     ranked = sorted(levels.items(), key=lambda level: -level[1])
     free = -math.inf
     for place, (name, value) in enumerate(ranked):

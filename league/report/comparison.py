@@ -15,8 +15,7 @@ from .charts import ANY, MOST_POINTS, SHARE, SMALL, TALL, Bounds, Series, line_c
 from .figures import counted, listed, short
 from .findings import Findings
 from .groups import Group
-from .markup import Markup, section, table, tag, terms, write_document
-from .page import link
+from .markup import Markup, link, section, table, tag, terms, write_document
 from .race import Race
 from .training import CURVES, SCORE, curves
 from .trajectory import Trajectory, Unit, trajectory

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from scipy.special import ndtr, ndtri
 
+from ...evaluation.analysis import Analysis
 from ...evaluation.game_log import GameLog
 from ...evaluation.ratings.leaderboard import Rating, rate
 from ...evaluation.ratings.payoffs import Matchup, matchups, worst_opponents
@@ -73,6 +74,14 @@ class Findings:
         for entry in sorted(self.season.rounds(), key=lambda each: each.learner != leader):
             rounds[entry.learner].append(entry)
         return dict(rounds)
+
+    @cached_property
+    def analysis(self) -> Analysis | None:
+        """Why the best snapshot loses."""
+        if not self.snapshots or not self.board.games:
+            return None
+        with GameLog(self.season.log_path, thorough=False) as log:
+            return Analysis(name := self.snapshots[0].name, log.games_of(name, self.season.engine))
 
     @property
     def last_round(self) -> int:

@@ -1,5 +1,6 @@
 """Building HTML and SVG so that text can never become markup."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
@@ -56,6 +57,15 @@ def section(title: str, explanation: str, *content: str | Iterable[str]) -> Mark
     """A link leads to it by its title, as in `#who-beats-whom`."""
     heading = tag("h2", title), tag("p", explanation, class_="muted")
     return tag("section", *heading, *content, id="-".join(title.lower().split()))
+
+
+def link(target: Path, page: Path) -> str:
+    """A relative link from `page` to `target`, which still works when both are moved together."""
+    try:
+        relative = Path(os.path.relpath(target.resolve(), page.resolve().parent))
+    except ValueError:  # on another drive
+        return target.resolve().as_uri()
+    return quote(os.fsencode(relative.as_posix()))
 
 
 def write_document(path: Path, title: str, content: Iterable[Markup], reload: int | None = None) -> None:

@@ -1,18 +1,18 @@
 """Putting a season's report together."""
 
-import os
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from urllib.parse import quote
 
 from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 from ...evaluation.ratings.nash import best_payoffs
 from ...evaluation.replays.index import INDEX, Entry
 from . import circles, standings, training
+from .analysis import why_it_loses
+from .examples import example_links
 from .figures import counted, short
 from .findings import Findings
-from .markup import Markup, section, table, tag, terms, write_document
+from .markup import Markup, link, section, table, tag, terms, write_document
 from .verdict import verdict
 
 REPLAYS = "replays"
@@ -29,15 +29,6 @@ def write_season_page(found: Findings, path: Path, finished: bool) -> None:
     write_document(path, f"Season {season.path.resolve().name}", _sections(found, path, finished), reload)
 
 
-def link(target: Path, page: Path) -> str:
-    """A relative link from `page` to `target`, which still works when both are moved together."""
-    try:
-        relative = Path(os.path.relpath(target.resolve(), page.resolve().parent))
-    except ValueError:  # on another drive
-        return target.resolve().as_uri()
-    return quote(os.fsencode(relative.as_posix()))
-
-
 def _sections(found: Findings, path: Path, finished: bool) -> Iterator[Markup]:
     season, board = found.season, found.board
     yield _facts(found)
@@ -48,6 +39,8 @@ def _sections(found: Findings, path: Path, finished: bool) -> Iterator[Markup]:
         )
         yield tag("p", text, class_="notice")
     yield tag("section", terms(verdict(found), "verdict"), aria_label="Summary")
+    if found.analysis:
+        yield why_it_loses(found.analysis, example_links(found.analysis, season.path / REPLAYS, path))
     if board.games:
         payoffs, nash = best_payoffs(found.scores, board)
         yield training.ratings(found)

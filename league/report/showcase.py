@@ -8,14 +8,15 @@ from pathlib import Path
 from ...agents.player import Player
 from ...bridge.errors import InputError
 from ...envs.results import Outcome
-from ...evaluation.game_log import GameLog
+from ...evaluation.analysis import Analysis
 from ...evaluation.logged import Logged
-from ...evaluation.matches.executor import Executor
+from ...evaluation.matches.executor import Executor, Pairing
 from ...evaluation.matches.pairs import play_in_order, seat_players
 from ...evaluation.ratings.leaderboard import ANCHOR
 from ...evaluation.replays import write_page
 from ..files.folder import SeasonFolder
 from ..players import season_player
+from .examples import save_examples
 from .findings import Findings
 from .page import REPLAYS, write_season_page
 
@@ -27,8 +28,8 @@ def finish_season(season: SeasonFolder, executor: Executor) -> Path:
     """Play some of the best snapshot's evaluation games again, to record them, and write the report."""
     found = Findings(season)
     (season.path / REPLAYS).mkdir(exist_ok=True)
-    if found.snapshots:
-        _record(found, found.snapshots[0].name, executor)
+    if found.analysis:
+        _record(found, found.analysis, executor)
     write_season_page(found, season.report_path, finished=True)
     return season.report_path
 
@@ -52,8 +53,8 @@ def telling_games(best: str, games: Sequence[Logged], opponents: Sequence[str]) 
     return [*losses, *others][:MOST_GAMES]
 
 
-def _record(found: Findings, best: str, executor: Executor) -> None:
-    season = found.season
+def _record(found: Findings, analysis: Analysis, executor: Executor) -> None:
+    season, best, games = found.season, analysis.name, analysis.games
 
     @cache
     def load(name: str) -> Player | None:
@@ -62,8 +63,6 @@ def _record(found: Findings, best: str, executor: Executor) -> None:
         except InputError:  # a damaged player gets no replays, but the report is still written
             return None
 
-    with GameLog(season.log_path) as log:
-        games = log.games_of(best, executor.config.engine)
     opponents = list(
         dict.fromkeys(
             each.name for each in (*found.outsiders(best)[:1], *found.worst[best], *found.matchups[best])
@@ -75,13 +74,17 @@ def _record(found: Findings, best: str, executor: Executor) -> None:
         if not absent:
             break
         opponents = [name for name in opponents if not {name, best} & absent]
-    pairings = []
-    for game in chosen:
+
+    def pairing(game: Logged) -> Pairing:
         first, second = filter(None, map(load, game.names))
-        pairings.append(replace(seat_players(game.game, (first, second)), record=True))
-    games_played = list(play_in_order(executor, pairings))
+        return replace(seat_players(game.game, (first, second)), record=True)
+
+    games_played = list(play_in_order(executor, map(pairing, chosen)))
     for stale in (season.path / REPLAYS).glob("best-[1-9].html"):
         stale.unlink()
     for number, played in enumerate(games_played, 1):
         if played.replay and not played.result.error:
             write_page(played.replay, season.path / REPLAYS / f"best-{number}.html")
+    examples = [games[index] for index in analysis.telling_games(kinds_of_loss=1)]
+    playable = [(game, pairing(game)) for game in examples if all(map(load, game.names))]
+    save_examples(playable, executor, season.path / REPLAYS, season.report_path)

@@ -124,7 +124,8 @@ def test_curves_are_means_over_the_games_still_running_whatever_their_periods():
         lost({"earned": 8000 * np.arange(5), "army": [5000] * 5}, period=1500),
     ]
     curves = Analysis("a", games).curves
-    assert list(curves["army"]) == ["losses"]
+    assert list(curves["army"]) == ["losses", "opponents_in_losses"]
+    assert curves["army"]["opponents_in_losses"].mean.tolist() == [0] * 5
     assert curves["army"]["losses"].minutes.tolist() == [0, 0.5, 1, 1.5, 2]
     assert curves["army"]["losses"].mean.tolist() == [3000, 3000, 3000, 3500, 3500]
     assert curves["income"]["losses"].mean.tolist() == [0, 4000, 4000, 5000, 5000]
