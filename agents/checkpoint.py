@@ -11,7 +11,7 @@ import numpy as np
 from ..bridge.arrays import Array
 from ..bridge.errors import InputError
 from ..envs import plugins
-from ..envs.entities import ENTITY_FEATURES, KIND_NAMES
+from ..envs.entities import ENTITY_FEATURES, ENTITY_KINDS, KIND_NAMES
 from ..envs.goals import Goal
 from ..envs.spec import DEFAULT_SPEC, Spec, find_spec
 from .networks.architecture import Architecture
@@ -20,7 +20,7 @@ from .storage import checksum, pack, read_bytes, unpack, write_atomically
 
 __all__ = ["CHECKPOINT_FORMAT", "SUFFIX", "Checkpoint"]
 
-CHECKPOINT_FORMAT = 2
+CHECKPOINT_FORMAT = 3
 SUFFIX = ".safetensors"
 NEVER = -1e4
 """The logit of an action that did not exist when the network was trained."""
@@ -48,7 +48,7 @@ class Checkpoint:
         """Raises InputError if it needs code that is missing, or that the user has not named."""
         for name in self.needs:
             plugins.load_for(self.source, name)
-        now = _layout(find_spec(self.spec)) if self.layout else {}
+        now = _layout(find_spec(self.spec), self.architecture) if self.layout else {}
         if changed := [part for part, names in (self.layout or {}).items() if list(names) != now[part]]:
             what = changed[0].replace("_", " ")
             raise InputError(f"{self.source} was trained on other {what} than {self.spec} has now")
@@ -73,7 +73,7 @@ class Checkpoint:
             "spec": self.spec,
             "goal": self.goal and self.goal.model_dump(),
             "info": dict(self.info),
-            **(self.layout or _layout(find_spec(self.spec))),
+            **(self.layout or _layout(find_spec(self.spec), self.architecture)),
         }
         return pack("checkpoint", CHECKPOINT_FORMAT, content, self.weights)
 
@@ -84,6 +84,9 @@ class Checkpoint:
     def from_bytes(cls, data: bytes, source: object = "the checkpoint") -> Self:
         content, weights = unpack(source, data, "checkpoint", CHECKPOINT_FORMAT)
         architecture, spec = Architecture.parse(content["architecture"]), content.get("spec", DEFAULT_SPEC)
+        # Up to format 2 every Spec had v0's entities, and the architecture did not say so.
+        if len(content["entity_kinds"]) <= ENTITY_KINDS and architecture.encoder not in ("mlp", "gru", "cnn"):
+            architecture = architecture.model_copy(update={"entity_kinds": "v0"})
         if not all(np.isfinite(tensor).all() for tensor in weights.values()):
             raise InputError(f"{source} holds weights that are not finite")
         if architecture.built_in:
@@ -102,8 +105,9 @@ class Checkpoint:
         return cls.from_bytes(read_bytes(Path(path)), path)
 
 
-def _layout(spec: Spec) -> dict[str, list[Any]]:
-    parts = (spec.actions, spec.features, spec.units.tolist(), ENTITY_FEATURES, KIND_NAMES["v0"])
+def _layout(spec: Spec, architecture: Architecture) -> dict[str, list[Any]]:
+    kinds = KIND_NAMES[architecture.entity_kinds or spec.entity_kinds]
+    parts = (spec.actions, spec.features, spec.units.tolist(), ENTITY_FEATURES, kinds)
     return dict(zip(_LAYOUT, map(list, parts), strict=True))
 
 
@@ -160,5 +164,6 @@ def _lay_out(
     weights["policy.weight"] = moved(weights["policy.weight"], "actions", spec.actions)
     weights["policy.bias"] = moved(weights["policy.bias"], "actions", spec.actions, NEVER)
     if architecture.needs_entities:
-        weights["entities.kinds"] = moved(weights["entities.kinds"], "entity_kinds", KIND_NAMES["v0"])
+        kinds = _layout(spec, architecture)["entity_kinds"]
+        weights["entities.kinds"] = moved(weights["entities.kinds"], "entity_kinds", kinds)
         weights["entities.traits"] = moved(weights["entities.traits"], "entity_features", ENTITY_FEATURES)

@@ -15,7 +15,6 @@ import numpy as np
 from ..bridge.arrays import Array
 from ..bridge.calls import CLOCK, WORDS, Call, chain, make, nanoseconds
 from ..bridge.engine import Game
-from ..bridge.errors import InputError
 from ..bridge.kernels import kernel
 from .batch import BatchEnv, Goals
 from .faults import PolicyError, ask
@@ -95,10 +94,6 @@ class Arena:
     def turn_of(self, policy: Policy) -> Turn:
         """All of a Policy's seats share one Turn, so that it is asked once for all of them."""
         if (turn := self._turns.get(id(policy))) is None:
-            if getattr(policy, "needs_entities", False) and not self.env.config.entities:
-                raise InputError(
-                    f"{type(policy).__name__} needs entities; configure the env with entities=True"
-                )
             memory = np.zeros((len(self._seated), memory_size(policy)), np.float32)
             seen = all_rows(self.env, spec_of(policy), memory)
             turn = self._turns[id(policy)] = Turn(policy, seen, self.actions.reshape(-1), self._answer)

@@ -1,7 +1,7 @@
 """The batched env: many games stepped at once, in preallocated arrays."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -29,7 +29,7 @@ from .results import GameResult, Outcome
 from .rewards.reward import Reward, Standing, potential_of
 from .rewards.shaping import COMPONENTS, POTENTIALS, shaping_reward
 from .spec import DEFAULT_SPEC, SeatArrays, Spec, find_spec
-from .views import Canvases
+from .views import Canvases, View
 
 Goals = tuple[Goal | None, Goal | None]
 MAX_SLOTS = 2**20
@@ -63,7 +63,7 @@ class BatchEnv(CopiedDeeply):
     minimap: Array
     """[slot, seat, plane, y, x], as bytes, and only to be read. It has no pixels unless `config.minimap`."""
     views: dict[str, Array]
-    """Those of `entities` and `minimap` that the config has on."""
+    """Those of `entities` and `minimap` that are on."""
     random: Array
     """[slot, seat, 4]: the uniform random numbers that Policies sample with."""
     potentials: Array
@@ -85,7 +85,9 @@ class BatchEnv(CopiedDeeply):
         engine: Engine | None = None,
         spec: Spec | str = DEFAULT_SPEC,
         reward: Reward | None = None,
+        views: Mapping[str, View] | None = None,
     ) -> None:
+        """`views` take the place of the config's in the env's own arrays. Policies still get their own."""
         slots = whole_number("the number of slots", slots, 1, MAX_SLOTS)
         workers = whole_number("the number of workers", workers, 1, MAX_SLOTS)
         if engine is not None and len(engine.frames) != slots:
@@ -117,7 +119,8 @@ class BatchEnv(CopiedDeeply):
         self.threads = Threads(workers if self._engine_calls else 1)
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
         self.canvases = Canvases(self.running, frames, self._geographies)
-        shown = {name: self.canvases.of(view) for name, view in config.views(self.spec).items()}
+        views = config.views(self.spec) if views is None else views
+        shown = {name: self.canvases.of(view) for name, view in views.items()}
         self.views = {name: canvas.array for name, canvas in shown.items()}
         self.entities = self.views.get("entities", np.zeros((slots, 2, 0, len(ENTITY_FEATURES)), np.float32))
         self.minimap = self.views.get("minimap", np.zeros((slots, 2, len(PLANE_NAMES), 0, 0), np.uint8))

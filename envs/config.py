@@ -22,14 +22,14 @@ DEFAULT_MAPS = {"sim": generated_maps(0, 100), "openra": TUNING_MAPS}
 SEEDS = 2**31
 
 
-def _unstored(default: object) -> Any:
+def unstored(default: object) -> Any:
     """A field that is left out while it has its default, so that earlier configs keep their digests."""
     return Field(default, exclude_if=lambda value: value == default)
 
 
 class EnvConfig(Settings):
     engine: EngineName = "sim"
-    stock_rules: bool = _unstored(False)
+    stock_rules: bool = unstored(False)
     """Play users' maps under the game's own rules. Each then has another name in `maps`."""
     maps: tuple[str, ...] = ()
     """Names, titles or paths. Empty means the engine's DEFAULT_MAPS."""
@@ -44,12 +44,12 @@ class EnvConfig(Settings):
     """Ticks until orders take effect, for both seats. Without it, each has its Spec's."""
     entities: bool = False
     """Add the list of actors to the observation."""
-    entity_rows: EntityRows = _unstored(MAX_ENTITIES)
-    entity_kinds: EntityKinds | None = _unstored(None)
+    entity_rows: EntityRows = unstored(MAX_ENTITIES)
+    entity_kinds: EntityKinds | None = unstored(None)
     """Without it, each seat has its Spec's."""
-    minimap: bool = _unstored(False)
+    minimap: bool = unstored(False)
     """Add the planes of `planes.py` to the observation."""
-    minimap_size: MinimapSize = _unstored(MINIMAP_SIZE)
+    minimap_size: MinimapSize = unstored(MINIMAP_SIZE)
     shaping: Shaping = Shaping()
 
     @field_validator("maps", mode="before")

@@ -62,16 +62,15 @@ class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any])
         self._opponents = [seat_opponent(each) for each in listed if each != SELF]
         self._names = [opponent_name(each) for each in listed]
         self._config = config = _VectorConfig.parse(settings)
-        batch_config = config.batch_config(policy for policy, _ in self._opponents)
-        self._arena = Arena(env := BatchEnv(batch_config, num_envs, workers, spec=spec, reward=reward))
+        env = BatchEnv(config.batch_config(), num_envs, workers, spec=spec, reward=reward)
+        self._arena = Arena(env)
         self.num_envs, self.render_mode = self._seats * env.slots, config.render_mode
         self.metadata = render_metadata(config.decision_ticks) | {"autoreset_mode": config.autoreset_mode}
         self.single_observation_space = config.observation_space(env.spec)
         self.single_action_space = gymnasium.spaces.Discrete(len(env.spec.actions))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._views = list(config.views(env.spec))
-        self._shown = [by_row(getattr(env, name)) for name in ("observation", "action_mask", *self._views)]
+        self._shown = [by_row(getattr(env, name)) for name in ("observation", "action_mask", *env.views)]
         """The arrays that make up an observation, by the Arena's row."""
         self._rows = np.arange(self.num_envs)
         """The Arena's row, `2 * slot + seat`, for each of the caller's rows."""
@@ -195,7 +194,7 @@ class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any])
     def _parts(self, rows: Array) -> tuple[Array, Array, dict[str, Array]]:
         """Copies of the features, masks and views of those rows of the Arena."""
         features, masks, *views = [array.take(rows, axis=0) for array in self._shown]
-        return features, masks.view(np.int8), dict(zip(self._views, views, strict=True))
+        return features, masks.view(np.int8), dict(zip(self._arena.env.views, views, strict=True))
 
     def _observe(self, info: dict[str, Any]) -> Observation:
         """Observe, put a flat env's masks in `info`, and render in the mode `human`."""

@@ -61,8 +61,7 @@ class Batch:
         """An algorithm may add to these."""
         self.mask = network.tensor(rollout.action_mask)
         self.inputs = {"observation": network.tensor(rollout.observation), "mask": self.mask}
-        if network.needs_entities:
-            self.inputs["entities"] = network.tensor(rollout.entities)
+        self.inputs |= {name: network.tensor(rollout.views[name]) for name in network.views}
         self._memory = network.tensor(rollout.memory)
         if self._memory.shape[1] != network.memory_size:  # another Policy played
             self._memory = self._memory.new_zeros(len(self._memory), network.memory_size)
@@ -127,10 +126,11 @@ class Batch:
         values, finals = own.contiguous().cpu().numpy(), np.zeros(0, np.float32)
         if len(rollout.final_observation):
             observation = self.network.read(tensor(rollout.final_observation))
-            mask, entities = tensor(rollout.final_mask), tensor(rollout.final_entities)
+            mask = tensor(rollout.final_mask)
+            views = {name: tensor(rollout.final_views[name]) for name in self.network.views}
             memory = memory[tensor(rollout.truncated[rollout.ends])]
             with torch.no_grad():
-                finals = self.network.step(observation, mask, memory, entities)[1].cpu().numpy()
+                finals = self.network.step(observation, mask, memory, views)[1].cpu().numpy()
         return values, finals
 
     def _shuffled(

@@ -137,14 +137,12 @@ class Passes:
         if self._layers:
             outputs, by_hand = self._layers.forward(observation)
             return outputs, None, by_hand
-        nothing, entities = observation[:, :0], rows.get("entities")
+        nothing = observation[:, :0]
         mask = rows.get("mask", nothing).clone()  # A user's network may write to it.
         if shard.memory is None:
-            logits, values, memory = network.step(observation, mask, nothing, entities)
+            logits, values, memory = network.step(observation, mask, nothing, rows)
         else:
-            logits, values, memory = network.unroll(
-                observation, mask, shard.memory, list(shard.sizes), entities
-            )
+            logits, values, memory = network.unroll(observation, mask, shard.memory, list(shard.sizes), rows)
         outputs = torch.cat((logits, values[:, None]), dim=1).float()
 
         def backward(gradient: Tensor) -> dict[Tensor, Tensor]:

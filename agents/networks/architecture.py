@@ -5,14 +5,18 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from ...envs import plugins
+from ...envs.config import EnvConfig, unstored
+from ...envs.entities import EntityKinds
 from ...envs.settings import Settings
+from ...envs.spec import Spec
+from ...envs.views import VIEWS, EntityRows, MinimapSize, View, needed_views, view_settings
 
 ENTITY_ENCODERS = ("mean", "deepsets", "attention", "transformer")
-ENCODERS = ("mlp", "gru", *ENTITY_ENCODERS)
+ENCODERS = ("mlp", "gru", "cnn", *ENTITY_ENCODERS)
 
 
 class Architecture(Settings):
-    """Features, and a summary of the entities for ENTITY_ENCODERS, pass through ReLU layers.
+    """Features, and any summary of the entities or of the minimap, pass through ReLU layers.
 
     With `gru`, a GRU as wide as the last layer adds its memory to it. A policy head and a value head follow.
     """
@@ -27,6 +31,12 @@ class Architecture(Settings):
     """The number of attention heads."""
     blocks: int = Field(1, ge=1, le=12)
     """The number of transformer blocks."""
+    channels: int = Field(16, ge=1, le=512)
+    """Those of the `cnn`'s first layer. Its second layer has twice as many, and its summary eight times."""
+    entity_rows: EntityRows | None = unstored(None)
+    entity_kinds: EntityKinds | None = unstored(None)
+    minimap_size: MinimapSize | None = unstored(None)
+    """These three are the env's settings under which it learns. `sized` fills them in."""
 
     @field_validator("encoder")
     @classmethod
@@ -52,6 +62,24 @@ class Architecture(Settings):
         return bool(getattr(plugins.load(self.encoder), "needs_entities", False))
 
     @property
+    def needs_minimap(self) -> bool:
+        if self.built_in:
+            return self.encoder == "cnn"
+        return bool(getattr(plugins.load(self.encoder), "needs_minimap", False))
+
+    @property
     def summary_width(self) -> int:
-        """What the entity encoder adds to the features: a vector and a count for each side."""
-        return 2 * (self.entity_width + 1) if self.needs_entities else 0
+        """What an encoder adds to the features. An entity encoder adds a vector and a count for each side."""
+        return 2 * (self.entity_width + 1) * self.needs_entities + 8 * self.channels * self.needs_minimap
+
+    def sized(self, spec: Spec, config: EnvConfig | None = None) -> Self:
+        """With all the settings of its views: its own, else those of a user's class, else `config`'s."""
+        asked = (config or EnvConfig()).showing(None if self.built_in else plugins.load(self.encoder))
+        values = dict(asked) | {"entity_kinds": asked.entity_kinds or spec.entity_kinds} | view_settings(self)
+        return self.model_copy(
+            update={key: values[key] for name in needed_views(self) for key in VIEWS[name]}
+        )
+
+    def views(self, spec: Spec) -> dict[str, View]:
+        """The views that it reads."""
+        return EnvConfig().showing(self.sized(spec)).views(spec)

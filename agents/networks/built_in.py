@@ -7,8 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ...envs.entities import KIND_NAMES, EntityList
 from ...envs.spec import Spec
+from ...envs.views import VIEWS, View
 from .architecture import Architecture
+from .convolution import MinimapEncoder
 from .encoders import EntityEncoder
 from .recurrence import unroll_gru
 
@@ -27,8 +30,8 @@ class BuiltInNetwork(nn.Module):
     def __init__(self, spec: Spec, architecture: Architecture) -> None:
         super().__init__()
         widths = (len(spec.features) + architecture.summary_width, *architecture.hidden)
-        self.needs_entities = architecture.needs_entities
-        self.entities = EntityEncoder(architecture) if self.needs_entities else None
+        for name, view in architecture.views(spec).items():
+            self.add_module(name, _encoder(architecture, view))
         self.layers = nn.ModuleList(_linear(*shape, math.sqrt(2)) for shape in pairwise(widths))
         self.policy = _linear(widths[-1], len(spec.actions), 0.01)
         self.value = _linear(widths[-1], 1, 0.1)
@@ -36,21 +39,16 @@ class BuiltInNetwork(nn.Module):
         self.memory_size = 0 if self.gru is None else widths[-1]
 
     def forward(
-        self, observation: Tensor, mask: Tensor, memory: Tensor, entities: Tensor | None = None
+        self, observation: Tensor, mask: Tensor, memory: Tensor, **views: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        return self.unroll(observation, mask, memory, [len(observation)], entities)
+        return self.unroll(observation, mask, memory, [len(observation)], **views)
 
     def unroll(
-        self,
-        observation: Tensor,
-        mask: Tensor,
-        memory: Tensor,
-        sizes: list[int],
-        entities: Tensor | None = None,
+        self, observation: Tensor, mask: Tensor, memory: Tensor, sizes: list[int], **views: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         hidden = observation
-        if self.entities is not None:
-            hidden = torch.cat((hidden, self.entities(entities)), dim=1)
+        for name, view in views.items():
+            hidden = torch.cat((hidden, self.get_submodule(name)(view)), dim=1)
         for layer in self.layers:
             hidden = layer(hidden).relu_()
         if self.gru is not None:
@@ -60,8 +58,14 @@ class BuiltInNetwork(nn.Module):
 
 
 def in_encoder(parameter: str) -> bool:
-    """Whether a parameter belongs to the encoder, which is the entity encoder and the first hidden layer."""
-    return parameter.startswith(("entities.", "layers.0."))
+    """Whether a parameter belongs to the encoder, which is the views' encoders and the first hidden layer."""
+    return parameter.startswith((*(f"{name}." for name in VIEWS), "layers.0."))
+
+
+def _encoder(architecture: Architecture, view: View) -> nn.Module:
+    if isinstance(view, EntityList):
+        return EntityEncoder(architecture, len(KIND_NAMES[view.kinds]))
+    return MinimapEncoder(view.size, architecture.channels, architecture.summary_width)
 
 
 def _linear(inputs: int, outputs: int, gain: float) -> nn.Linear:

@@ -7,7 +7,8 @@ import numpy as np
 from ...bridge.arrays import Array
 from ...bridge.calls import stack
 from ...bridge.kernels import helper, kernel
-from ...envs.entities import ENTITY_FEATURES, ENTITY_KINDS
+from ...bridge.units import KINDS
+from ...envs.entities import ENTITY_FEATURES
 
 _KIND, _ENEMY = ENTITY_FEATURES.index("kind"), ENTITY_FEATURES.index("enemy")
 
@@ -75,7 +76,7 @@ def summarise(
     """
     features, traits = observations.shape[1], entities.shape[2]
     width = (inputs.shape[1] - features) // 2 - 1
-    phi = parameters[(1 + traits + ENTITY_KINDS) * width :]
+    phi = parameters[(1 + traits + KINDS) * width :]
     values, columns = stack(width + traits, np.float32), stack(width + traits, np.int64)
     token = stack(width, np.float32)
     for row in range(first, last):
@@ -88,7 +89,7 @@ def summarise(
                 continue
             for column in range(traits):
                 values[column], columns[column] = entities[row, actor, column], column
-            values[_KIND], columns[_KIND] = 1, traits + int(min(values[_KIND], ENTITY_KINDS)) - 1
+            values[_KIND], columns[_KIND] = 1, traits + int(min(values[_KIND], KINDS)) - 1
             dense(parameters, values, columns, traits, token)
             if len(phi):
                 dense(phi, values, columns, _relu(token, values, columns), token)

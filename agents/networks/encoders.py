@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ...envs.entities import ENTITY_FEATURES, ENTITY_KINDS
+from ...envs.entities import ENTITY_FEATURES
 from .architecture import Architecture
 
 _KIND, _ENEMY = ENTITY_FEATURES.index("kind"), ENTITY_FEATURES.index("enemy")
@@ -22,10 +22,10 @@ class EntityEncoder(nn.Module):
     - `transformer`: the mean after self-attention among all actors.
     """
 
-    def __init__(self, architecture: Architecture) -> None:
+    def __init__(self, architecture: Architecture, kinds: int) -> None:
         super().__init__()
         self.kind, self.heads, width = architecture.encoder, architecture.heads, architecture.entity_width
-        self.kinds = nn.Parameter(0.5 * torch.randn(ENTITY_KINDS, width))
+        self.kinds = nn.Parameter(0.5 * torch.randn(kinds, width))
         self.traits = nn.Parameter(0.5 * torch.randn(len(ENTITY_FEATURES), width))
         if self.kind in ("deepsets", "attention"):
             self.phi = nn.Linear(width, width)
@@ -44,7 +44,7 @@ class EntityEncoder(nn.Module):
         if entities.is_cpu and not torch.compiler.is_compiling():
             pooled = self._pool_by_length(entities, sides, present)
         else:  # A CUDA graph and an export need shapes that don't depend on the data.
-            kinds = entities[..., _KIND, None] == torch.arange(1, ENTITY_KINDS + 1, device=entities.device)
+            kinds = entities[..., _KIND, None] == torch.arange(1, len(self.kinds) + 1, device=entities.device)
             inputs = torch.cat((entities, kinds), dim=2)
             pooled = self._pool((inputs @ torch.cat((self._traits(), self.kinds))).relu(), sides)
         counts = sides.sum(dim=2, keepdim=True)

@@ -1,4 +1,4 @@
-"""Frozen weights as a Policy. Only attention, transformers and users' networks need torch for that."""
+"""Frozen weights as a Policy. Only `cnn`, attention, transformers and users' networks need torch."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from ...bridge.arrays import Array, plain
 from ...bridge.calls import Call
 from ...bridge.errors import InputError
-from ...envs.entities import ENTITY_FEATURES
+from ...envs.entities import EntityKinds, EntityList, folded
 from ...envs.goals import Goal
 from ...envs.policy import Observations, some_rows
 from ...envs.spec import find_spec
 from ...envs.turns import Compiled, check_fit
+from ...envs.views import view_attributes
 from . import compiled
 from .architecture import Architecture
 
@@ -35,8 +36,10 @@ class NetworkPolicy(Compiled):
         device: str = "cpu",
     ) -> None:
         self.architecture, self.weights, self.spec = architecture, weights, spec
-        self.goal, self.greedy, self.needs_entities = goal, greedy, architecture.needs_entities
+        self.goal, self.greedy = goal, greedy
         self.compiled, self._spec = architecture.encoder in _COMPILED and device == "cpu", find_spec(spec)
+        sized, self._views = architecture.sized(self._spec), architecture.views(self._spec)
+        vars(self).update(view_attributes(sized))  # So it gets the views that it learned on, in any env.
         self._copies: dict[str, NetworkPolicy] = {}
         if not self.compiled:
             from .serving import frozen  # imports torch
@@ -51,8 +54,8 @@ class NetworkPolicy(Compiled):
             "policy.{}",
         ]
         self._parameters = _flat(weights, layers)
-        if self.needs_entities:
-            self._embedding = _embedding(weights, architecture.encoder == "deepsets")
+        if self._views and sized.entity_kinds:
+            self._embedding = _embedding(weights, sized.entity_kinds, architecture.encoder == "deepsets")
 
     def on(self, device: str) -> "NetworkPolicy":
         """This Policy on that torch device, unless a CPU plays it more quickly."""
@@ -75,17 +78,19 @@ class NetworkPolicy(Compiled):
         check_fit(batch, self._spec, self.memory_size)
         inputs, mask = batch.observation, batch.action_mask
         sample = Call(compiled.sample, mask, batch.random, int(self.greedy), actions, probabilities)
-        entities, calls = batch.entities, []
-        if self.needs_entities and (
-            entities is None or entities.shape[::2] != (len(batch), len(ENTITY_FEATURES))
-        ):
-            raise InputError(f"{self.architecture.encoder} needs the entities of each row")
+        views, calls = batch.views, []
+        for name, view in self._views.items():
+            given, wanted = views[name].shape if name in views else (), (len(batch), *view.shape)
+            if isinstance(view, EntityList):  # A list may have any length.
+                wanted = (len(batch), *given[1:2], *view.shape[1:])
+            if given != wanted:
+                raise InputError(f"{self.architecture.encoder} needs the {name} of each row, as {view.shape}")
         if not self.compiled:
             self._write_logits(batch, probabilities)
             return [sample]
-        if self.needs_entities and entities is not None:
+        if self._views:
             inputs = np.zeros((len(batch), self._widths[0]), np.float32)
-            seen = batch.observation, plain(entities), mask
+            seen = batch.observation, plain(views["entities"]), mask
             calls.append(Call(compiled.summarise, self._embedding, *seen, inputs))
         layers = self._parameters, self._widths, len(self._spec.features)
         return [*calls, Call(compiled.forward, *layers, inputs, mask, batch.memory, probabilities), sample]
@@ -111,9 +116,9 @@ def _flat(weights: Mapping[str, Array], layers: Iterable[str]) -> Array:
     )
 
 
-def _embedding(weights: Mapping[str, Array], deep: bool) -> Array:
-    """The parameters of `compiled.summarise`."""
-    traits, kinds = weights["entities.traits"], weights["entities.kinds"]
+def _embedding(weights: Mapping[str, Array], known: EntityKinds, deep: bool) -> Array:
+    """The parameters of `compiled.summarise`. A Kind that the network lacks counts as its catch-all."""
+    traits, kinds = weights["entities.traits"], weights["entities.kinds"][folded(known)]
     layers = [np.zeros_like(traits[0]), traits.ravel(), kinds.ravel()]
     if deep:
         scaled = {**weights, "entities.rho.weight": weights["entities.rho.weight"] / 16}

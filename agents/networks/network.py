@@ -3,26 +3,30 @@
 from collections.abc import Mapping
 from typing import Protocol
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ...bridge.arrays import Array
 from ...bridge.errors import InputError
 from ...envs import plugins
-from ...envs.entities import ENTITY_FEATURES, MAX_ENTITIES
+from ...envs.entities import EntityList
 from ...envs.spec import Spec, find_spec
 from ..settings import NEWEST
 from .architecture import Architecture
 from .built_in import BuiltInNetwork, squash
 
 Outputs = tuple[Tensor, Tensor, Tensor]
+Views = Mapping[str, Tensor]
+"""`entities` and `minimap` by name. A network takes those that it needs, and ignores any other key."""
 
 
 class Module(Protocol):
     """A user's network: a `torch.nn.Module` that is made as `Module(spec, **options)`.
 
-    It may set `memory_size` (default 0). With the class attribute `needs_entities`, `forward` also gets
-    `entities`. It may have `unroll`, as `Network.unroll`, if it can do that faster than step by step.
+    It may set `memory_size` (default 0). With the class attribute `needs_entities` or `needs_minimap`,
+    `forward` also gets `entities` or `minimap`. It may have `unroll`, as `Network.unroll`, if it can do that
+    faster than step by step.
     """
 
     def forward(self, observation: Tensor, mask: Tensor, memory: Tensor) -> Outputs:
@@ -32,11 +36,16 @@ class Module(Protocol):
 class Network:
     def __init__(self, architecture: Architecture, seed: int = 0, spec: Spec | str = NEWEST) -> None:
         self.architecture, self.spec, self.device = architecture, find_spec(spec), torch.device("cpu")
+        self.views = architecture.views(self.spec)
+        listed = self.views.get("entities")
+        self._codes: Tensor | None = None
+        """If it learned on other kinds than its Spec's, this turns each kind into one that it knows."""
+        if isinstance(listed, EntityList) and listed.kinds != self.spec.entity_kinds:
+            self._codes = torch.from_numpy(listed.codes)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             self.module = _module(architecture, self.spec)
             self.memory_size = int(getattr(self.module, "memory_size", 0))
-            self.needs_entities = architecture.needs_entities
             self.divisible = architecture.built_in or self._try_out()
             """Whether threads may run it at once, each on some of a minibatch's rows."""
 
@@ -49,44 +58,48 @@ class Network:
         """The array on the network's device."""
         return torch.from_numpy(array).to(self.device, non_blocking=True)
 
-    def blank(self, rows: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def blank(self, rows: int) -> tuple[Tensor, Tensor, Tensor, Views]:
         """Arguments for `step` with so many rows."""
         return (
             torch.zeros(rows, len(self.spec.features), device=self.device),
             torch.ones(rows, len(self.spec.actions), dtype=torch.bool, device=self.device),
             torch.zeros(rows, self.memory_size, device=self.device),
-            torch.zeros(rows, MAX_ENTITIES, len(ENTITY_FEATURES), device=self.device),
+            {
+                name: self.tensor(np.zeros((rows, *view.shape), view.dtype))
+                for name, view in self.views.items()
+            },
         )
 
     def to(self, device: torch.device) -> "Network":
         self.module, self.device = self.module.to(device), device
+        self._codes = None if self._codes is None else self._codes.to(device)
+        if device.type == "cuda":  # Otherwise a convolution's gradient differs from run to run.
+            torch.backends.cudnn.deterministic = True
         return self
 
     def read(self, observation: Tensor) -> Tensor:
         """Preprocess observations for `step` and `unroll`."""
         return squash(observation) if self.architecture.built_in else observation
 
-    def step(self, observation: Tensor, mask: Tensor, memory: Tensor, entities: Tensor | None) -> Outputs:
-        extra = {"entities": entities} if self.needs_entities else {}
-        logits, values, memory = self.module(observation, mask, memory, **extra)
+    def step(self, observation: Tensor, mask: Tensor, memory: Tensor, views: Views) -> Outputs:
+        logits, values, memory = self.module(observation, mask, memory, **self._own(views))
         return logits, values.reshape(-1), memory
 
     def unroll(
-        self, observation: Tensor, mask: Tensor, memory: Tensor, sizes: list[int], entities: Tensor | None
+        self, observation: Tensor, mask: Tensor, memory: Tensor, sizes: list[int], views: Views
     ) -> Outputs:
         """Whole sequences, from each one's first `memory` to its last.
 
         Rows are packed as torch packs them: the longest sequence first, and `sizes[t]` rows for step t.
         """
         if callable(unroll := getattr(self.module, "unroll", None)):
-            extra = {"entities": entities} if self.needs_entities else {}
-            outputs: Outputs = unroll(observation, mask, memory, sizes, **extra)
+            outputs: Outputs = unroll(observation, mask, memory, sizes, **self._own(views))
             return outputs
         logits, values, ended, first = [], [], [], 0
         for size in sizes:
             rows, first = slice(first, first + size), first + size
             ended.append(memory[size:])
-            seen = None if entities is None else entities[rows]
+            seen = {name: views[name][rows] for name in self.views}
             logit, value, memory = self.step(observation[rows], mask[rows], memory[:size], seen)
             logits.append(logit)
             values.append(value)
@@ -102,6 +115,13 @@ class Network:
         except RuntimeError as error:
             raise InputError(f"the weights don't fit {self.architecture.encoder}: {error}") from None
 
+    def _own(self, views: Views) -> Views:
+        own = {name: views[name] for name in self.views}
+        if self._codes is not None:
+            kinds = self._codes[own["entities"][..., :1].long()]
+            own["entities"] = torch.cat((kinds, own["entities"][..., 1:]), dim=-1)
+        return own
+
     def _try_out(self) -> bool:
         """Check a user's network. Returns whether it is `divisible`."""
         name, rows, actions = self.architecture.encoder, 3, len(self.spec.actions)
@@ -113,8 +133,8 @@ class Network:
                 divisible = not self.memory_size and self._leaves_no_trace(rows)
         except Exception as error:
             raise InputError(
-                f"{name}.forward(observation, mask, memory) must return logits, values and memory, "
-                f"but fails with {plugins.describe(error)}"
+                f"{name}.forward({', '.join(('observation, mask, memory', *self.views))}) must return "
+                f"logits, values and memory, but fails with {plugins.describe(error)}"
             ) from error
         if shapes != (wanted := [(rows, actions), (rows,), (rows, self.memory_size)]):
             raise InputError(f"for {rows} rows, {name} must return the shapes {wanted}, not {shapes}")

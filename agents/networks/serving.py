@@ -39,11 +39,9 @@ def frozen(
 
 @torch.no_grad()
 def _serve(network: Network, batch: Observations) -> tuple[Array, Array]:
-    entities = (
-        None if batch.entities is None or not network.needs_entities else network.tensor(batch.entities)
-    )
+    views = {name: network.tensor(batch.views[name]) for name in network.views}
     observation, mask, memory = map(network.tensor, (batch.observation, batch.action_mask, batch.memory))
-    logits, _, memory = network.step(network.read(observation), mask, memory, entities)
+    logits, _, memory = network.step(network.read(observation), mask, memory, views)
     return logits.float().cpu().numpy(), memory.cpu().numpy()
 
 
@@ -55,18 +53,19 @@ class _Graph:
 
     def __init__(self, network: Network) -> None:
         self._network, self._lock, self.weights = network, Lock(), network.module.state_dict()
-        self._observation, mask, memory, self._entities = network.blank(_ROWS)
+        observation, mask, memory, views = network.blank(_ROWS)
+        self._inputs = {"observation": observation, **views}
         self._loaded: list[Tensor] = []
         self._stream = side_stream(network.device, urgent=True)
 
         @torch.no_grad()
         def logits() -> Tensor:
-            return network.step(network.read(self._observation), mask, memory, self._entities)[0]
+            return network.step(network.read(observation), mask, memory, views)[0]
 
         self._replay = captured(logits, self._stream)
 
     def serve(self, weights: list[Tensor], batch: Observations) -> tuple[Array, Array]:
-        inputs = [(self._observation, batch.observation), (self._entities, batch.entities)]
+        inputs = [(held, getattr(batch, name)) for name, held in self._inputs.items()]
         logits = np.empty(batch.action_mask.shape, np.float32)
         with self._lock, torch.cuda.stream(self._stream):
             if weights is not self._loaded:
@@ -74,7 +73,7 @@ class _Graph:
                 self._loaded = weights
             for first in range(0, len(batch), _ROWS):
                 result = torch.from_numpy(logits[first : first + _ROWS])
-                for held, given in inputs[: 1 + self._network.needs_entities]:
+                for held, given in inputs:
                     held[: len(result)].copy_(
                         torch.as_tensor(given)[first : first + _ROWS], non_blocking=True
                     )

@@ -45,7 +45,7 @@ class Actor:
         self._setup, self._envs, self._device, slots = setup, envs, device, len(envs)
         self.stop = Event()
         """Once it is set, the actor raises Interrupted."""
-        self.env = BatchEnv(setup.config.unshaped(), slots, workers, spec=setup.spec)
+        self.env = BatchEnv(setup.config.unshaped(), slots, workers, spec=setup.spec, views=setup.views)
         self._arena = Arena(self.env)
         self.numbers = [0] * slots
         """How many games each env has begun."""

@@ -27,9 +27,7 @@ class Buffer:
         self._judged = list(env.standing.arrays) if setup.reward else ["potentials"]
         """The arrays that the reward reads."""
         seen = {name: env.standing.arrays[name] for name in (*self._judged, "observation")}
-        self._seen = seen | {"action_mask": env.action_mask, "entities": env.entities}
-        if not setup.entities:
-            self._seen["entities"] = env.entities[:, :, :0]
+        self._seen = seen | {"action_mask": env.action_mask, **env.views}
         chosen = [each.reshape(env.action_mask.shape) for each in (turn.probabilities, *turn.references)]
         self._policies = [f"probabilities {index}" for index in range(len(chosen))]
         choices = {"action": env.chosen, **dict(zip(self._policies, chosen, strict=True))}
@@ -66,10 +64,9 @@ class Buffer:
         for index, name in enumerate(self._policies[1:]):
             references[:, index] = _at(by_cell[name], places)
         return Rollout(
-            **{
-                name: self._beside((by_cell[name], places))
-                for name in ("observation", "entities", "action_mask")
-            },
+            observation=self._beside((by_cell["observation"], places)),
+            views={name: self._beside((by_cell[name], places)) for name in self._env.views},
+            action_mask=self._beside((by_cell["action_mask"], places)),
             game=_at(by_cell["game"], places),
             action=action,
             probability=_merged(by_cell[self._policies[0]])[places, action],
@@ -81,7 +78,7 @@ class Buffer:
             seat=seat,
             memory=self._memory[(2 * slot + seat)[firsts]] * (step[firsts] == 0)[:, None],
             final_observation=_at(finals["observation"], final_places),
-            final_entities=_at(finals["entities"], final_places),
+            final_views={name: _at(finals[name], final_places) for name in self._env.views},
             final_mask=_at(finals["action_mask"], final_places),
             games=games,
             privileged=self._privileged(by_cell, places),

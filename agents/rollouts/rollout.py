@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ...envs.config import EnvConfig
 from ...envs.goals import Goal
 from ...envs.results import Outcome
 from ...envs.rewards import Reward
+from ...envs.views import View
 from ..networks.inference import NetworkPolicy
 from ..player import Player
 from ..settings import NEWEST
@@ -28,8 +29,8 @@ class ActorConfig:
     seed: tuple[int, ...]
     goals: tuple[Goal, ...] = (Goal(),)
     """In each game, each of the learner's seats draws one of these goals."""
-    entities: bool = False
-    """Whether the learner's network reads the entity list."""
+    views: Mapping[str, View] = field(default_factory=dict)
+    """The views that the learner's network reads, which are all that rollouts hold."""
     timeouts_are_draws: bool = False
     handicaps: tuple[int, ...] = (0,)
     """In each game against a script, the learner draws one of these handicaps."""
@@ -109,6 +110,13 @@ class TrainingGame:
     error: str | None = None
 
 
+def _joined(parts: Sequence[Any]) -> Any:
+    """Arrays end to end, or mappings of them name by name."""
+    if isinstance(parts[0], Mapping):
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return np.concatenate(parts)
+
+
 def _nothing() -> Array:
     return np.zeros((0, 0), np.float32)
 
@@ -118,8 +126,8 @@ class Rollout:
     """The learner's steps, as trajectories laid end to end. Each ends either terminated or truncated."""
 
     observation: Array
-    entities: Array
-    """Has no rows unless the network reads them."""
+    views: Mapping[str, Array]
+    """`entities` and `minimap`, as the env gives them, if the network reads them."""
     action_mask: Array
     action: Array
     probability: Array
@@ -138,7 +146,7 @@ class Rollout:
     """[trajectories, memory size]: the policy's memory before each trajectory's first step."""
     final_observation: Array
     """What followed each truncated step."""
-    final_entities: Array
+    final_views: Mapping[str, Array]
     final_mask: Array
     games: tuple[TrainingGame, ...]
     """The games that ended during the rollout."""
@@ -156,11 +164,16 @@ class Rollout:
         if len(parts) == 1:
             return parts[0]
         arrays = {
-            each.name: np.concatenate([getattr(part, each.name) for part in parts])
+            each.name: _joined([getattr(part, each.name) for part in parts])
             for each in fields(cls)
             if each.name != "games"
         }
         return cls(**arrays, games=tuple(game for part in parts for game in part.games))
+
+    def outline(self) -> Self:
+        """Only its actions and games, which are enough to count its steps and results."""
+        bulk = {each.name for each in fields(self)} - {"action", "games", "views", "final_views"}
+        return replace(self, views={}, final_views={}, **{name: getattr(self, name)[:0] for name in bulk})
 
     @cached_property
     def ends(self) -> Array:

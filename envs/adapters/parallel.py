@@ -49,7 +49,6 @@ class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZo
         self._seated, self._actions = AGENTS, len(spec.actions)
         self._seats: dict[Agent, int] = {}
         """The seat of each agent whose actions the caller gives."""
-        self._views = list(config.views(spec))
         self._rng: np.random.Generator | None = None
         self.fresh_copy = False
         """This env is a copy, and has neither stepped nor been seeded since."""
@@ -156,7 +155,7 @@ class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZo
         config, observations = self.config, {}
         for agent, seat in self._seats.items():
             mask = env.action_mask[0, seat].astype(np.int8)
-            views = {name: env.views[name][0, seat].copy() for name in self._views}
+            views = {name: array[0, seat].copy() for name, array in env.views.items()}
             observations[agent] = config.observation(env.observation[0, seat].copy(), mask, views)
             if config.flat:
                 infos[agent]["action_mask"] = mask

@@ -10,7 +10,6 @@ from pydantic import field_validator
 
 from ...bridge.arrays import Array
 from ..config import EnvConfig
-from ..policy import Policy
 from ..render import RenderMode
 from ..spec import FEATURE_LIMIT, Spec
 from ..views import VIEWS
@@ -35,11 +34,9 @@ class Presentation(EnvConfig):
             raise ValueError(f"{key!r} cannot be the key of the features")
         return key
 
-    def batch_config(self, opponents: Iterable[Policy | None]) -> EnvConfig:
-        """The config of the BatchEnv underneath, which also lists entities if only an opponent needs them."""
-        entities = self.entities or any(getattr(policy, "needs_entities", False) for policy in opponents)
-        values = {key: getattr(self, key) for key in EnvConfig.model_fields}
-        return EnvConfig.parse(values | {"entities": entities})
+    def batch_config(self) -> EnvConfig:
+        """The config of the BatchEnv underneath."""
+        return EnvConfig.parse({key: getattr(self, key) for key in EnvConfig.model_fields})
 
     def observation_space(self, spec: Spec) -> spaces.Space[Any]:
         if self.flat:

@@ -1,6 +1,6 @@
 """The settings of the PettingZoo env that say who sits in each seat, and how."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, Self
 
@@ -58,7 +58,7 @@ class ParallelConfig(Presentation):
     def _one_time_limit(self) -> Self:
         if self.max_cycles is not None and "max_ticks" in self.model_fields_set:
             raise ValueError("give max_cycles or max_ticks, not both")
-        self.batch_config(())
+        self.batch_config()
         return self
 
     @field_validator("goals", mode="before")
@@ -88,8 +88,8 @@ class ParallelConfig(Presentation):
         """The agents whose actions the caller gives."""
         return [agent for agent in AGENTS if agent not in self.stock_bots and agent not in self.policies]
 
-    def batch_config(self, opponents: Iterable[Policy | None]) -> EnvConfig:
-        config = super().batch_config(opponents)
+    def batch_config(self) -> EnvConfig:
+        config = super().batch_config()
         if self.max_cycles is None:
             return config
         return EnvConfig.parse(dict(config) | {"max_ticks": self.max_cycles * self.decision_ticks})

@@ -74,8 +74,7 @@ class SingleGame:
 
     def _open(self) -> Arena:
         if self._arena is None:
-            config = self._config.batch_config(self._config.policies.values())
-            self._arena = Arena(BatchEnv(config, slots=1, spec=self._config.spec))
+            self._arena = Arena(BatchEnv(self._config.batch_config(), slots=1, spec=self._config.spec))
         return self._arena
 
     def _caught_up(self) -> Arena:

@@ -18,4 +18,5 @@ class _Commander(CompiledCommander):
     kernels = observe, give_orders
 
 
-SPEC = Spec("v1", 1, ACTION_NAMES, dict(zip(FEATURE_NAMES, UNITS.tolist(), strict=True)), _Commander, LATENCY)
+_FEATURES = dict(zip(FEATURE_NAMES, UNITS.tolist(), strict=True))
+SPEC = Spec("v1", 1, ACTION_NAMES, _FEATURES, _Commander, LATENCY, entity_kinds="v1")

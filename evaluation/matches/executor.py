@@ -127,5 +127,3 @@ def check_players(players: Iterable[Player], config: EnvConfig) -> None:
     for player in players:
         if player.stock_bot and config.engine != "openra":
             raise InputError(f"{player.name} plays only on OpenRA itself; use --engine openra")
-        if player.needs_entities and not config.entities:
-            raise InputError(f"{player.name} needs entities; configure the env with entities=True")

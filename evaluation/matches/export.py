@@ -43,8 +43,8 @@ def export_games(
     docs/python.md lists its arrays. A `.jsonl` file gets text for a language model instead.
     """
     target, terms = Path(path), Terms.parse({"games": games, "seed": seed})
-    config = config or EnvConfig(entities=any(each.needs_entities for each in opponents))
-    config = config.showing(player.policy)
+    config = config or EnvConfig()
+    shown = config.showing(player.policy)
     check_players((player, *opponents), config)
     if player.stock_bot:
         raise InputError(f"{player.name} is played by the engine, and has no actions to export")
@@ -56,7 +56,7 @@ def export_games(
     rivals = [opponents[index // 2 % len(opponents)] for index in range(games)]
     pairings = [terms.pairing(index, player, rival, config) for index, rival in enumerate(rivals)]
     fixtures = [each.fixture() for each in pairings]
-    seen = ("observation", "action_mask", *config.views(player.spec))
+    seen = ("observation", "action_mask", *(views := shown.views(player.spec)))
     rows: list[dict[str, list[Array]]] = [defaultdict(list) for _ in fixtures]
 
     def watch(index: int, slot: int, arena: Arena) -> None:
@@ -68,9 +68,8 @@ def export_games(
             row[name].append(getattr(arena.env, name)[slot, seat].copy())
 
     workers = usable_cores() if workers is None else workers
-    with BatchEnv(
-        config, min(games, SIM_SLOTS if config.engine == "sim" else workers), workers, spec=player.spec
-    ) as env:
+    slots = min(games, SIM_SLOTS if config.engine == "sim" else workers)
+    with BatchEnv(config, slots, workers, spec=player.spec, views=views) as env:
         results = [result for _, result in sorted(play(env, fixtures, watch), key=lambda each: each[0])]
     if errors := [result.error for result in results if result.error]:
         raise EngineError(f"{len(errors)} of {games} games failed, the first with: {errors[0]}")
@@ -86,7 +85,7 @@ def export_games(
         "engine": config.engine,
         "feature_names": list(player.spec.features),
         "action_names": player.spec.actions,
-        "kind_names": KIND_NAMES[config.entity_kinds or player.spec.entity_kinds],
+        "kind_names": KIND_NAMES[shown.entity_kinds or player.spec.entity_kinds],
         "plane_names": PLANE_NAMES,
         "format": EXPORT_FORMAT,
     }

@@ -76,7 +76,7 @@ class Match:
 
     def __init__(self, a: Player, b: Player, **terms: object) -> None:
         self.a, self.b, self.terms = a, b, Terms.parse(terms)
-        self.config = EnvConfig(entities=a.needs_entities or b.needs_entities)
+        self.config = EnvConfig()
         self.timed = isinstance(a.policy, Forfeiting) or isinstance(b.policy, Forfeiting)
         """Whether `to_json` includes the move times."""
         self.fingerprint: dict[str, str] = {}

@@ -71,9 +71,7 @@ class NetworkGame:
         self._faction = None if faction is None else lobby_faction(faction)
         first = map or (TUNING_MAPS[0] if venue.hosting else None)
         pace = {"decision_ticks": player.rules.get("decision_ticks", Rules.decision_ticks)}
-        self._config = EnvConfig.parse(
-            {"engine": "openra", "entities": player.needs_entities, "maps": first or (), **pace}
-        )
+        self._config = EnvConfig.parse({"engine": "openra", "maps": first or (), **pace})
         self.map = self._config.maps[0] if first else None
         self.result: NetworkResult | None = None
         """Set once a game that began has ended, even if `play` is interrupted."""

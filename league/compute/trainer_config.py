@@ -34,7 +34,7 @@ class TrainerConfig:
     @classmethod
     def of(cls, own: Recipe, start: Checkpoint | None = None) -> Self:
         """From a learner's own recipe. A checkpoint to `start` from brings its network and Spec."""
-        architecture, spec = (start.architecture, start.spec) if start else (own.network, own.spec)
+        architecture, spec = (start.architecture, start.spec) if start else (own.architecture, own.spec)
         options = {str(seam): keywords for seam, keywords in own.options.items()}
         parts = own.ppo, own.algorithm, own.optimiser, deepcopy(options)
         return cls(architecture, find_spec(spec), *parts, own.device, own.threads, len(own.learners))

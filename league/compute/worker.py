@@ -8,7 +8,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat, starmap
 from typing import TYPE_CHECKING, Any
@@ -153,8 +153,7 @@ class Worker:
         wait, played = self._pending
         rollout = wait()
         if self._peers:
-            self._kept, bulk = rollout, {each.name for each in fields(rollout)} - {"action", "games"}
-            rollout = replace(rollout, **{name: getattr(rollout, name)[:0] for name in bulk})
+            self._kept, rollout = rollout, rollout.outline()
         return rollout, played
 
     def collect(self, key: str, request: RolloutRequest, same_lineup: bool) -> tuple[Rollout, str]:

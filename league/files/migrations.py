@@ -12,7 +12,7 @@ _IMPLICIT: dict[str, Any] = {
     "reward": "shaping",
     "matchmaker": "prioritised",
     "options": {},
-    "network": {"options": {}},
+    "network": {"options": {}, "channels": 16},
     "ppo": {
         "group": 8,
         "critic": "own",

@@ -321,6 +321,11 @@ class Recipe(Settings):
         return {key: name for key, name in names.items() if plugins.is_plugin(name)}
 
     @property
+    def architecture(self) -> Architecture:
+        """The network, with the env's settings for its views. This loads any code of the user's own."""
+        return self.network.sized(find_spec(self.spec), self.env)
+
+    @property
     def first_main(self) -> str:
         return next(name for name, settings in self.learners.items() if settings.role == "main")
 

@@ -9,6 +9,7 @@ from typing import get_args
 
 import numpy as np
 
+from ...envs.views import VIEW_KEYS
 from ...evaluation.ratings.leaderboard import ANCHOR, ENGINE_TITLES
 from ...evaluation.ratings.skill import Floats
 from .charts import ANY, MOST_POINTS, SHARE, SMALL, TALL, Bounds, Series, line_chart
@@ -21,7 +22,7 @@ from .training import CURVES, SCORE, curves
 from .trajectory import Trajectory, Unit, trajectory
 
 MOST_OPPONENTS = 12
-_NOT_RULES = ("env.shaping.", "env.randomisation", "env.entities")
+_NOT_RULES = ("env.shaping.", "env.randomisation", *(f"env.{key}" for key in VIEW_KEYS))
 """The keys of `env` that evaluation games ignore."""
 
 Trajectories = Mapping[str, Sequence[Trajectory]]

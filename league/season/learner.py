@@ -69,7 +69,7 @@ class Learner:
             own.training_env(),
             seed_of(recipe, name, "games"),
             goals,
-            first.needs_entities,
+            self._trainer.network.views,
             own.ppo.timeouts == "draw",
             own.league.handicaps,
             initial.spec,

@@ -1,10 +1,14 @@
 """Refusing a season whose rollouts cannot fit into this machine's memory."""
 
+import math
+from collections.abc import Collection
+
+import numpy as np
 import psutil
 
 from ...bridge.errors import InputError
-from ...envs.entities import ENTITY_FEATURES, MAX_ENTITIES
 from ...envs.spec import Spec
+from ...envs.views import View
 from ..recipes.recipe import Recipe
 
 _COPIES = 3
@@ -12,14 +16,14 @@ _COPIES = 3
 _ENV_BYTES = {"sim": 2**20, "openra": 2**28}
 
 
-def check_memory(own: Recipe, spec: Spec, entities: bool, whole_games: bool, cloning: bool) -> None:
+def check_memory(own: Recipe, spec: Spec, views: Collection[View], whole_games: bool, cloning: bool) -> None:
     """Raises InputError if one learner's rollouts cannot fit. It counts one seat a game, so it errs low."""
     longest = own.env.max_ticks // own.env.decision_ticks + 1
 
     def need(steps: int, envs: int, engine: str, references: int) -> int:
         floats = len(spec.features) + references * len(spec.actions)
-        floats += entities * MAX_ENTITIES * len(ENTITY_FEATURES)
         step_bytes, env_bytes = 4 * floats + len(spec.actions) + 48, _ENV_BYTES[engine] + 16 * longest
+        step_bytes += sum(math.prod(view.shape) * np.dtype(view.dtype).itemsize for view in views)
         return _COPIES * steps * step_bytes + envs * env_bytes
 
     ppo, clone = own.ppo, own.cloning

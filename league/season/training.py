@@ -12,6 +12,7 @@ from ...agents.networks.devices import torch_threads
 from ...agents.player import Player
 from ...agents.scripts import Script
 from ...bridge.errors import EngineError
+from ...envs.views import VIEW_KEYS
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import Executor
 from ...evaluation.migrations import declared_versions
@@ -29,7 +30,7 @@ from .state import State
 from .status import Budget, Observer, Share, Status
 from .warm_start import cloned, untrained
 
-_NO_RULES = {"engine", "maps", "max_ticks", "randomisation", "entities", "shaping"}
+_NO_RULES = {"engine", "maps", "max_ticks", "randomisation", "shaping", *VIEW_KEYS}
 
 
 class Training:

@@ -14,6 +14,7 @@ from ...agents.networks.network import Network
 from ...agents.player import Player
 from ...agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from ...envs.goals import parse_goal
+from ...envs.spec import find_spec
 from ..compute.backends import Compute
 from ..recipes.recipe import Recipe
 from .learner import seed_of
@@ -22,7 +23,7 @@ from .parts import make_reward
 
 def untrained(own: Recipe, name: str) -> Checkpoint:
     seed = int(np.random.default_rng(seed_of(own, name, "weights")).integers(2**63))
-    return Checkpoint(own.network, Network(own.network, seed, own.spec).weights(), spec=own.spec)
+    return Checkpoint(own.architecture, Network(own.architecture, seed, own.spec).weights(), spec=own.spec)
 
 
 def cloned(
@@ -35,10 +36,8 @@ def cloned(
     """Let the teacher play the opponents, or itself if there are none, and fit a network to it."""
     settings, seed = own.cloning, seed_of(own, "", "cloning")
     goals = tuple(parse_goal(goal) for learner in own.learners.values() for goal in learner.goals)
-    entities, draws = start.architecture.needs_entities, own.ppo.timeouts == "draw"
-    setup = ActorConfig(
-        own.cloning_env(), seed, goals, entities, draws, spec=own.spec, reward=make_reward(own)
-    )
+    views, draws = start.architecture.views(find_spec(own.spec)), own.ppo.timeouts == "draw"
+    setup = ActorConfig(own.cloning_env(), seed, goals, views, draws, spec=own.spec, reward=make_reward(own))
     rivals = {
         name: each for name, each in opponents.items() if settings.engine == "openra" or not each.stock_bot
     }

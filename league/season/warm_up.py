@@ -31,7 +31,7 @@ def check_learners(recipe: Recipe, inits: Mapping[str, Checkpoint]) -> None:
         trainer = Trainer(*TrainerConfig.of(own, init).arguments())
         network, whole_games = trainer.network, bool(trainer.algorithm.group)
         check_memory(
-            own, network.spec, network.needs_entities, whole_games, not init and own.cloning.steps > 0
+            own, network.spec, network.views.values(), whole_games, not init and own.cloning.steps > 0
         )
         make_matchmaker(recipe, name)
         if reward := make_reward(own):

@@ -60,14 +60,15 @@ def recall_games(network, games, seed, length=4):
 
 
 def steps_of(rollout, steps):
-    whole = ("games", "memory", "final_observation", "final_entities", "final_mask", "final_privileged")
+    whole = ("games", "memory", "final_observation", "final_views", "final_mask", "final_privileged")
     return replace(
         rollout,
         **{
             each.name: getattr(rollout, each.name)[steps]
             for each in fields(rollout)
-            if each.name not in whole
+            if each.name not in (*whole, "views")
         },
+        views={name: array[steps] for name, array in rollout.views.items()},
     )
 
 
@@ -94,7 +95,7 @@ def test_a_network_without_memory_cannot():
 def test_stepping_through_sequences_of_any_length_gives_what_the_grus_own_unroll_does():
     network, sizes = Network(Architecture(encoder="gru", hidden=(8,))), [4, 4, 3, 1, 1]
     batch, memory = observations(sum(sizes)), torch.randn(4, 8)
-    inputs = (torch.tensor(batch.observation), torch.tensor(batch.action_mask), memory, sizes, None)
+    inputs = (torch.tensor(batch.observation), torch.tensor(batch.action_mask), memory, sizes, {})
     own, module = network.unroll(*inputs), network.module
     network.module = lambda *step: module(*step)
     torch.testing.assert_close(network.unroll(*inputs), own)

@@ -7,6 +7,7 @@ import torch
 from networks import ENCODERS, network_of, observations, opinionated, rows_of
 
 from openra_league.agents.algorithms.objectives import log_probabilities
+from openra_league.agents.networks.architecture import ENTITY_ENCODERS
 from openra_league.agents.networks.devices import choose_device
 from openra_league.bridge.errors import InputError
 
@@ -15,9 +16,8 @@ from openra_league.bridge.errors import InputError
 def test_a_checkpoint_plays_the_distribution_that_was_trained(encoder):
     checkpoint, batch = opinionated(encoder), observations(40, memory=13 * (encoder == "gru"))
     batch.memory[:] = np.random.default_rng(0).uniform(-1, 1, batch.memory.shape)
-    observation, *inputs = map(
-        torch.tensor, (batch.observation, batch.action_mask, batch.memory, batch.entities)
-    )
+    observation, *inputs = map(torch.tensor, (batch.observation, batch.action_mask, batch.memory))
+    inputs.append({name: torch.tensor(array) for name, array in batch.views.items()})
     logits, _, memory = (network := network_of(checkpoint)).step(network.read(observation), *inputs)
     trained = log_probabilities(logits, torch.tensor(batch.action_mask))[1]
     played = pickle.loads(pickle.dumps(checkpoint.policy())).probabilities(batch)
@@ -26,7 +26,7 @@ def test_a_checkpoint_plays_the_distribution_that_was_trained(encoder):
     assert played.max(axis=1).mean() > 0.3 and not played[~batch.action_mask].any()
 
 
-@pytest.mark.parametrize("encoder", ENCODERS[2:])
+@pytest.mark.parametrize("encoder", ENTITY_ENCODERS)
 def test_entity_encoders_read_the_actors_but_not_their_order(encoder):
     policy, batch = opinionated(encoder).policy(), observations(24)
     shuffled = np.stack(
@@ -39,7 +39,7 @@ def test_entity_encoders_read_the_actors_but_not_their_order(encoder):
     assert np.abs(doubled - before).max() > 1e-3
 
 
-@pytest.mark.parametrize("encoder", ENCODERS[2:])
+@pytest.mark.parametrize("encoder", ENTITY_ENCODERS)
 def test_a_games_summary_is_the_same_in_a_bucket_as_alone(encoder):
     summarise = network_of(opinionated(encoder)).module.entities
     entities = torch.tensor(observations(70).entities)

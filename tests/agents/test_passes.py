@@ -13,7 +13,6 @@ from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.networks.network import Network
 from openra_league.agents.settings import PPOSettings
-from openra_league.envs.entities import MAX_ENTITIES
 from openra_league.envs.rewards.shaping import COMPONENTS
 
 OWN = f"py:{__name__}:Own"
@@ -95,14 +94,13 @@ def test_a_network_that_draws_or_keeps_state_is_not_shared_among_threads(options
     assert not network.weights().get("layers.1.num_batches_tracked")
 
 
-@pytest.mark.parametrize("encoder", ["mlp", "deepsets", "attention"])
+@pytest.mark.parametrize("encoder", ["mlp", "deepsets", "attention", "cnn"])
 def test_the_fixed_shapes_of_a_gpu_serve_each_checkpoint_its_own_logits(encoder, monkeypatch):
     checkpoints = [opinionated(encoder, seed) for seed in range(2)]
     graph = serving._Graph(network := Network(checkpoints[0].architecture))
     weights = [[torch.tensor(each.weights[name]) for name in graph.weights] for each in checkpoints]
     for rows, index in ((200, 0), (3, 1), (1, 0)):
         seen, policy = observations(rows, rows), checkpoints[index].policy()
-        seen = replace(seen, entities=np.pad(seen.entities, ((0, 0), (0, MAX_ENTITIES - 12), (0, 0))))
         wanted = serving.frozen(policy.architecture, policy.weights, network.spec, "cpu")[0](seen)[0]
         with monkeypatch.context() as patch:
             patch.setattr(torch.compiler, "is_compiling", lambda: True)

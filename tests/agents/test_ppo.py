@@ -3,7 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from networks import ENCODERS, network_of, observations, one_step_games, opinionated, policy_of, rows_of
+from networks import (
+    ENCODERS,
+    SMALL_VIEWS,
+    network_of,
+    observations,
+    one_step_games,
+    opinionated,
+    policy_of,
+    rows_of,
+)
 
 from openra_league.agents.algorithms.batches import Batch
 from openra_league.agents.algorithms.cloning import agreement, clone, held_out
@@ -28,7 +37,7 @@ def _one_thread():
 
 
 def learner(encoder="mlp", **settings):
-    network = Network(Architecture(encoder=encoder, hidden=(32, 32), entity_width=8))
+    network = Network(Architecture(encoder=encoder, hidden=(32, 32), entity_width=8, **SMALL_VIEWS))
     return Trainer(
         network,
         PPOSettings(
@@ -172,7 +181,7 @@ def test_a_truncated_step_bootstraps_from_its_final_observation():
     rollout = replace(
         rollout,
         final_observation=finals.observation,
-        final_entities=finals.entities,
+        final_views=finals.views,
         final_mask=finals.action_mask,
     )
     _, following = Batch(one_step_games(checkpoint.policy(), finals, np.zeros_like), network).estimate(1, 1)
@@ -212,7 +221,7 @@ def test_the_encoder_learns_at_its_share_of_the_rate(share):
     update(ppo, all_legal(128), lambda actions: actions)
     moved = {name: np.abs(now - before[name]).max() / 0.01 for name, now in ppo.network.weights().items()}
     # Adam's first step is as long as its learning rate.
-    assert [moved["entities.rho.weight"], moved["layers.0.weight"]] == pytest.approx([share, share], rel=0.05)
+    assert [moved["entities.rho.bias"], moved["layers.0.weight"]] == pytest.approx([share, share], rel=0.05)
     assert moved["layers.1.weight"] == pytest.approx(1, rel=0.05)
 
 

@@ -99,7 +99,7 @@ def test_an_export_saves_the_views_that_the_player_saw(tmp_path):
 
 def test_v1s_entities_tell_apart_the_kinds_that_v0s_fold():
     old = Watcher(needs_entities=True, entity_kinds="v0")
-    stage = Stage("sim", entities=True, entity_kinds="v1")
+    stage = Stage("sim", entities=True)
     stage.start(stage.troops(0, [Kind.YAK, Kind.ENGINEER], stage.spot("guard")), policies=(old, None))
     assert sorted(kinds(stage.env.entities[0, 0], False)) == ["e6", "mcv", "yak"]
     stage.step()
@@ -108,7 +108,7 @@ def test_v1s_entities_tell_apart_the_kinds_that_v0s_fold():
 
 @pytest.mark.parametrize(("enemies", "rows"), [(9, (4, 4)), (2, (6, 2))])
 def test_a_full_list_is_shared_between_the_sides_and_leaves_out_the_cheapest(enemies, rows):
-    stage = Stage("sim", entities=True, entity_rows=8, entity_kinds="v1", fog=False)
+    stage = Stage("sim", entities=True, entity_rows=8, fog=False)
     own = stage.troops(0, [*[Kind.RIFLE] * 9, Kind.HEAVY_TANK], stage.spot("guard"))
     stage.start(own + stage.troops(1, [*[Kind.RIFLE] * (enemies - 2), Kind.V2], stage.spot("guard", 1)))
     assert sorted(kinds(stage.env.entities[0, 0], False)) == ["3tnk", *["e1"] * (rows[0] - 2), "mcv"]

@@ -15,7 +15,6 @@ from openra_league.agents.rollouts.actor import Actor
 from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from openra_league.agents.settings import PPOSettings
 from openra_league.envs.config import EnvConfig
-from openra_league.envs.entities import MAX_ENTITIES
 from openra_league.envs.rewards.shaping import Shaping
 from openra_league.league.compute.peers import DistributedPeers
 from openra_league.league.season.status import Observer
@@ -43,12 +42,12 @@ class Own(PPO):
 def update(device, encoder="mlp", algorithm="ppo", critic="own", optimiser="adam", **peers):
     """How two updates on the same games move the weights, and their metrics. The second replays graphs."""
     network = Network(Architecture(encoder=encoder, hidden=(16,)))
-    before, entities, policy = network.weights(), network.needs_entities, policy_of(network)
+    before, policy = network.weights(), policy_of(network)
     settings = PPOSettings(envs=4, group=4, minibatch=64, critic=critic, learning_rate=3e-4)
     trainer = Trainer(network.to(torch.device(device)), settings, algorithm, optimiser, **peers)
     shaping = Shaping(gross_production=1, keep_at_end=True)
-    config = EnvConfig(maps=("generated-1000",), max_ticks=1200, entities=entities, shaping=shaping)
-    setup = ActorConfig(config, (0,), entities=entities, group=trainer.algorithm.group, both_sides=True)
+    config = EnvConfig(maps=("generated-1000",), max_ticks=1200, shaping=shaping)
+    setup = ActorConfig(config, (0,), views=network.views, group=trainer.algorithm.group, both_sides=True)
     actor = Actor(setup, range(4))
     for progress in (0, 1):
         rollout = actor.collect(RolloutRequest(40, policy, Lineup()))
@@ -69,7 +68,7 @@ def assert_same_update(first, second):
         {"encoder": f"py:{__name__}:Plain"},
         {"algorithm": f"py:{__name__}:Own"},
         {"encoder": "gru", "critic": "both-sides"},
-        *({"encoder": name} for name in ("mean", "deepsets", "attention", "transformer")),
+        *({"encoder": name} for name in ("mean", "deepsets", "attention", "transformer", "cnn")),
         *({"algorithm": name} for name in ("grpo", "reinforce")),
     ],
     ids=str,
@@ -84,14 +83,13 @@ def test_a_network_is_served_as_on_the_cpu_when_others_share_its_graph(encoder, 
     policies = [opinionated(encoder, seed=seed).policy() for seed in range(2)]
     for rows, policy in zip((300, 5, 1, 200), policies * 2, strict=True):
         seen = observations(rows, rows, policy.memory_size)
-        entities = np.pad(seen.entities, ((0, 0), (0, MAX_ENTITIES - seen.entities.shape[1]), (0, 0)))
-        batches = [replace(seen, entities=entities, memory=seen.memory.copy()) for _ in range(2)]
+        batches = [replace(seen, memory=seen.memory.copy()) for _ in range(2)]
         assert not policy.on("cuda").compiled
         served = policy.on("cuda").probabilities(batches[0])
         np.testing.assert_allclose(served, policy.probabilities(batches[1]), atol=2e-3)
 
 
-@pytest.mark.parametrize("network", ["transformer", f"py:{__name__}:Plain"])
+@pytest.mark.parametrize("network", ["transformer", "cnn", f"py:{__name__}:Plain"])
 def test_a_season_serves_its_network_on_the_gpu(tmp_path, network):
     changes = {"network.encoder": network, "optimiser": "soap", "ppo.envs": 200, "steps": 30_000}
     rounds = play_tiny(tmp_path, changes | {"ppo.minibatch": 10**6}).rounds()

@@ -8,7 +8,8 @@ from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import ENCODERS, Architecture
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.rollout import Rollout
-from openra_league.envs.entities import ENTITY_FEATURES, ENTITY_KINDS
+from openra_league.envs.entities import ENTITY_FEATURES, KIND_NAMES
+from openra_league.envs.planes import PLANE_NAMES
 from openra_league.envs.policy import RANDOM_NUMBERS, Observations
 from openra_league.envs.rewards.shaping import COMPONENTS
 from openra_league.envs.spec import find_spec
@@ -16,11 +17,13 @@ from openra_league.envs.spec import find_spec
 __all__ = ["ENCODERS"]
 V1 = find_spec("v1")
 FEATURES, ACTIONS = len(V1.features), len(V1.actions)
+SMALL_VIEWS = {"entity_rows": 12, "minimap_size": 10, "channels": 2}
+"""The sizes in `observations`, and a small `cnn`."""
 
 
 def opinionated(encoder="mlp", seed=0, **fields):
     """A checkpoint whose choices depend clearly on what it sees."""
-    architecture = Architecture(encoder=encoder, hidden=(21, 13), entity_width=8)
+    architecture = Architecture(encoder=encoder, hidden=(21, 13), entity_width=8, **SMALL_VIEWS)
     weights = Network(architecture, seed).weights()
     weights["policy.weight"] *= 1200
     return Checkpoint(architecture, weights, spec="v1", **fields)
@@ -42,7 +45,7 @@ def observations(rows, seed=0, memory=0):
     mask = rng.random((rows, ACTIONS)) < 0.4
     mask[:, 0] = True
     entities = rng.random((rows, 12, len(ENTITY_FEATURES)))
-    entities[..., ENTITY_FEATURES.index("kind")] = rng.integers(1, ENTITY_KINDS + 1, (rows, 12))
+    entities[..., ENTITY_FEATURES.index("kind")] = rng.integers(1, len(KIND_NAMES["v1"]) + 1, (rows, 12))
     entities[..., ENTITY_FEATURES.index("enemy")] = rng.integers(2, size=(rows, 12))
     entities *= (np.arange(12) < np.arange(rows)[:, None] % 11)[..., None]  # the first game has no actor
     random = rng.random((rows, RANDOM_NUMBERS), np.float32)
@@ -52,6 +55,7 @@ def observations(rows, seed=0, memory=0):
         random,
         np.zeros((rows, memory), np.float32),
         entities.astype(np.float32),
+        minimap=rng.integers(40, size=(rows, len(PLANE_NAMES), 10, 10), dtype=np.uint8),
     )
 
 
@@ -71,7 +75,7 @@ def one_step_games(policy, batch, pay, references=(), **fields):
     )
     rollout = Rollout(
         observation=batch.observation,
-        entities=batch.entities,
+        views=batch.views,
         action_mask=batch.action_mask,
         action=actions,
         probability=probabilities[rows, actions],
@@ -87,7 +91,7 @@ def one_step_games(policy, batch, pay, references=(), **fields):
         memory=memory,
         final_mask=batch.action_mask[:0],
         final_observation=batch.observation[:0],
-        final_entities=batch.entities[:0],
+        final_views={name: array[:0] for name, array in batch.views.items()},
         games=(),
         privileged=privileged,
         final_privileged=privileged[:0],

@@ -114,7 +114,7 @@ def survivors():
 
 
 def play(a, b="bot:idle", games=2, max_ticks=200):
-    config = EnvConfig(max_ticks=max_ticks, maps="generated-0", entities=a.needs_entities)
+    config = EnvConfig(max_ticks=max_ticks, maps="generated-0")
     with LocalExecutor(config, 1) as executor:
         try:
             return Match(a, load_player(b), games=games).play(executor)
@@ -181,7 +181,7 @@ def test_a_player_that_hangs_as_it_is_made_forfeits_every_game(monkeypatch):
 
 def test_a_player_in_its_own_process_plays_the_same_games_and_stays_on_this_machine():
     here, apart = (load_player("py:entrants:Particular", move_timeout=clock) for clock in (None, AMPLE))
-    assert (apart.policy.goal, apart.needs_entities) == (Goal(harvesters=3), True)
+    assert (apart.policy.goal, apart.policy.needs_entities) == (Goal(harvesters=3), True)
     results = [[game.result for game in play(each, max_ticks=2000).games] for each in (here, apart)]
     assert results[0] == results[1]
     with pytest.raises(InputError, match="not on Ray"):
