@@ -91,12 +91,7 @@ def run(
                 nonlocal played
                 update(played := done, "")
 
-            try:
-                standings = ladder.run(games, watch, workers, ray, advance)
-            except KeyboardInterrupt:
-                if not watch:
-                    raise
-                standings = ladder.show()
+            standings = ladder.run(games, watch, workers, ray, advance)
         if as_json:
             print_json(standings.to_json() | {"played": played})
         else:

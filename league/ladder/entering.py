@@ -41,9 +41,7 @@ def add(folder: LadderFolder, name: str, player: str, terms: Mapping[str, Any], 
             if not folder.record_path.is_file():
                 folder.write(record)
                 keep_maps(folder, record)
-            if (latest := folder.read()).rules != record.rules:  # Another command has just made the ladder.
-                check_terms(folder, latest, record.rules)
-            check_terms(folder, latest, terms)
+            check_terms(folder, latest := folder.read(), terms)  # Another command may have made it.
             shutil.move(copy, folder.path / (place := _next_place(folder, latest)))
             return _append(folder, latest, moved(version, place), followed)
 

@@ -11,6 +11,7 @@ from typing import Any, Self
 from filelock import FileLock
 from pydantic import Field, NonNegativeInt
 
+from ...agents.isolation.policy import MAX_MOVE_SECONDS
 from ...agents.storage import read_bytes, seal, unseal, write_atomically
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
@@ -63,7 +64,7 @@ class Followed(Settings):
 class Record(Settings):
     rules: dict[str, Any]
     """Every rule of EnvConfig and the list of maps, so that no later default plays a part."""
-    move_timeout: float
+    move_timeout: float = Field(gt=0, le=MAX_MOVE_SECONDS)
     seed: NonNegativeInt
     versions: tuple[Version, ...] = ()
     """The oldest comes first."""

@@ -46,7 +46,7 @@ class Ladder:
     ) -> Standings:
         """Play `games`, rounded up to pairs, and write the page, also if this is cut short.
 
-        With `watch` it goes on until it is interrupted, and plays again whenever the entrants change.
+        With `watch` it plays again whenever the entrants change, and returns only at Ctrl-C.
         """
         if games is not None and games < 0:
             raise InputError(f"a ladder plays 0 games or more, not {games}")
@@ -57,6 +57,10 @@ class Ladder:
         ):
             try:
                 run.play(GAMES if games is None and not watch else games, watch)
+            except KeyboardInterrupt:
+                if not watch:
+                    self._note(f"The {run.played:,} games that had ended are kept.")
+                    raise
             finally:
                 standings = run.publish()
         if run.errors:

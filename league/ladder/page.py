@@ -101,7 +101,9 @@ def _payoffs(standings: Standings) -> Markup:
 def _rules(standings: Standings) -> Markup:
     record, config = standings.record, standings.record.config
     others = {key: value for key, value in record.rules.items() if key not in ("engine", "maps", "max_ticks")}
+    builds = ", then ".join(standings.builds)
     rules = {
+        "Engine": ENGINE_TITLES[config.engine] + f" ({builds})" * bool(builds),
         "Maps": listed(config.map_pool, 12),
         "Time limit": f"{clock(config.max_ticks / TICKS_PER_SECOND)} of game time",
         "Clock": f"{record.move_timeout:g} s for each move of an entrant's own code",

@@ -14,7 +14,7 @@ from ..report.figures import clock, counted
 from ..report.markup import Markup, table, tag
 from .folder import Record, Version
 from .history import History, Shown
-from .standings import ANALYSED_GAMES, Standings, subject_of
+from .standings import Standings, subject_of
 
 Line = Sequence[tuple[int, Rating]]
 _GAMES = {"win": "A win", "loss": "A loss", "draw": "A draw", "timeout": "A timeout", "forfeit": "A forfeit"}
@@ -75,11 +75,13 @@ def _findings(standings: Standings, version: Version, history: History) -> Marku
     for finding in standings.analyses[version.label].findings:
         game = history.replays.get(subject_of(finding))
         items.append(tag("li", finding.text, [" ", _link("Replay", game)] if game else []))
-    games = min(standings.ratings[version.label].games, ANALYSED_GAMES)
+    games = len(standings.analyses[version.label].games)
     nothing = tag("li", f"No weakness stands out from the noise in its latest {counted(games, 'game')}.")
     kinds = standings.analyses[version.label].loss_kinds.items()
     losses = [tag("li", f"{count:,} × {kind} ", tag("small", LOSS_KINDS[kind])) for kind, count in kinds]
-    title = "How it lost" + f", in its latest {games:,} games" * (games == ANALYSED_GAMES)
+    title = "How it lost" + f", in its latest {games:,} games" * (
+        games < standings.ratings[version.label].games
+    )
     return tag("div", _listing("Findings", items or [nothing]), _listing(title, losses))
 
 

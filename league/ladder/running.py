@@ -15,6 +15,7 @@ from ...evaluation.matches.executor import Executor, Pairing, Played
 from ...evaluation.matches.pairs import pair
 from ...evaluation.ratings.scores import Scores
 from ..compute.backends import Compute
+from ..files.folder import is_season
 from ..players import Note
 from .bench import Bench, Names
 from .entering import follow_seasons
@@ -50,6 +51,9 @@ class Run:
         self._record, self._stamp = folder.read(), folder.stamp()
         self._room = compute.workers * _PAIRS_FOR_A_WORKER[self._record.config.engine]
         offer_maps(folder)
+        for name, followed in self._record.followed.items():
+            if not is_season(followed.season):
+                note(f"{name} gets no new versions, since its season is no longer at {followed.season}.")
         self._log = GameLog(folder.log_path, write=True, thorough=False)
         self._bench = Bench(folder, self._record, compute, on_ray, note)
         self._scores, self._last = Scores.of([]), 0

@@ -14,14 +14,19 @@ from ..studies.standings import standings_json
 from .folder import LadderFolder, Record, Version
 from .history import History, read_history
 
-ANALYSED_GAMES = 500
-"""A version's findings come from its latest games, up to this many."""
+_ANALYSED, _FEWEST, _MOST = 50_000, 200, 1000
+"""The findings rest on about this many games in all, shared among the entrants within these bounds."""
 MOMENTS = 12
 """The ratings over time have this many points."""
 
 
+def analysed_games(record: Record) -> int:
+    """A version's findings come from its latest games, up to this many."""
+    return min(max(_ANALYSED // max(len(record.playing), 1), _FEWEST), _MOST)
+
+
 def analysis_of(log: GameLog, label: str, record: Record) -> Analysis:
-    games = log.games_of(label, record.config.engine, ANALYSED_GAMES)
+    games = log.games_of(label, record.config.engine, analysed_games(record))
     return Analysis(label, games, among=len(record.playing))
 
 
@@ -37,12 +42,15 @@ class Standings:
         self.record = folder.read()
         games, self.histories = Scores.of([]), {label: History() for label in self.record.by_label}
         self.analyses = {label: Analysis(label, []) for label in self.record.playing}
+        self.builds: list[str] = []
+        """The versions of the engine on which the games were played, such as `sim-3`."""
         if folder.log_path.is_file() and folder.log_path.stat().st_size:
             with GameLog(folder.log_path, thorough=False) as log:
                 with log.transaction():
                     games, _ = log.scores_after(0)
                     self.record = folder.read()  # It is read again, so that it knows all who have played.
                     self.histories = {label: read_history(log, label) for label in self.record.by_label}
+                self.builds = list(dict.fromkeys(versions["engine"] for _, versions in log.conditions()))
                 self.analyses = {each: analysis_of(log, each, self.record) for each in self.record.playing}
         specs = {label: each.spec for label, each in self.record.by_label.items() if each.spec}
         everyone = replace(Scores.of([], self.record.by_label, self.record.config.engine), specs=specs)

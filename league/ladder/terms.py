@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
 
-from ...agents.isolation.policy import check_move_timeout
 from ...bridge.errors import InputError
 from ...bridge.openra.install import find_install
 from ...bridge.openra.map_files import SUFFIX, is_own, kept_copy, read_map
@@ -55,7 +54,6 @@ def offer_maps(folder: LadderFolder) -> None:
 def _resolved(terms: Mapping[str, Any]) -> Record:
     rules = dict(terms)
     move_timeout, seed = rules.pop("move_timeout", MOVE_TIMEOUT), rules.pop("seed", 0)
-    check_move_timeout(move_timeout)
     config = EnvConfig.parse(rules)
     rules = rules_of(config) | {"maps": list(config.map_pool)}
     return Record.parse({"rules": rules, "move_timeout": move_timeout, "seed": seed})

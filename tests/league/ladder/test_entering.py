@@ -97,7 +97,7 @@ OWN_SPEC = "import dataclasses\nfrom openra_league.envs.spec import find_spec\n"
         (["x", "openra:rush"], "only on OpenRA"),
         (["x", "bot:idle", "--map", "generated-x"], "unknown map"),
         (["x", "bot:idle", "--set", "crates=true"], "no crates"),
-        (["x", "bot:idle", "--move-timeout", 0], "above 0"),
+        (["x", "bot:idle", "--move-timeout", 0], "move_timeout: .* greater than 0"),
         ([" ", "bot:idle"], "from 1 to 100 characters"),
         (["x" * 101, "bot:idle"], "from 1 to 100 characters"),
         (["\x1b[2J", "bot:idle"], "control characters"),
