@@ -17,6 +17,8 @@ from .folder import LadderFolder, Record
 
 MOST_PROCESSES = 32
 """At most this many entrants have a process at one time."""
+CLOCKED_GAMES = 8
+"""The games with a clock that the simulator plays at one time. Each waits for all the others' moves."""
 Names = tuple[str, str]
 
 
@@ -58,15 +60,17 @@ class Bench:
 
     def executor(self, players: Collection[Player]) -> Executor:
         """Players on a clock have their processes on this machine, so their games are never sent to Ray."""
-        here = self._on_ray and any(map(_clocked, players))
+        simulated = self._record.config.engine == "sim"
+        here = (self._on_ray or simulated) and any(map(_clocked, players))
         before, stack = self._executors.get(here) or (None, ExitStack())
         config = _config_for(players, before.config if before else self._record.config)
         if before and before.config == config:
             return before
         stack.close()
         workers = min(self._compute.workers, usable_cores())
+        slots = CLOCKED_GAMES if simulated else None
         executor = stack.enter_context(
-            LocalExecutor(config, workers) if here else self._compute.executor(config)
+            LocalExecutor(config, workers, slots) if here else self._compute.executor(config)
         )
         self._executors[here] = executor, stack
         return executor

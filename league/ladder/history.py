@@ -17,7 +17,7 @@ from ...evaluation.game_log import GameLog
 from ...evaluation.matches.conduct import Conduct
 
 MOST_CAUSES = 3
-_FOLDERS = re.compile(r"""(?<=['"])/[^'"\n]*/|(?<![\w.~)\]/…])/(?:[^\s/'"]+/)+""")
+_FOLDERS = re.compile(r"""(?<=['"])/[^'"\n]*/|(?<![\w.~)\]/…])/(?:[^\s/'"<>]+/)+""")
 """The folders of an absolute path. They may hold spaces if the path stands in quotes."""
 
 
@@ -62,12 +62,15 @@ def write_history(log: GameLog, label: str, history: History) -> None:
     log.set_state(f"history of {label}", _HISTORY.dump_json(history).decode())
 
 
-def without_paths(fault: Fault, ladder: Path) -> Fault:
-    """The fault as it may be published: of each path on this machine, only the file's name is left."""
+def without_paths(fault: Fault, *folders: Path) -> Fault:
+    """The fault as it may be published: of each path on this machine, only the file's name is left.
+
+    A path with spaces and no quotes cannot be told from the words after it, so likely `folders` are given.
+    """
+    paths = (*folders, Path.home(), Path(sys.prefix))
+    known = {str(form) for path in paths for form in (path.resolve(), path.absolute())} - {"/"}
 
     def cleaned(text: str) -> str:
-        # These go first, since only a known path can be told from the words after it if it holds spaces.
-        known = {str(each) for each in (ladder.resolve(), ladder.absolute(), Path.home(), sys.prefix)} - {"/"}
         for folder in sorted(known, key=len, reverse=True):
             text = re.sub(rf"(?<![\w.]){re.escape(folder)}(?![\w-])", "/…/", text).replace("/…//", "/…/")
         return _FOLDERS.sub("…/", text).encode(errors="replace").decode()

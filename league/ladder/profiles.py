@@ -7,10 +7,12 @@ import numpy as np
 
 from ...bridge.engine import TICKS_PER_SECOND
 from ...evaluation.analysis.endings import LOSS_KINDS
+from ...evaluation.analysis.sentences import nothing_found
 from ...evaluation.ratings.leaderboard import Rating
 from ..files.script_file import SCRIPT_SUFFIX
+from ..report.analysis import why_it_loses
 from ..report.charts import Series, line_chart
-from ..report.figures import clock, counted
+from ..report.figures import clock
 from ..report.markup import Markup, table, tag
 from .folder import Record, Version
 from .history import History, Shown
@@ -19,6 +21,8 @@ from .standings import Standings, subject_of
 Line = Sequence[tuple[int, Rating]]
 _GAMES = {"win": "A win", "loss": "A loss", "draw": "A draw", "timeout": "A timeout", "forfeit": "A forfeit"}
 _OPEN_VERSIONS = 5
+DETAILED_FIELD = 40
+"""With more entrants than this, their curves and breakdowns would make the page too large."""
 
 
 def anchor_of(record: Record, name: str) -> str:
@@ -54,6 +58,7 @@ def profile(standings: Standings, name: str, player: Mapping[str, Any] | None, l
         tag("p", _record(version, player), class_="muted"),
         tag("div", tag("div", parts), chart, class_="charts pair"),
         _versions(standings, name),
+        _in_detail(standings, version),
         id=anchor_of(standings.record, name),
     )
 
@@ -76,13 +81,20 @@ def _findings(standings: Standings, version: Version, history: History) -> Marku
         game = history.replays.get(subject_of(finding))
         items.append(tag("li", finding.text, [" ", _link("Replay", game)] if game else []))
     games = len(standings.analyses[version.label].games)
-    nothing = tag("li", f"No weakness stands out from the noise in its latest {counted(games, 'game')}.")
+    nothing = tag("li", nothing_found(standings.analyses[version.label]))
     kinds = standings.analyses[version.label].loss_kinds.items()
     losses = [tag("li", f"{count:,} × {kind} ", tag("small", LOSS_KINDS[kind])) for kind, count in kinds]
     title = "How it lost" + f", in its latest {games:,} games" * (
         games < standings.ratings[version.label].games
     )
     return tag("div", _listing("Findings", items or [nothing]), _listing(title, losses))
+
+
+def _in_detail(standings: Standings, version: Version) -> list[Markup]:
+    found = standings.analyses.get(version.label)
+    if found is None or not found.games or len(standings.analyses) > DETAILED_FIELD:
+        return []
+    return [tag("details", tag("summary", "Its curves, and its score by factor"), why_it_loses(found, {}))]
 
 
 def _forfeits(history: History) -> Markup:

@@ -21,7 +21,7 @@ from .standings import analysis_of, subject_of
 
 FORFEIT = "forfeit"
 MOST_EXAMPLES = MOST_PROCESSES // 2
-"""At the end of a run, at most this many games are played again for their replays."""
+"""At most this many games are played again at one time."""
 _NAME = 12
 
 
@@ -50,10 +50,10 @@ def shown(game: Logged, seat: int, page: str) -> Shown:
 
 
 def record_examples(
-    folder: LadderFolder, log: GameLog, bench: Bench, labels: list[str], record: Record
+    folder: LadderFolder, log: GameLog, bench: Bench, labels: list[str], record: Record, most: int
 ) -> None:
     """Give a replay to those versions' findings, and to their losses if no recorded game was one."""
-    wanted = list(islice(_unshown(log, labels, record), MOST_EXAMPLES))
+    wanted = list(islice(_unshown(log, labels, record), min(most, MOST_EXAMPLES)))
     players = bench.players(name for _, _, game in wanted for name in game.names)
     if not (wanted := [each for each in wanted if set(each[2].names) <= players.keys()]):
         return

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...agents.player import Player
 from ...bridge.errors import EngineError
+from ...envs.faults import Fault
 from ...evaluation.game_log import GameLog
 from ...evaluation.logged import Logged
 from ...evaluation.matches.executor import Executor, Pairing, Played
@@ -30,6 +31,8 @@ from .terms import offer_maps
 POLL_SECONDS = 1.0
 PAGE_SECONDS = 30.0
 """A run writes the page this often, or less often if that would take over a tenth of its time."""
+EXAMPLE_GAMES = 1000
+"""Findings get their replays after this many games, and whenever a run ends or rests."""
 _PAIRS_FOR_A_WORKER = {"sim": 4, "openra": 1}
 
 
@@ -58,8 +61,8 @@ class Run:
         self._bench = Bench(folder, self._record, compute, on_ray, note)
         self._scores, self._last = Scores.of([]), 0
         """The games up to the one whose id is `_last`."""
-        self._findings_due: set[str] = set()
-        """The versions that have played since their findings were last given replays."""
+        self._unexamined: list[Names] = []
+        """The players of each game since findings were last given replays."""
         self._page_due, self._page_stale = monotonic() + PAGE_SECONDS, True
 
     def play(self, games: int | None, watch: bool) -> None:
@@ -73,16 +76,16 @@ class Run:
                 left = None if goal is None else max(goal - self.played, 0)
                 pairs = next_pairs(self._scores, self._bench.labels, left, self._room) if left != 0 else []
                 self._play_round(pairs)
-                if not pairs and self._findings_due:
-                    self._record_findings()
-            if not pairs and not watch:
+                if len(self._unexamined) >= (EXAMPLE_GAMES if pairs else 1):
+                    self._record_examples()
+            if pairs:
+                continue
+            if not watch:
                 return
-            if self._page_stale and (not pairs or monotonic() > self._page_due):
+            if self._page_stale:
                 self.publish()
-                if not pairs:
-                    self._note(f"The page is up to date, after {self.played:,} games. Waiting for entrants.")
-            if not pairs:
-                sleep(POLL_SECONDS)
+                self._note(f"The page is up to date, after {self.played:,} games. Waiting for entrants.")
+            sleep(POLL_SECONDS)
 
     def publish(self) -> Standings:
         began = monotonic()
@@ -120,15 +123,19 @@ class Run:
                 with closing(executor.play(self._pairings(ready, players, had))) as games:
                     for _, played in games:
                         self._keep(played, executor)
+                        if monotonic() > self._page_due:  # A round of slow games may take hours.
+                            follow_seasons(self._folder, self._note)
+                            self.publish()
         if 0 < self.played - before == len(self.errors) - failed:
             raise EngineError(
                 f"{self.played - before} games in a row failed, the first with: {self.errors[failed]}"
             )
 
-    def _record_findings(self) -> None:
-        due, self._findings_due = self._findings_due, set()
-        labels = [label for label in self._bench.labels if label in due]
-        record_examples(self._folder, self._log, self._bench, labels, self._record)
+    def _record_examples(self) -> None:
+        """At most one game is played again for each pair that was played."""
+        games, self._unexamined = self._unexamined, []
+        labels = sorted({label for names in games for label in names} & set(self._bench.labels))
+        record_examples(self._folder, self._log, self._bench, labels, self._record, len(games) // 2)
         self._page_stale = True
 
     def _pairings(
@@ -149,9 +156,7 @@ class Run:
 
     def _keep(self, played: Played, executor: Executor) -> None:
         """One transaction holds the game and all that follows from it, so a kill loses no finished game."""
-        first, second = (
-            fault and without_paths(fault, self._folder.path) for fault in played.result.forfeits
-        )
+        first, second = map(self._published, played.result.forfeits, played.pairing.names)
         played = replace(played, result=replace(played.result, forfeits=(first, second)))
         with self._log.transaction():
             self._log.add([played], "evaluation", executor.config, executor.fingerprint())
@@ -168,6 +173,10 @@ class Run:
                     history.replays[about] = shown(game, seat, page)
                 write_history(self._log, label, history)
         self.played += 1
-        self._findings_due.update(played.pairing.names)
+        self._unexamined.append(played.pairing.names)
         self.errors += filter(None, [played.result.error])
         self._progress(self.played)
+
+    def _published(self, fault: Fault | None, label: str) -> Fault | None:
+        code, ladder = self._record.by_label[label].code, self._folder.path
+        return without_paths(fault, ladder, ladder / code.folder) if fault and code else fault

@@ -56,10 +56,16 @@ class Standings:
         everyone = replace(Scores.of([], self.record.by_label, self.record.config.engine), specs=specs)
         self.scores = Scores.join([everyone, games])
         """The games, in the order in which they were played."""
+
+    @cached_property
+    def _rated(self) -> Leaderboard:
         anchors = (label for label, each in self.record.by_label.items() if each.built_in == ANCHOR)
-        self._rated = rate(self.scores, next(anchors, ""))
-        self.ratings = {each.name: each for each in self._rated}
+        return rate(self.scores, next(anchors, ""))
+
+    @cached_property
+    def ratings(self) -> dict[str, Rating]:
         """By label, for every version."""
+        return {each.name: each for each in self._rated}
 
     @cached_property
     def board(self) -> Leaderboard:

@@ -1,7 +1,10 @@
 import os
+import pickle
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -13,6 +16,7 @@ from openra_league.evaluation.matches import executor
 from openra_league.evaluation.ratings.scores import Scores
 from openra_league.league import Ladder
 from openra_league.league.ladder import bench, running
+from openra_league.league.ladder import ladder as commands
 from openra_league.league.ladder.schedule import next_pairs
 
 pytestmark = pytest.mark.usefixtures("workplace", "fork_server")
@@ -115,6 +119,24 @@ def test_a_newcomer_does_not_wait_for_the_round_to_end(monkeypatch):
     ladder = ladder_of("bot:idle", "bot:blitz")
     ladder.run(8, workers=1, progress=lambda played: played == 1 and ladder.add("late", "bot:pest"))
     assert ["late v1" in game for game in logged(ladder)] == [False] * 2 + [True] * 6
+
+
+def test_only_games_without_a_clock_are_sent_to_a_cluster(monkeypatch):
+    sent = []
+
+    class Cluster(executor.LocalExecutor):
+        def play(self, pairings):
+            return super().play(
+                sent.append(pickle.loads(pickle.dumps(each)).names) or each for each in pairings
+            )
+
+    compute = SimpleNamespace(workers=1, executor=Cluster)
+    monkeypatch.setattr(commands, "open_compute", lambda *_: nullcontext(compute))
+    write({"bot.py": bot()})
+    ladder = ladder_of("bot:idle", "bot:blitz", "bot.py")
+    ladder.run(6, ray="head:6379")
+    games = [names for *names, _ in logged(ladder)]
+    assert 0 < len(sent) < len(games) == 6 and len(sent) == sum("bot.py v1" not in each for each in games)
 
 
 def test_a_player_that_a_release_changes_goes_on_as_a_new_version(monkeypatch):
