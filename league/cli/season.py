@@ -21,7 +21,7 @@ def season(
         str | None,
         typer.Argument(
             metavar="RECIPE",
-            help="A TOML file, or a shipped recipe such as quick, default or zero.",
+            help="A TOML file, a shipped recipe such as quick, or a season.json to play that season again.",
             show_default="that of DIR or of --from, or else default",
         ),
     ] = None,

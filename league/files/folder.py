@@ -4,13 +4,13 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ...agents.checkpoint import SUFFIX, Checkpoint
 from ...agents.storage import DamagedFileError, read_bytes, unseal
 from ...bridge.engine import EngineName
 from ...bridge.errors import InputError, unknown
-from .migrations import stored_recipe
+from .migrations import stored_recipe, with_old_champion
 
 __all__ = ["SEASON_FORMAT", "Round", "SeasonFolder", "is_season"]
 
@@ -60,9 +60,19 @@ class SeasonFolder:
         self.first_path = self.path / "first"
         """The season that is played before this one, if its recipe has a `first_share`."""
 
+    @classmethod
+    def of_record(cls, path: Path) -> Self:
+        """The season of this `season.json`, which may have been renamed, or passed on without its folder."""
+        season = cls(path.parent if path.name == cls(path.parent).record_path.name else path)
+        season.record_path = path
+        return season
+
     @cached_property
     def record(self) -> dict[str, Any]:
-        """`recipe` (resolved, with its `seed`), `code_version`, `fingerprint`, `formats` and `imports`."""
+        """`recipe` (resolved, with its `seed`), `roster`, `code_version`, `fingerprint` and `formats`.
+
+        `budgets`, if it is there, lists the earlier budgets: each one's `steps`, and its last `round`.
+        """
         if not self.record_path.is_file():
             raise InputError(f"{self.path} is not a season: it has no {self.record_path.name}")
         record: dict[str, Any] = unseal(
@@ -74,6 +84,12 @@ class SeasonFolder:
     def recipe(self) -> dict[str, Any]:
         """The resolved recipe, as JSON values. Its `env` is an EnvConfig."""
         return dict(self.record["recipe"])
+
+    @property
+    def recipe_as_meant(self) -> dict[str, Any]:
+        """The recipe, with its players under the names that they have today."""
+        old = self.record["code_version"].startswith("0.1.")
+        return dict(with_old_champion(self.recipe)) if old else self.recipe
 
     @property
     def engine(self) -> EngineName:

@@ -24,12 +24,12 @@ from .recipe import BUDGET, FREE_KEYS, Recipe, merged
 __all__ = ["load_recipe", "override"]
 
 Config = str | os.PathLike[str] | None
-"""A TOML file, or the name of a shipped recipe."""
+"""A TOML file, a season's `season.json`, or the name of a shipped recipe."""
 _RECIPES = "*.toml"
 
 
 def load_recipe(config: Config = None, overrides: Mapping[str, Any] = {}) -> Recipe:
-    """A TOML file or a shipped recipe, with `overrides` such as `{"ppo.epochs": 4}`.
+    """A TOML file, a `season.json` or a shipped recipe, with `overrides` such as `{"ppo.epochs": 4}`.
 
     What a file leaves out comes from its `base`, on OpenRA from `openra` next, and last from `default`.
     With no `config`, it is the recipe of the season that `start_from` names, or else `default`.
@@ -48,12 +48,16 @@ class Request:
     changes: dict[str, Any]
     version: str | None = None
     """The Spec that they put after the shipped recipe's name, such as `v1`."""
+    original: SeasonFolder | None = None
+    """The season whose `season.json` they named."""
 
     @classmethod
     def read(cls, config: Config, overrides: Mapping[str, Any]) -> Self:
         if config is None:
             return cls(None, None, nested(overrides))
         path = find_toml(name := os.fspath(config), "recipe", _RECIPES)
+        if path.suffix.lower() == ".json":
+            return cls(None, {}, nested(overrides), original=SeasonFolder.of_record(path))
         own = {"base": name} if path != Path(name).expanduser() else read_toml(path, recipe_of_format_1)
         if "base" not in own:
             return cls(None, own, nested(overrides))
@@ -70,6 +74,14 @@ class Request:
 
     def resolve(self, spec: str | None = None) -> Recipe:
         """`spec` is used if none was asked for, in place of that of `start_from` or else the newest."""
+        values = self._of_original(self.original) if self.original else self._of_layers(spec)
+        return Recipe.parse(merged(values, self.changes)).stating(self.stated)
+
+    def _of_original(self, season: SeasonFolder) -> dict[str, Any]:
+        self._check_trust(season.record_path, [season.recipe, season.record["roster"]])
+        return season.recipe_as_meant
+
+    def _of_layers(self, spec: str | None) -> dict[str, Any]:
         layers = [read_toml(self.base)] if self.base and self.base.stem != "default" else []
         asked = reduce(merged, (*layers, self.own or {}, self.changes), dict[str, Any]())
         start = str(asked.get("start_from") or "")
@@ -77,12 +89,14 @@ class Request:
         env = asked.get("env")
         engine = env.get("engine") if isinstance(env, dict) else None
         if self.own is None and (values := _continued(start, spec, engine)):
-            # The season may be a stranger's, so the code that it names runs only if the user trusts it.
-            for name in sorted(_code_in(merged(values, self.changes)) - _code_in(self.changes)):
-                plugins.load_for(start, name)
-        else:
-            values = reduce(_laid_over, (*layers, self.own or {}), _defaults(spec, engine))
-        return Recipe.parse(merged(values, self.changes)).stating(self.stated)
+            self._check_trust(start, merged(values, self.changes))
+            return values
+        return reduce(_laid_over, (*layers, self.own or {}), _defaults(spec, engine))
+
+    def _check_trust(self, source: object, values: object) -> None:
+        """A season may be a stranger's, so the code that it names runs only if the user trusts it."""
+        for name in sorted(code_in(values) - code_in(self.changes)):
+            plugins.load_for(source, name)
 
 
 def override(recipe: Recipe, overrides: Mapping[str, Any]) -> Recipe:
@@ -109,12 +123,17 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def differences(old: Recipe, new: Recipe) -> list[str]:
-    """A line for each key that differs, of those that a season keeps when it is resumed."""
+    """A line for each of the `differing_keys`."""
+    return [f"{key}: was {was!r}, is now {now!r}" for key, (was, now) in differing_keys(old, new).items()]
+
+
+def differing_keys(old: Recipe, new: Recipe) -> dict[str, tuple[Any, Any]]:
+    """Both values of each key that differs, of those that a season keeps when it is resumed."""
     before, after = (
         dict(flattened(each.model_dump(mode="json", exclude=set(FREE_KEYS)))) for each in (old, new)
     )
     pairs = {key: (before.get(key, "absent"), after.get(key, "absent")) for key in before | after}
-    return [f"{key}: was {was!r}, is now {now!r}" for key, (was, now) in pairs.items() if was != now]
+    return {key: (was, now) for key, (was, now) in pairs.items() if was != now}
 
 
 def nested(overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -146,10 +165,10 @@ def _spec_of(start: str) -> str:
     return NEWEST
 
 
-def _code_in(value: object) -> set[str]:
+def code_in(value: object) -> set[str]:
     """Every `py:` name among a recipe's keys and values."""
     if isinstance(value, dict | list | tuple):
-        return set().union(*map(_code_in, value.items() if isinstance(value, dict) else value))
+        return set().union(*map(code_in, value.items() if isinstance(value, dict) else value))
     return {value} if isinstance(value, str) and value.strip().lower().startswith(plugins.PREFIX) else set()
 
 

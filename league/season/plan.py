@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -11,12 +11,13 @@ from ...agents.storage import seal, write_atomically
 from ...bridge.errors import InputError
 from ...envs.spec import find_spec
 from ...evaluation import game_log
-from ..files.folder import SEASON_FORMAT, SeasonFolder
+from ..files.folder import SEASON_FORMAT, SeasonFolder, is_season
 from ..files.sources import keep_source
 from ..files.version import code_version
 from ..players import load_player
 from ..recipes.loading import override
 from ..recipes.recipe import Recipe
+from .original import earlier_budgets, kept_roster
 from .parts import blaming_users_code, load_code
 from .roster import Roster, recruit
 
@@ -29,24 +30,32 @@ class Plan:
     """The plan of the season that is played before this one, if there is one."""
 
     @classmethod
-    def of(cls, recipe: Recipe) -> Self:
-        """Raises InputError unless all of the recipe's parts, players, device, engine and maps are there."""
+    def of(cls, recipe: Recipe, original: SeasonFolder | None = None) -> Self:
+        """Raises InputError unless all of the recipe's parts, players, device, engine and maps are there.
+
+        `original` is the season that this one plays again.
+        """
         from ...agents.networks.devices import choose_device  # these import torch
         from .warm_up import check_engine, check_learners
 
         load_code(recipe)
-        roster, imports = recruit(recipe)
+        kept = original and kept_roster(original, recipe)
+        roster, imports = kept or recruit(recipe)
+        budgets = earlier_budgets(original, recipe) if original else []
         choose_device(recipe.device)
         with blaming_users_code(recipe):
             check_learners(recipe, {learner: imports[name] for learner, name in roster.inits.items()})
+        before = SeasonFolder(original.first_path) if original and is_season(original.first_path) else None
         try:
-            first = cls.of(recipe.first_season()) if recipe.first_share else None
+            first = cls.of(first_season(recipe, budgets), before) if recipe.first_share else None
         except InputError as error:
             raise InputError(f"first.{error}") from None
+        teacher = original.record["teacher"] if original and kept else _teacher(roster, recipe, imports)
         record = {
             "recipe": recipe.model_dump(mode="json"),
             "roster": asdict(roster),
-            "teacher": _teacher(roster.teacher, recipe.cloning.teacher, imports),
+            "teacher": teacher,
+            "budgets": budgets,
             "code_version": code_version(),
             "fingerprint": check_engine(with_entities(recipe, roster)) | _versions(recipe, roster, imports),
             "formats": {
@@ -81,6 +90,11 @@ def write_record(folder: SeasonFolder, record: Mapping[str, Any]) -> None:
     write_atomically(folder.record_path, json.dumps(seal("season", SEASON_FORMAT, record), indent=2).encode())
 
 
+def first_season(recipe: Recipe, budgets: Sequence[Mapping[str, Any]]) -> Recipe:
+    """The first of two seasons has a share of the earliest budget, since later ones leave it as it is."""
+    return (override(recipe, {"steps": budgets[0]["steps"]}) if budgets else recipe).first_season()
+
+
 def with_entities(recipe: Recipe, roster: Roster) -> Recipe:
     return override(recipe, {"env.entities": True}) if roster.entities else recipe
 
@@ -96,11 +110,13 @@ def _versions(recipe: Recipe, roster: Roster, imports: Mapping[str, Checkpoint])
     return {"commander": list(spaces), "spaces": list(spaces.values())}
 
 
-def _teacher(name: str, source: str, imports: Mapping[str, Checkpoint]) -> dict[str, str | None] | None:
+def _teacher(
+    roster: Roster, recipe: Recipe, imports: Mapping[str, Checkpoint]
+) -> dict[str, str | None] | None:
     """The SHA-256 is of a network's weights, or of the key that stands for a script's version."""
-    if not name:
+    if not (name := roster.teacher):
         return None
     if name in imports:
         return {"name": name, "sha256": imports[name].sha256}
-    key = load_player(source).key
+    key = load_player(recipe.cloning.teacher).key
     return {"name": name, "sha256": key and hashlib.sha256(key.encode()).hexdigest()}

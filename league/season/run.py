@@ -20,8 +20,9 @@ from ..files.sources import keep_source
 from ..files.version import code_version
 from ..recipes.loading import Config, Request, differences, override
 from ..recipes.recipe import Recipe
+from .original import likeness
 from .parts import blaming_users_code, load_code
-from .plan import Plan, save_imports, with_entities, write_record
+from .plan import Plan, first_season, save_imports, with_entities, write_record
 from .roster import Roster, going_on_from
 from .state import State, load_state
 from .status import Observer
@@ -42,24 +43,35 @@ def run_season(
 ) -> Leaderboard:
     """Play a season in the folder `out`, or resume the one that is there. Returns its leaderboard.
 
-    `recipe` is a Recipe, or what `load_recipe` takes. `overrides` change single keys, such as
-    `{"minutes": 20}`. `ray` is the address of a cluster to work on. Each learner's games and updates are
-    spread over `learner_processes`, which may differ from one call to the next.
+    `recipe` is a Recipe, or what `load_recipe` takes; the path of a `season.json` plays that season again.
+    `overrides` change single keys, such as `{"minutes": 20}`. `ray` is the address of a cluster to work on.
+    Each learner's games and updates are spread over `learner_processes`, which may differ from one call to
+    the next.
     """
     folder, observer = SeasonFolder(Path(out).expanduser()), observer or Observer()
     asked = override(recipe, overrides) if isinstance(recipe, Recipe) else Request.read(recipe, overrides)
+    original = asked.original if isinstance(asked, Request) else None
     if isinstance(asked, Request) and not _holds_season(folder):
         asked = asked.resolve()
     with open_compute(workers, ray, observer.note, learner_processes) as compute:
-        return _run(folder, asked, compute, observer)
+        board = _run(folder, asked, compute, observer, original)
+    if original and (text := likeness(original, SeasonFolder(folder.path))):
+        observer.note(text)
+    return board
 
 
-def _run(folder: SeasonFolder, asked: Recipe | Request, compute: Compute, observer: Observer) -> Leaderboard:
+def _run(
+    folder: SeasonFolder,
+    asked: Recipe | Request,
+    compute: Compute,
+    observer: Observer,
+    original: SeasonFolder | None = None,
+) -> Leaderboard:
     with ExitStack() as stack:
         plan = None
         if isinstance(asked, Recipe) and not _holds_season(folder):
             compute.check(asked)
-            plan = Plan.of(asked)
+            plan = Plan.of(asked, original)
         stack.enter_context(_locked(folder))
         if plan and not _holds_season(folder):  # Another process may have begun it meanwhile.
             plan.write(folder)
@@ -79,7 +91,7 @@ def _run(folder: SeasonFolder, asked: Recipe | Request, compute: Compute, observ
                     "\n  ".join((f"{folder.path} was started with another recipe:", *changes))
                     + "\nUse another --out for a new season, or leave out the recipe to resume this one."
                 )
-            record = Plan.of(recipe).write(folder)
+            record = Plan.of(recipe, original).write(folder)
         if recipe.first_share and state is None:
             record = _play_first(folder, recipe, record, compute, observer)
         log = stack.enter_context(_open_log(folder))
@@ -107,10 +119,11 @@ def _play_first(
     folder: SeasonFolder, recipe: Recipe, record: Mapping[str, Any], compute: Compute, observer: Observer
 ) -> dict[str, Any]:
     """Returns the folder's new record, in which each learner starts from its last snapshot there."""
-    record = {**record, "recipe": recipe.model_dump(mode="json")}
+    record = {**record, "recipe": recipe.model_dump(mode="json"), "budgets": _budgets(record, recipe, None)}
     write_record(folder, record)  # a resume keeps this budget
     observer.note(f"The first of two seasons takes {recipe.first_share:.0%} of the budget.")
-    _run(first := SeasonFolder(folder.first_path), recipe.first_season(), compute, observer)
+    first = SeasonFolder(folder.first_path)
+    _run(first, first_season(recipe, record["budgets"]), compute, observer)
     roster, imports = going_on_from(first, Roster(**record["roster"]))
     save_imports(folder, imports)
     write_record(folder, record := record | {"roster": asdict(roster)})
@@ -137,12 +150,12 @@ def _play(
     compute.check(recipe)
     load_code(recipe)
     if (resolved := recipe.model_dump(mode="json")) != record["recipe"]:
-        record = record | {"recipe": resolved}
+        record = record | {"recipe": resolved, "budgets": _budgets(record, recipe, state)}
         write_record(folder, record)
     roster = Roster(**record["roster"])
     for name in roster.python_players:
         keep_source(folder, name)
-    recipe = with_entities(recipe.own_season(), roster)
+    whole, recipe = recipe, with_entities(recipe.own_season(), roster)
     if state:
         observer.note(f"Resuming {folder.path} after round {state.round}, at {state.steps:,} steps.")
         state.record = record
@@ -150,9 +163,25 @@ def _play(
     compile_kernels(recipe)
     with compute.executor(recipe.evaluation_env()) as executor:
         state = state or State(record, dict(executor.fingerprint()))
+        for budget in record.get("budgets", []):
+            if state.round < budget["round"]:  # Only a season that is played again has these still ahead.
+                earlier = with_entities(override(whole, {"steps": budget["steps"]}).own_season(), roster)
+                Training(folder, earlier, state, log, executor, compute, observer).run(budget["round"])
+                state = load_state(folder, observer.note) or state
         Training(folder, recipe, state, log, executor, compute, observer).run()
         finish_season(SeasonFolder(folder.path), executor)
     log.set_state("reported", str(state.round))
+
+
+def _budgets(record: Mapping[str, Any], recipe: Recipe, state: State | None) -> list[dict[str, Any]]:
+    """The season's earlier budgets, now that it goes on under `recipe`. One in minutes has no `steps`."""
+    budgets: list[dict[str, Any]] = record.get("budgets", [])
+    if recipe.steps == (steps := record["recipe"]["steps"]):
+        return budgets
+    if state is None:
+        return []
+    budgets = [*budgets, {"steps": steps, "round": state.round}]
+    return [each | {"round": min(each["round"], state.round)} for each in budgets]
 
 
 def _has_derived_files(folder: SeasonFolder, recipe: Recipe) -> bool:

@@ -1,6 +1,7 @@
 """A season's rounds. In each, every learner trains, the state is saved, and new snapshots are rated."""
 
 import json
+import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -55,13 +56,16 @@ class Training:
         notes |= {"teacher": json.dumps(state.record["teacher"])} if state.record["teacher"] else {}
         self._metrics = MetricsLog(folder, list(recipe.learners), notes, observer.round_logged)
 
-    def run(self) -> None:
+    def run(self, last_round: float = math.inf) -> None:
+        """Play until the budget is used up, or else stop after `last_round` as if interrupted."""
         state = self._state
         with ExitStack() as stack, torch_threads(self._recipe.threads):
             if not state.finished(self._recipe):
                 (self._resume if state.learners else self._begin)(stack)
             self._settle()
             while not state.finished(self._recipe):
+                if state.round >= last_round:
+                    return
                 self._round()
                 self._settle()
         self._evaluator.play_off(self._population.panel, self._population.snapshots, state.round)
