@@ -22,7 +22,7 @@ from openra_league.envs.v0 import features as v0_features
 from openra_league.envs.v1 import features as v1_features
 from openra_league.envs.v1.descriptions import DESCRIPTIONS
 from openra_league.league.recipes.loading import flattened
-from openra_league.league.studies.ablation import Matrix
+from openra_league.league.studies.matrix import Matrix
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

@@ -1,27 +1,27 @@
 """`openra-league ablate`."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from .options import JsonOption, WorkersOption
+from ...bridge.errors import InputError
+from .options import JsonOption, RayOption
 from .output import Grid, note, print_json, results_only, say
-
-if TYPE_CHECKING:
-    from ..studies.ablation import Strength
 
 
 def ablate(
     config: Annotated[
-        str, typer.Argument(metavar="MATRIX", help="A TOML file of variants, `defaults` or `league`.")
+        str,
+        typer.Argument(metavar="MATRIX", help="A TOML file of variants or a grid, `defaults` or `league`."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Holds the seasons. A second call resumes them.")],
     steps: Annotated[int | None, typer.Option(min=0, help="Each season's learner steps.")] = None,
     as_json: JsonOption = False,
-    workers: WorkersOption = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=1024, help="The cores that the seasons share out.", show_default="all"),
+    ] = None,
     exploit_steps: Annotated[
         int | None, typer.Option(min=1, help="The steps that are spent on exploiting each season's player.")
     ] = None,
@@ -32,12 +32,14 @@ def ablate(
         list[int] | None,
         typer.Option("--seed", min=0, metavar="N", help="In place of the matrix's seeds. Repeatable."),
     ] = None,
+    ray: RayOption = None,
 ) -> None:
     """Train variants of a recipe over several seeds, and compare their strength and their exploitability."""
-    from ...evaluation.ratings.leaderboard import ENGINE_TITLES
-    from ..report.figures import counted, with_interval
-    from ..studies.ablation import budget_of, load_matrix, run_ablation
+    from ..report import write_report
+    from ..studies.ablation import run_ablation
     from ..studies.exploit.run import Effort
+    from ..studies.matrix import load_matrix
+    from ..studies.strength import summary
 
     matrix = load_matrix(config)
     if steps is not None:
@@ -48,61 +50,30 @@ def ablate(
         matrix = matrix.model_copy(update={"exploit": effort})
     matrix = matrix.part(only or (), seeds or ())
     with results_only():
-        named = {each.variant: each for each in run_ablation(out, matrix, workers, note)}
-    engine = matrix.recipe_of(next(iter(named)), 0).env.engine
-    variants = [_compared(each, named.get(matrix.baseline_of(name) or "")) for name, each in named.items()]
-    for each in variants:
-        each["budget"] = str(budget_of(matrix.recipe_of(each["variant"], 0)))
+        result = summary(matrix, run_ablation(out, matrix, workers, note, ray))
+        try:
+            page = str(write_report(out))
+        except InputError as error:  # The folder may hold other seasons, or a page of the user's own.
+            page = None
+            note(f"No page was written: {error}")
     if as_json:
-        print_json({"engine": engine, "seeds": matrix.seeds, "panel": matrix.panel, "variants": variants})
+        print_json(result | {"report": page})
         return
-    rows = [
-        (
-            each["variant"],
-            each["budget"],
-            with_interval(each["score"], each["interval"]),
-            each["against"] or "",
-            each["verdict"],
-        )
-        for each in variants
-    ]
-    Grid(("variant", "budget", "score (95% interval)", "against", "verdict"), rows, left=(0, 3, 4)).print()
-    say(
-        f"{matrix.games} games against each of the panel on {ENGINE_TITLES[engine]}; "
-        f"intervals are over {counted(len(matrix.seeds), 'seed')}."
-    )
-    if exploited := [_exploitability_row(each) for each in variants if each["exploitability"]]:
+    _print_tables(result)
+    if page:
+        say(f"Report: {page}")
+
+
+def _print_tables(result: dict[str, Any]) -> None:
+    from ..report.ablation import exploiter_table, key_table, scores_caption, variant_table
+
+    Grid(*variant_table(result), left=(0, 3, 4)).print()
+    say(scores_caption(result))
+    if result["grid"]:
         say("")
-        header = ("variant", "exploiter's score", "against", "difference", "verdict")
-        Grid(header, exploited, left=(0, 2, 4)).print()
+        Grid(*key_table(result), left=(0, 1)).print()
+        say("A value's score is the mean over all settings of the other keys.")
+    if (exploiters := exploiter_table(result)).rows:
+        say("")
+        Grid(*exploiters, left=(0, 2, 4)).print()
         say("An exploiter's score is a lower bound on how exploitable a player is.")
-
-
-def _compared(own: "Strength", baseline: "Strength | None") -> dict[str, Any]:
-    from ..studies.ablation import difference, over_seeds
-
-    def spread(scores: Sequence[float]) -> dict[str, Any]:
-        mean, *interval = over_seeds(scores)
-        return {"score": mean, "interval": interval}
-
-    exploitability = spread(own.exploiter) if own.exploiter else None
-    if exploitability and baseline and (verdict := own.exploitability_beside(baseline)):
-        gap, *interval = difference(own.exploiter, baseline.exploiter)
-        exploitability |= {"difference": gap, "difference_interval": interval, "verdict": verdict}
-    return {
-        **asdict(own),
-        **spread(own.scores),
-        "against": baseline and baseline.variant,
-        "verdict": own.compared_with(baseline) if baseline else "",
-        "exploitability": exploitability,
-    }
-
-
-def _exploitability_row(variant: dict[str, Any]) -> tuple[str, ...]:
-    from ..report.figures import with_interval
-
-    found, compared = variant["exploitability"], ("", "", "")
-    if "verdict" in found:
-        gap = with_interval(found["difference"], found["difference_interval"], "+")
-        compared = (variant["against"], gap, found["verdict"])
-    return variant["variant"], with_interval(found["score"], found["interval"]), *compared

@@ -138,11 +138,11 @@ def open_compute(
     if not isinstance(learner_processes, Integral) or learner_processes < 1:
         raise InputError(f"learner_processes must be a whole number, 1 or more, not {learner_processes!r}")
     with ExitStack() as stack:
-        launcher = stack.enter_context(closing(LocalLauncher() if ray is None else _ray_launcher(ray)))
+        launcher = stack.enter_context(closing(LocalLauncher() if ray is None else ray_launcher(ray)))
         yield Compute(launcher, stack, workers, int(learner_processes), note)
 
 
-def _ray_launcher(address: str) -> Launcher:
+def ray_launcher(address: str) -> Launcher:
     require_extra("--ray", "ray", "ray")
     from .launchers.cluster import RayLauncher
 

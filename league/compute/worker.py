@@ -87,6 +87,10 @@ class Worker:
         """This process's id and machine, for messages, and the version of the code that it runs."""
         return f"{os.getpid()} on {socket.gethostname()} ({self._address})", source_version()
 
+    def call(self, function: Callable[..., object], *arguments: object) -> object:
+        """Do any other work, such as a whole season of an ablation."""
+        return function(*arguments)
+
     def close(self) -> None:
         for key in list(self._shares):
             self.close_share(key)

@@ -82,7 +82,7 @@ class Axes:
     def area(self, x: Floats, lower: Floats, upper: Floats) -> str:
         return f"{self.points(x, upper)} {self.points(x[::-1], lower[::-1])}"
 
-    def grid(self, unit: str, percent: bool = False) -> Iterator[Markup]:
+    def grid(self, unit: str, percent: bool = False, names: Sequence[str] = ()) -> Iterator[Markup]:
         labels = [f"{value:.0%}" for value in self.ticks] if percent else tick_labels(self.ticks)
         for value, label in zip(self.ticks, labels, strict=True):
             y = f"{self.y(value):.1f}%"
@@ -90,7 +90,8 @@ class Axes:
             yield tag("text", label, x=-6, y=y, dy=4, text_anchor="end", class_="y")
         marks = [each for each in ticks_over(0, self.last, 5) if each <= self.last]
         marks = [each for each in marks if unit != "steps" or each == round(each)]
-        for value, label in zip(marks, tick_labels(marks), strict=True):
+        named = [(place + 0.5, elided(name, 48 // len(names) + 5)) for place, name in enumerate(names)]
+        for value, label in named or zip(marks, tick_labels(marks), strict=True):
             yield tag(
                 "text", label, x=f"{self.x(value):.1f}%", y="100%", dy=16, text_anchor="middle", class_="x"
             )
@@ -105,17 +106,20 @@ def line_chart(
     levels: Mapping[str, float] | None = None,
     unit: str = "steps",
     even: bool = False,
+    marks: Sequence[str] = (),
 ) -> Markup:
     """The y axis stays within `bounds`, the range of possible values. `levels` are horizontal lines.
 
-    A chart of scores sets `even`, which marks the score of two equal players.
+    A chart of scores sets `even`, which marks the score of two equal players. `marks` name the places
+    0.5, 1.5 and so on of an x axis that has no scale.
     """
     levels = levels or {}
     values = np.concatenate(
         [*(part for each in series for part in each.band or [each.y]), [*levels.values()]]
     )
-    axes = Axes(height, max(each.x.max() for each in series), values.min(), values.max(), bounds)
-    shapes = [*axes.grid(unit), *_levels(axes, levels)]
+    last = len(marks) or max(each.x.max() for each in series)
+    axes = Axes(height, last, values.min(), values.max(), bounds)
+    shapes = [*axes.grid(unit, names=marks), *_levels(axes, levels)]
     if even:
         y = f"{axes.y(0.5):.1f}%"
         shapes.append(tag("line", x2="100%", y1=y, y2=y, class_="level"))

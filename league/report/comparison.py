@@ -12,6 +12,7 @@ import numpy as np
 from ...envs.views import VIEW_KEYS
 from ...evaluation.ratings.leaderboard import ANCHOR, ENGINE_TITLES
 from ...evaluation.ratings.skill import Floats
+from .ablation import score_sections
 from .charts import ANY, MOST_POINTS, SHARE, SMALL, TALL, Bounds, Series, line_chart
 from .figures import counted, listed, short
 from .findings import Findings
@@ -56,6 +57,7 @@ def _sections(groups: Sequence[Group], path: Path) -> Iterator[Markup]:
     races = {unit: Race(each, unit) for unit, each in lines.items() if each}
     for text in _notices(groups, differing):
         yield tag("p", text, class_="notice")
+    yield from score_sections(groups)
     yield tag("section", terms(_verdict(groups, races), "verdict"), aria_label="Summary")
     explanation = (
         "A line is the mean over a recipe's seeds, and its band runs from the lowest seed to the highest. It "

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...bridge.errors import InputError
 from ..files.folder import SeasonFolder, is_season
+from ..recipes.recipe import Recipe
 from ..season.state import load_state
 
 _MOST_LISTED = 8
@@ -31,6 +32,16 @@ class Budget:
 
     def __str__(self) -> str:
         return f"{self.amount / 60:.3g} minutes" if self.timed else f"{round(self.amount):,} steps"
+
+
+def budget_of(recipe: Recipe) -> Budget:
+    return Budget.given(recipe.minutes, recipe.steps)
+
+
+def is_spent(path: Path, recipe: Recipe) -> bool:
+    """Whether the season in this folder has no more training to do."""
+    state = load_state(SeasonFolder(path), lambda text: None)
+    return state is not None and state.finished(recipe.own_season())
 
 
 def begun_with(path: Path) -> Budget | None:

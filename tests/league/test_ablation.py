@@ -8,9 +8,11 @@ from seasons import TINY
 
 from openra_league.envs.spec import find_spec
 from openra_league.league import SeasonFolder, load_matrix, load_player
-from openra_league.league.studies import ablation
-from openra_league.league.studies.ablation import Matrix, Strength, difference, over_seeds, run_ablation
+from openra_league.league.studies import ablation, side_by_side
+from openra_league.league.studies.ablation import run_ablation
 from openra_league.league.studies.exploit import verdict
+from openra_league.league.studies.matrix import Matrix
+from openra_league.league.studies.strength import Strength, difference, over_seeds
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 QUICK = (SAMPLES / "ablation-1" / "matrix.toml").read_text()
@@ -26,6 +28,12 @@ method = "scripts"
 plain = {{}}
 cold = {{cloning.steps = 0}}
 """
+
+
+@pytest.fixture(autouse=True)
+def one_core(monkeypatch):
+    """The seasons then take turns in this process."""
+    monkeypatch.setattr(side_by_side, "usable_cores", lambda: 1)
 
 
 def test_a_matrix_trains_each_variant_and_seed_and_is_resumed_without_playing_again(

@@ -37,6 +37,7 @@ class Launcher(Protocol):
 
     def check_installed(self) -> None:
         """Raises InputError if workers cannot start because a machine lacks a package."""
+        return
 
     def gpus(self) -> Sequence[int]:
         """For each process that can have a GPU of its own, the index under which it sees that one."""
