@@ -47,15 +47,16 @@ def syntax_of(file: Path) -> ast.Module:
 
 def _patterns(path: Path) -> Iterator[str]:
     """Glob patterns for whatever a file may refer to."""
-    if path.suffix in _SETTINGS and path.stat().st_size < _LONGEST_SETTINGS:
+    if path.suffix.lower() in _SETTINGS and path.stat().st_size < _LONGEST_SETTINGS:
         yield from re.findall(r"[\w./-]+\.\w+", path.read_text(encoding="utf-8", errors="replace"))
     for node in ast.walk(syntax_of(path)) if path.suffix == ".py" else ():
         match node:
             case ast.alias(name=str(name)) | ast.ImportFrom(module=str(name)):
-                yield from (name.partition(".")[0] + suffix for suffix in ("", ".py", ".*so"))
+                if (top := name.partition(".")[0]) != __name__.partition(".")[0]:
+                    yield from (top + suffix for suffix in ("", ".py", ".*so"))
             case ast.Constant(value=str(text)):
-                # A string may also be a module to import, or the argument of `with_suffix`.
-                yield from map(glob.escape, (text, f"{text}.py", path.stem + text))
+                # A string may also be a module, a model that SB3 saved, or the argument of `with_suffix`.
+                yield from map(glob.escape, (text, f"{text}.py", f"{text}.zip", path.stem + text))
                 if re.search(r"[*{%].*\.\w+$", text):
                     yield re.sub(r"\{.*?\}|%\w+", "*", text)
             case ast.JoinedStr(values=[*parts, ast.Constant(value=str(end))]) if re.search(r"\.\w+$", end):
@@ -65,9 +66,9 @@ def _patterns(path: Path) -> Iterator[str]:
 
 def _matches(pattern: str, folders: set[Path]) -> Iterator[Path]:
     """What a pattern matches inside the folders. One that would lead out of them matches nothing."""
-    # An f-string such as f"{here}/weights.npy" has the folder itself in front.
-    relative = Path(re.sub(r"\*+", "*", pattern).removeprefix("*/").replace("\\", "/"))
-    if relative.parts and not relative.is_absolute() and ".." not in relative.parts:
+    # In f"{here}/weights.npy" and in here + "/weights.npy", the folder itself comes first.
+    relative = Path(re.sub(r"\*+", "*", pattern).replace("\\", "/").removeprefix("*/").lstrip("/"))
+    if relative.parts and ".." not in relative.parts:
         for folder in folders:
             with suppress(OSError, ValueError):  # The string is no file name at all.
                 yield from sorted(folder.glob(str(relative)))

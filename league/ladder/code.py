@@ -100,6 +100,8 @@ def _policy_among(files: list[Path], attribute: str | None, place: Path) -> tupl
     least = min((len(file.parts) for file, _ in found), default=0)
     if len(found := [each for each in found if len(each[0].parts) == least]) == 1:
         return found[0]
+    if not found and attribute and place / "__init__.py" in files:  # It may import the name.
+        return place / "__init__.py", attribute
     if found:
         choices = listed([f"{PREFIX}{os.path.relpath(file)}:{name}" for file, name in found])
         raise InputError(f"{place} holds several bots: {choices}; name one")

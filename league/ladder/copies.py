@@ -1,10 +1,10 @@
 """Making the ladder's own copy of a player, and loading a player from its copy."""
 
-import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from ...agents.bots import BOTS
 from ...agents.checkpoint import SUFFIX, Checkpoint
 from ...agents.isolation.policy import Home, IsolatedPolicy
 from ...agents.player import Player
@@ -84,7 +84,7 @@ def _is_source(path: Path) -> bool:
 
 def _checkpoint_file(player: Player, path: Path) -> Path | None:
     """The file from which `load_player` took a network, if it is one."""
-    if re.fullmatch(r"(bot|openra):\w+", player.name) and not path.is_file():
+    if player.stock_bot or any(player.policy is each for each in BOTS.values()):
         return None
     if player.name in CHAMPIONS and player.name == str(path).strip().lower():
         return CHAMPIONS[player.name]

@@ -48,13 +48,23 @@ def test_every_kind_of_player_plays_from_its_copy_after_the_source_is_gone_and_t
 
 
 def test_a_file_is_copied_with_what_it_imports_or_names_and_with_nothing_else():
-    source = """import numpy, lib.net
+    source = """import numpy, lib.net, openra_league.envs
 from . import tools
 a, b, c = open("conf.json"), f"{here}/w{n}.npy", Path(__file__).with_suffix(".bin")
 d, e, f = glob("maps/*.txt"), "../outside.txt", ("", ".", "/", "*", f"{n}", "x" * 5000, "\\0")
-# secret.txt"""
+g, h = here + "/data/x", PPO.load("model")  # secret.txt"""
     used = ["bot.py", "lib/net.py", "tools.py", "conf.json", "m.pt", "w1.npy", "bot.bin", "maps/a.txt"]
-    others = ["other.py", "secret.txt", "v1.npy", "maps/a.png", "../outside.txt", "lib/.git/HEAD"]
+    used += ["data/x", "model.zip"]
+    others = [
+        "openra_league/a.py",
+        "data/y",
+        "other.py",
+        "secret.txt",
+        "v1.npy",
+        "maps/a.png",
+        "../outside.txt",
+        "lib/.git/HEAD",
+    ]
     write({f"in/{name}": "" for name in used + others} | {"in/bot.py": source, "in/conf.json": '["m.pt"]'})
     assert sorted(files_used_by(Path("in/bot.py"))) == sorted(Path("in", name) for name in used)
 
@@ -71,6 +81,11 @@ def test_a_bot_is_found_however_it_is_named(player):
     write({"team/base.py": bot(name="Base"), "team/main.py": heir, "team/__init__.py": ""})
     version = ladder_of().add("team", player, **TINY)
     assert (version.code.name, version.spec) == ("py:team.main:Mine", "v1")
+
+
+def test_a_package_may_name_its_bot_by_an_import():
+    write({"crew/impl.py": bot(), "crew/__init__.py": "from .impl import Bot as Mine"})
+    assert ladder_of().add("crew", "py:crew:Mine", **TINY).spec == "v1"
 
 
 def test_a_folder_that_holds_the_ladder_is_copied_without_it():
