@@ -94,7 +94,13 @@ def _in_detail(standings: Standings, version: Version) -> list[Markup]:
     found = standings.analyses.get(version.label)
     if found is None or not found.games or len(standings.analyses) > DETAILED_FIELD:
         return []
-    return [tag("details", tag("summary", "Its curves, and its score by factor"), why_it_loses(found, {}))]
+    return [
+        tag(
+            "details",
+            tag("summary", "Its curves, and its score by factor"),
+            why_it_loses(found, {}, f"Why {version.label} loses"),
+        )
+    ]
 
 
 def _forfeits(history: History) -> Markup:
