@@ -142,7 +142,7 @@ def _play(
 ) -> None:
     # These import torch, which a finished season does without.
     from ...agents.networks.devices import choose_device
-    from ..report import finish_season
+    from ..report import LiveReport, finish_season
     from .training import Training
     from .warm_up import compile_kernels
 
@@ -163,12 +163,15 @@ def _play(
     compile_kernels(recipe)
     with compute.executor(recipe.evaluation_env()) as executor:
         state = state or State(record, dict(executor.fingerprint()))
+        refresh = LiveReport(folder, observer.note).refresh
         for budget in record.get("budgets", []):
             if state.round < budget["round"]:  # Only a season that is played again has these still ahead.
                 earlier = with_entities(override(whole, {"steps": budget["steps"]}).own_season(), roster)
-                Training(folder, earlier, state, log, executor, compute, observer).run(budget["round"])
+                Training(folder, earlier, state, log, executor, compute, observer).run(
+                    refresh, budget["round"]
+                )
                 state = load_state(folder, observer.note) or state
-        Training(folder, recipe, state, log, executor, compute, observer).run()
+        Training(folder, recipe, state, log, executor, compute, observer).run(refresh)
         finish_season(SeasonFolder(folder.path), executor)
     log.set_state("reported", str(state.round))
 

@@ -56,7 +56,7 @@ class Training:
         notes |= {"teacher": json.dumps(state.record["teacher"])} if state.record["teacher"] else {}
         self._metrics = MetricsLog(folder, list(recipe.learners), notes, observer.round_logged)
 
-    def run(self, last_round: float = math.inf) -> None:
+    def run(self, before_round: Callable[[], None], last_round: float = math.inf) -> None:
         """Play until the budget is used up, or else stop after `last_round` as if interrupted."""
         state = self._state
         with ExitStack() as stack, torch_threads(self._recipe.threads):
@@ -66,6 +66,7 @@ class Training:
             while not state.finished(self._recipe):
                 if state.round >= last_round:
                     return
+                before_round()
                 self._round()
                 self._settle()
         self._evaluator.play_off(self._population.panel, self._population.snapshots, state.round)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sample_seasons import BOTS
-from seasons import TINY, play_tiny
+from seasons import TINY, play_small, play_tiny
 from seasons_on_paper import SKILLS, checkpoint, write_season
 
 from openra_league.bridge.engine import Game
@@ -19,9 +19,10 @@ from openra_league.evaluation.ratings.scores import Scores
 from openra_league.evaluation.ratings.skill import MARGIN, NOISE
 from openra_league.evaluation.replays import read_page
 from openra_league.league.files.folder import SeasonFolder
-from openra_league.league.report import Findings, finish_season, recommendation, verdict, write_report
+from openra_league.league.report import Findings, finish_season, live, recommendation, verdict, write_report
 from openra_league.league.report.findings import Lead
 from openra_league.league.report.showcase import telling_games
+from openra_league.league.season.status import Observer
 from openra_league.league.studies.entrants import season_config
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -198,6 +199,20 @@ def test_the_hardest_opponent_is_not_an_own_snapshot_and_is_named_only_beyond_th
     assert expected in answer and "95% interval" in answer
     assert "against main-000 (0." in answer and "Its own snapshots aside" in answer
     assert "others: bot:bunker" in text_of(write_report(tmp_path))
+
+
+def test_a_running_season_rewrites_a_report_that_reloads_until_the_season_ends(tmp_path, monkeypatch):
+    class Reader(Observer):
+        def round_saved(self, status):
+            pages.extend(map(text_of, tmp_path.glob("report.html")))
+
+    pages = []
+    for name, value in (("FIRST_SECONDS", 0), ("RELOAD_SECONDS", 0), ("TIME_SHARE", np.inf)):
+        monkeypatch.setattr(live, name, value)
+    season = play_small(tmp_path, {"steps": 250, "env.max_ticks": 400}, observer=Reader())
+    assert len(pages) > 1 and all(f"· {rounds} round" in page for rounds, page in enumerate(pages))
+    assert all('"refresh" content="30; url=report.html"' in page for page in pages)
+    assert 'http-equiv="refresh"' not in text_of(season.report_path)
 
 
 @pytest.mark.parametrize(
