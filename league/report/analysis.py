@@ -53,10 +53,15 @@ def _parts(found: Analysis, links: Mapping[int, str]) -> Iterator[Markup]:
     yield tag("div", map(_breakdown, plots.breakdowns(found).values()), class_="factors")
 
 
+def _watch(text: str, address: str, moment: str = "") -> Markup:
+    """The link has the name of the replay's file, by which the replay leads back to it."""
+    return tag("a", text, href=address + moment, id=address.rpartition("/")[2])
+
+
 def _findings(findings: Sequence[Finding], links: Mapping[int, str]) -> Markup:
     def item(finding: Finding) -> Markup:
         counts = tag("small", f"({finding.games:,} and {finding.other_games:,} games)")
-        replay = [tag("a", "Watch one", href=links[finding.game])] if finding.game in links else []
+        replay = [_watch("Watch one", links[finding.game])] if finding.game in links else []
         return tag("li", finding.text, " ", counts, " ", replay)
 
     return tag("ul", map(item, findings), class_="findings")
@@ -67,7 +72,7 @@ def _losses(found: Analysis, links: Mapping[int, str]) -> Markup:
         if (game := found.typical_losses.get(kind, -1)) not in links:
             return ""
         start = clock(60 * max(found.decided[game] - 1, 0))
-        return tag("a", f"Watch from {start}", href=f"{links[game]}#t={start}")
+        return _watch(f"Watch from {start}", links[game], f"#t={start}")
 
     rows = [
         (

@@ -28,7 +28,7 @@ def save_examples(
         if replay:
             folder.mkdir(exist_ok=True)
             page = folder / game.page_name
-            write_page(replay, page, Link("Report", link(report, page)))
+            write_page(replay, page, Link("Report", f"{link(report, page)}#{page.name}"))
             if replay.orarep:
                 write_atomically(page.with_suffix(".orarep"), replay.orarep)
     return sum(replay is not None for replay in replays)

@@ -1,3 +1,4 @@
+import re
 import shutil
 from html import unescape
 from pathlib import Path
@@ -213,6 +214,15 @@ def test_a_running_season_rewrites_a_report_that_reloads_until_the_season_ends(t
     assert len(pages) > 1 and all(f"· {rounds} round" in page for rounds, page in enumerate(pages))
     assert all('"refresh" content="30; url=report.html"' in page for page in pages)
     assert 'http-equiv="refresh"' not in text_of(season.report_path)
+
+
+def test_every_replay_of_a_season_links_back_to_a_place_in_its_report(tmp_path):
+    changes = {"steps": 60, "env.max_ticks": 25_000, "league.opponents": ["bot:blitz"]}
+    report = text_of(play_small(tmp_path, changes).report_path)
+    pages = list((tmp_path / "replays").iterdir())
+    places = [re.findall(r'class="back" href="../report.html#(.*?)"', text_of(page)) for page in pages]
+    assert any(page.name.startswith("example-") for page in pages)
+    assert all(f'id="{place}"' in report for (place,) in places)
 
 
 @pytest.mark.parametrize(
