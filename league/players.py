@@ -218,7 +218,10 @@ def _python_player(name: str) -> Player:
     # The source alone is no key: a Policy may load its weights from anywhere.
     if (version := getattr(policy, "version", None)) is None or not (source := plugins.source_digest(name)):
         return player
-    return replace(player, key=f"{name}:{source}:{version}{spec_mark(player.spec)}")
+    # Games that it played before its Spec had entities of its own no longer count.
+    kinds = player.spec.entity_kinds if getattr(policy, "needs_entities", False) else "v0"
+    entities = f":entities-{kinds}" * (kinds != "v0")
+    return replace(player, key=f"{name}:{source}:{version}{spec_mark(player.spec)}{entities}")
 
 
 def _isolated_player(name: str, move_timeout: float, note: Note) -> Player:

@@ -57,6 +57,16 @@ def test_a_season_of_format_2_resumes_with_its_spec_memory_and_averaged_weights(
     assert list(season.players()) == ["main-000", "main-001", "main-002"]
 
 
+@pytest.mark.parametrize(("sample", "kinds"), [("season-2-entities", "v0"), ("season-3", None)])
+def test_a_season_resumes_with_the_views_that_it_learned_on(tmp_path, sample, kinds):
+    season = SeasonFolder(shutil.copytree(SAMPLES / sample, tmp_path / "season"))
+    run_season(season.path, overrides={"steps": 500}, workers=1)
+    before, after = (SeasonFolder(season.path).checkpoint(name) for name in ("main-001", "main-002"))
+    assert before.sha256 != after.sha256 and before.architecture == after.architecture
+    assert (after.spec, after.architecture.entity_kinds) == ("v1", kinds)
+    assert SeasonFolder(season.path).recipe["env"].get("entity_kinds") == kinds
+
+
 @pytest.mark.parametrize(
     "form", [lambda *asked: asked, lambda *asked: [load_recipe(*asked)]], ids=["name", "Recipe"]
 )

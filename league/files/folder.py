@@ -10,11 +10,11 @@ from ...agents.checkpoint import SUFFIX, Checkpoint
 from ...agents.storage import DamagedFileError, read_bytes, unseal
 from ...bridge.engine import EngineName
 from ...bridge.errors import InputError, unknown
-from .migrations import stored_recipe, with_old_champion
+from .migrations import stored_record, with_old_champion
 
 __all__ = ["SEASON_FORMAT", "Round", "SeasonFolder", "is_season"]
 
-SEASON_FORMAT = 2
+SEASON_FORMAT = 3
 """The version of the folder's layout, its record, its metrics and its training state."""
 
 
@@ -78,7 +78,7 @@ class SeasonFolder:
         record: dict[str, Any] = unseal(
             self.record_path, read_bytes(self.record_path), "season", SEASON_FORMAT
         )
-        return record | {"recipe": stored_recipe(record["recipe"])}
+        return stored_record(record)
 
     @property
     def recipe(self) -> dict[str, Any]:

@@ -35,7 +35,18 @@ _IMPLICIT: dict[str, Any] = {
 """Each key that came after the first release, with the value that says how seasons went before it."""
 
 
-def stored_recipe(values: Mapping[str, Any]) -> dict[str, Any]:
+def stored_record(record: dict[str, Any]) -> dict[str, Any]:
+    """A season's record in today's format.
+
+    Up to format 2, the roster said whether anyone read the entities, and every Spec had `v0`'s list of them.
+    """
+    recipe, roster = _stored_recipe(record["recipe"]), dict(record.get("roster", {}))
+    if roster.pop("entities", False):
+        recipe["env"] = recipe["env"] | {"entity_kinds": "v0"}
+    return record | {"recipe": recipe, "roster": roster}
+
+
+def _stored_recipe(values: Mapping[str, Any]) -> dict[str, Any]:
     """A season's recipe with every key written out, so that today's defaults play no part in it."""
     tables = {key: table | values.get(key, {}) for key, table in _IMPLICIT.items() if isinstance(table, dict)}
     return _IMPLICIT | dict(values) | tables

@@ -57,7 +57,7 @@ class Plan:
             "teacher": teacher,
             "budgets": budgets,
             "code_version": code_version(),
-            "fingerprint": check_engine(with_entities(recipe, roster)) | _versions(recipe, roster, imports),
+            "fingerprint": check_engine(recipe) | _versions(recipe, roster, imports),
             "formats": {
                 "season": SEASON_FORMAT,
                 "checkpoint": CHECKPOINT_FORMAT,
@@ -93,10 +93,6 @@ def write_record(folder: SeasonFolder, record: Mapping[str, Any]) -> None:
 def first_season(recipe: Recipe, budgets: Sequence[Mapping[str, Any]]) -> Recipe:
     """The first of two seasons has a share of the earliest budget, since later ones leave it as it is."""
     return (override(recipe, {"steps": budgets[0]["steps"]}) if budgets else recipe).first_season()
-
-
-def with_entities(recipe: Recipe, roster: Roster) -> Recipe:
-    return override(recipe, {"env.entities": True}) if roster.entities else recipe
 
 
 def _versions(recipe: Recipe, roster: Roster, imports: Mapping[str, Checkpoint]) -> dict[str, list[str]]:

@@ -33,8 +33,6 @@ class Roster:
     teacher: str
     inits: dict[str, str]
     """The checkpoint from which a learner starts, for each learner that has one."""
-    entities: bool
-    """Whether any player or learner reads the entity list."""
     scripts: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The contents of the scripts that came from files."""
     ancestors: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -52,12 +50,11 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
     imports: dict[str, Checkpoint] = {}
     scripts: dict[str, dict[str, Any]] = {}
     players: dict[str, Player] = {}
-    config = recipe.env.model_copy(update={"entities": True})
 
     def enter(key: str, text: str) -> str:
         try:
             player = load_player(text)
-            check_players([player], config)
+            check_players([player], recipe.env)
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
         name = player.name
@@ -95,11 +92,9 @@ def recruit(recipe: Recipe) -> tuple[Roster, dict[str, Checkpoint]]:
             )
         handicaps[name] = list(percents)
     anchor = [ANCHOR] * recipe.evaluation.anchor
-    entities = any(recipe.of(name).network.needs_entities for name in recipe.learners)
-    entities |= any(each.needs_entities for each in players.values())
     panel = list(dict.fromkeys(anchor + panel))
     ancestors = _ancestors(recipe)
-    return Roster(opponents, panel, teacher, inits, entities, scripts, ancestors, handicaps), imports
+    return Roster(opponents, panel, teacher, inits, scripts, ancestors, handicaps), imports
 
 
 def going_on_from(first: SeasonFolder, roster: Roster) -> tuple[Roster, dict[str, Checkpoint]]:

@@ -22,7 +22,7 @@ from ..recipes.loading import Config, Request, differences, override
 from ..recipes.recipe import Recipe
 from .original import likeness
 from .parts import blaming_users_code, load_code
-from .plan import Plan, first_season, save_imports, with_entities, write_record
+from .plan import Plan, first_season, save_imports, write_record
 from .roster import Roster, going_on_from
 from .state import State, load_state
 from .status import Observer
@@ -155,7 +155,7 @@ def _play(
     roster = Roster(**record["roster"])
     for name in roster.python_players:
         keep_source(folder, name)
-    whole, recipe = recipe, with_entities(recipe.own_season(), roster)
+    whole, recipe = recipe, recipe.own_season()
     if state:
         observer.note(f"Resuming {folder.path} after round {state.round}, at {state.steps:,} steps.")
         state.record = record
@@ -166,7 +166,7 @@ def _play(
         refresh = LiveReport(folder, observer.note).refresh
         for budget in record.get("budgets", []):
             if state.round < budget["round"]:  # Only a season that is played again has these still ahead.
-                earlier = with_entities(override(whole, {"steps": budget["steps"]}).own_season(), roster)
+                earlier = override(whole, {"steps": budget["steps"]}).own_season()
                 Training(folder, earlier, state, log, executor, compute, observer).run(
                     refresh, budget["round"]
                 )

@@ -90,7 +90,7 @@ def _checked(matrix: Matrix, folders: Mapping[tuple[str, int], Path]) -> dict[Pa
     engines = {each.env.engine for each in recipes.values()}
     if len(engines) > 1:
         raise InputError("results from different engines are never compared; give all variants the same one")
-    check_players(panel, EnvConfig(engine=engines.pop(), entities=True))
+    check_players(panel, EnvConfig(engine=engines.pop()))
     for folder in exploited:
         Effort.parse(matrix.effort_for(recipes[folder])).recipe("from-random", panel[0])
     for folder, recipe in recipes.items():
@@ -172,8 +172,7 @@ def _judged(matrix: Matrix, folder: Path) -> Player:
 def _score(matrix: Matrix, folder: Path, recipe: Recipe, ray: str | None, workers: int) -> float:
     """The mean score on a match's default maps, which no season trains on. The season's folder keeps it."""
     player, opponents, games = _judged(matrix, folder), list(map(load_player, matrix.panel)), matrix.games
-    entities = any(each.needs_entities for each in (player, *opponents))
-    config = recipe.evaluation_env().model_copy(update={"maps": (), "entities": entities})
+    config = recipe.evaluation_env().model_copy(update={"maps": ()})
     path, keys = folder / "ablation.json", [each.key for each in (player, *opponents)]
     with LocalExecutor(config, 1) as local:
         terms = {

@@ -87,9 +87,6 @@ class Entrants:
             elif target not in tables:
                 self._enter(load_player(target, False, move_timeout, self.notes.append), os.fspath(target))
 
-        self.config = self.config.model_copy(
-            update={"entities": any(player.needs_entities for player in self.players.values())}
-        )
         check_players(self.players.values(), self.config)
         engine = self.config.engine if len(self.players) > 1 or seasons else None
         if engine and (unnamed := [os.fspath(each) for each, games in tables.items() if not games.engine]):

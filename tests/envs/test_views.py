@@ -1,16 +1,20 @@
 """How entities and the minimap reach each form of the env, each Policy, and an export."""
 
 import copy
+import hashlib
 
 import numpy as np
 import pytest
+from recording import CONFIG, FIXTURE, Playback
 from staging import Stage
 
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.units import NAMES, Kind
 from openra_league.envs import red_alert_v1
+from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.planes import PLANE_NAMES
+from openra_league.envs.referee import play
 from openra_league.evaluation import LocalExecutor, Match, Player, export_games
 
 SHAPE = (len(PLANE_NAMES), 24, 24)
@@ -113,6 +117,23 @@ def test_a_full_list_is_shared_between_the_sides_and_leaves_out_the_cheapest(ene
     stage.start(own + stage.troops(1, [*[Kind.RIFLE] * (enemies - 2), Kind.V2], stage.spot("guard", 1)))
     assert sorted(kinds(stage.env.entities[0, 0], False)) == ["3tnk", *["e1"] * (rows[0] - 2), "mcv"]
     assert sorted(kinds(stage.env.entities[0, 0], True)) == [*["e1"] * (rows[1] - 2), "mcv", "v2rl"]
+
+
+def test_recorded_frames_give_the_views_that_networks_have_learned_on():
+    """A change to either needs a version of its own, so that checkpoints can keep the old one."""
+
+    def watch(*_):
+        for name, array in env.views.items():
+            digests[name].update((array.astype(float) * 1000).round().astype("<i4").tobytes())
+
+    config = CONFIG.model_copy(update={"minimap": True, "entity_rows": 32})
+    env = BatchEnv(config, 1, engine=Playback(), spec="v1")
+    digests = {name: hashlib.sha256() for name in env.views}
+    list(play(env, [FIXTURE], watch))
+    assert {name: each.hexdigest()[:12] for name, each in digests.items()} == {
+        "entities": "3080f884994a",
+        "minimap": "70a3b977dff1",
+    }
 
 
 @pytest.mark.parametrize("bad", [{"minimap_size": 3}, {"minimap_size": 10**6}, {"entity_rows": 0}])

@@ -6,19 +6,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from networks import observations, opinionated
+from networks import ACTIONS, observations, one_step_games, opinionated, policy_of
 from seasons import play_tiny
 from staging import Stage
 
+from openra_league.agents.algorithms.trainer import Trainer
 from openra_league.agents.checkpoint import Checkpoint
 from openra_league.agents.networks.architecture import Architecture
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.actor import Actor
 from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
+from openra_league.agents.settings import PPOSettings
 from openra_league.bridge.errors import InputError
 from openra_league.bridge.units import Kind
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.entities import EntityList
+from openra_league.envs.planes import PLANE_NAMES
 from openra_league.envs.turns import Turn
 
 OLD = Path(__file__).parents[1] / "samples" / "season-2-entities"
@@ -63,6 +66,20 @@ def test_a_rollout_holds_as_bytes_the_minimaps_that_the_policy_played_on():
     np.testing.assert_allclose(again, rollout.probability, atol=1e-4)
     assert np.abs(policy.probabilities(seen)[range(48), rollout.action] - again).max() > 0.01
     assert np.array_equal(rollout.final_views["minimap"], actor.env.minimap.reshape(4, 16, 10, 10))
+
+
+def test_a_cnn_learns_on_which_side_the_enemy_stands():
+    def games(seed):
+        batch, right = observations(128, seed), np.random.default_rng(seed).integers(2, size=128)
+        batch.observation[:], batch.action_mask[:], batch.minimap[:] = 0, np.arange(ACTIONS) < 2, 0
+        batch.minimap[range(128), PLANE_NAMES.index("enemy_ground"), np.arange(128) % 10, 2 + 5 * right] = 20
+        return one_step_games(policy_of(trainer.network), batch, lambda actions: actions == right)
+
+    network = Network(Architecture(encoder="cnn", hidden=(16,), minimap_size=10, channels=8))
+    trainer = Trainer(network, PPOSettings(learning_rate=0.003, minibatch=64, critic="own"))
+    for seed in range(25):
+        trainer.update(games(seed), 0, np.random.default_rng(seed))
+    assert games(99).reward.mean() > 0.9
 
 
 @pytest.mark.parametrize("minimap", [None, np.zeros((3, 16, 24, 24), np.uint8), np.zeros((3, 9, 10, 10))])
