@@ -47,6 +47,10 @@ class Call:
     def __call__(self, first: int, last: int) -> None:
         self._kernel(first, last, *self._arguments)
 
+    def compile_ahead(self) -> None:
+        """Begin to compile a large kernel on another core, if need be."""
+        self._kernel.compile_ahead(tuple(map(numba.typeof, (0, 0, *self._arguments))))
+
     @cached_property
     def words(self) -> Array:
         """It is valid only while this Call is alive."""

@@ -57,6 +57,12 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._function = function
         self._folder = cache_dir() / "kernels" / source_hash(Path(function.__code__.co_filename))
 
+    def lacks(self, signature: Any, context: Any) -> bool:
+        """Whether it has no file for that signature, and could take one."""
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+        return os.access(self._folder, os.W_OK) and not self._path(signature, context).exists()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         path = self._path(signature, context)

@@ -106,6 +106,7 @@ class BatchEnv(CopiedDeeply):
         self._step: Callable[[int, int], None] | None = None
         self._bare_step: Call | None = None
         self._by_spec: dict[Hashable, _Seats] = {}
+        self._admitted: dict[Hashable, _Seats] = {}
         own = self._seats_of(self.spec)
         self.observation, self.action_mask = own.arrays.observation, own.arrays.action_mask
         self._seated = [(own, own)] * slots
@@ -148,8 +149,15 @@ class BatchEnv(CopiedDeeply):
         return self._seats_of(find_spec(spec)).arrays
 
     def knows(self, spec: Spec) -> bool:
-        """Whether it has arrays and a commander for that Spec. Making them changes the stages of a step."""
-        return spec.identity in self._by_spec
+        return spec.identity in self._admitted
+
+    def admit(self, spec: Spec | str) -> "_Seats":
+        """Add that Spec's commander to the stages of a step. One that no seat plays is never compiled."""
+        if not self.knows(spec := find_spec(spec)):
+            self._admitted[spec.identity], self._step = self._seats_of(spec), None
+            if self._engine_calls:
+                self._engine_calls[1].compile_ahead()
+        return self._admitted[spec.identity]
 
     def spec_at(self, slot: int, seat: int) -> Spec:
         return self._seated[slot_index(slot, self.slots)][whole_number("a seat", seat, 0, 1)].spec
@@ -175,7 +183,7 @@ class BatchEnv(CopiedDeeply):
         """
         slot, seed = slot_index(slot, self.slots), whole_number("a game's seed", game.seed, 0, MAX_SEED)
         game_map = self.engine.load_map(game.map)
-        first, second = (self._seats_of(find_spec(spec or self.spec)) for spec in specs)
+        first, second = (self.admit(spec or self.spec) for spec in specs)
         delayed = self._delayed(game.seats[0], first.spec), self._delayed(game.seats[1], second.spec)
         # If the engine refuses the game when it is half set up, the slot must be left empty.
         self.running[slot] = self.terminated[slot] = self.truncated[slot] = False
@@ -303,13 +311,13 @@ class BatchEnv(CopiedDeeply):
                 action_mask=np.zeros((self.slots, 2, len(spec.actions)), np.bool_),
                 max_ticks=self.config.max_ticks,
             )
-            self._by_spec[spec.identity], self._step = _Seats(spec, arrays, self.running, self.chosen), None
+            self._by_spec[spec.identity] = _Seats(spec, arrays, self.running, self.chosen)
         return self._by_spec[spec.identity]
 
     def _whole_step(self) -> Callable[[int, int], None]:
         """What takes a range of slots through a step: one Call, if each of its stages is one."""
         if self._step is None:
-            present = self._by_spec.values()
+            present = self._admitted.values()
             stages: list[Callable[[int, int], None]] = [
                 *(stage for seats in present for stage in (seats.take_actions, seats.commander.give_orders)),
                 self._engine_calls[1] if self._engine_calls else self._step_engine,

@@ -14,6 +14,7 @@ from ...envs.arena import Arena, Fixture, by_seat
 from ...envs.batch import BatchEnv
 from ...envs.policy import memory_size
 from ...envs.results import Outcome
+from ...envs.spec import spec_of
 from ..networks.inference import NetworkPolicy
 from .buffer import Buffer
 from .learners_turn import LearnersTurn
@@ -46,6 +47,7 @@ class Actor:
         self.stop = Event()
         """Once it is set, the actor raises Interrupted."""
         self.env = BatchEnv(setup.config.unshaped(), slots, workers, spec=setup.spec, views=setup.views)
+        self.env.admit(setup.spec)
         self._arena = Arena(self.env)
         self.numbers = [0] * slots
         """How many games each env has begun."""
@@ -134,6 +136,8 @@ class Actor:
         arena, lineup = self._arena, request.lineup
         policies = [player.policy for player in lineup.players.values() if player.policy]
         self._turns = list(map(arena.turn_of, policies))  # Lanes must not each make one for the same Policy.
+        for policy in policies:
+            self.env.admit(spec_of(policy))  # Nor may a step change under them.
         own, *references = self._memories
         sizes = [memory_size(player.policy) for player in request.references]
         self._memories = _fitted([own], [memory_size(request.policy)]) + _fitted(references, sizes)

@@ -12,6 +12,7 @@ import typer
 from ...bridge.errors import EngineError, InputError
 from . import engine, ladder
 from .ablate import ablate
+from .compiling import showing_compilation
 from .exploit import exploit
 from .match import match
 from .mcp import mcp
@@ -84,7 +85,8 @@ def _run(arguments: Sequence[str] | None) -> int | str | None:
     # A scheduler's SIGTERM keeps what was played, as Ctrl-C does.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(arguments, prog_name="openra-league")
+        with showing_compilation():
+            app(arguments, prog_name="openra-league")
     except SystemExit as stop:
         return stop.code
     finally:

@@ -1,13 +1,16 @@
+import importlib
 import os
 import runpy
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
 
 from openra_league.bridge.kernel_cache import source_hash
 from openra_league.bridge.kernels import kernel
+from openra_league.league.cli import compiling
 
 GAME = """
 import numpy as np
@@ -113,3 +116,19 @@ def test_bounds_are_checked_when_asked_although_the_cache_is_warm(game):
 
 def test_kernels_are_compiled_although_the_users_jit_is_disabled(game):
     assert step_past_the_end(game, NUMBA_DISABLE_JIT="1").stdout == "7\n"
+
+
+def test_a_kernel_that_another_process_compiles_ahead_is_only_loaded(game, monkeypatch):
+    monkeypatch.syspath_prepend(game.parent)
+    monkeypatch.delitem(sys.modules, "game", raising=False)
+    step = importlib.import_module("game").step
+    step.compile_ahead(tuple(map(numba.typeof, (np.arange(5), 2))))
+    assert step(np.arange(5), 2) == 3 and sum(step.stats.cache_hits.values()) == 1
+
+
+def test_the_command_says_when_it_compiles_and_not_when_it_loads(game, monkeypatch, capsys):
+    monkeypatch.setattr(compiling, "_FIRST_SECONDS", 0)
+    for said in (True, False):
+        with compiling.showing_compilation():
+            result_and_hits(game)
+        assert ("Compiling" in capsys.readouterr().err) == said
