@@ -27,6 +27,7 @@ def add(
         typer.Argument(metavar="PLAYER", help="Any player, a bot's file or folder, or a season to follow."),
     ],
     maps: options.MapsOption = None,
+    stock_rules: options.StockRulesOption = None,
     engine: options.EngineOption = None,
     max_ticks: options.MaxTicksOption = None,
     latency: options.LatencyOption = None,
@@ -45,7 +46,9 @@ def add(
     """Enter a copy of a player; the same name again is its next version. The first add fixes the options."""
     from ..ladder.ladder import Ladder
 
-    rules = chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks, latency=latency)
+    rules = chosen_rules(
+        changes, engine=engine, maps=maps, stock_rules=stock_rules, max_ticks=max_ticks, latency=latency
+    )
     with results_only():
         ladder = Ladder(folder, note)
         version = ladder.add(name, player, **rules, **given(move_timeout=move_timeout, seed=seed))

@@ -7,7 +7,6 @@ from ...agents.isolation.policy import IsolatedPolicy
 from ...agents.player import Player
 from ...bridge.errors import InputError
 from ...bridge.threads import usable_cores
-from ...envs.config import EnvConfig
 from ...evaluation.matches.executor import Executor, LocalExecutor
 from ..compute.backends import Compute
 from ..players import Note, close_players
@@ -31,7 +30,7 @@ class Bench:
         self._players: dict[str, Player] = {}
         """By label. The one that played last comes last."""
         self._unfit: set[str] = set()
-        self._executors: dict[bool, tuple[Executor, ExitStack]] = {}
+        self._executors, self._stack = dict[bool, Executor](), ExitStack()
 
     @property
     def labels(self) -> list[str]:
@@ -60,25 +59,18 @@ class Bench:
 
     def executor(self, players: Collection[Player]) -> Executor:
         """Players on a clock have their processes on this machine, so their games are never sent to Ray."""
-        simulated = self._record.config.engine == "sim"
+        config = self._record.config
+        simulated = config.engine == "sim"
         here = (self._on_ray or simulated) and any(map(_clocked, players))
-        before, stack = self._executors.get(here) or (None, ExitStack())
-        config = _config_for(players, before.config if before else self._record.config)
-        if before and before.config == config:
-            return before
-        stack.close()
-        workers = min(self._compute.workers, usable_cores())
-        slots = CLOCKED_GAMES if simulated else None
-        executor = stack.enter_context(
-            LocalExecutor(config, workers, slots) if here else self._compute.executor(config)
-        )
-        self._executors[here] = executor, stack
-        return executor
+        if here not in self._executors:
+            workers, slots = min(self._compute.workers, usable_cores()), CLOCKED_GAMES if simulated else None
+            opened = LocalExecutor(config, workers, slots) if here else self._compute.executor(config)
+            self._executors[here] = self._stack.enter_context(opened)
+        return self._executors[here]
 
     def close(self) -> None:
         close_players(self._players.values())
-        for _, stack in self._executors.values():
-            stack.close()
+        self._stack.close()
 
     def _player(self, label: str) -> Player | None:
         if label in self._unfit:
@@ -98,12 +90,6 @@ class Bench:
                 self._note(f"{label} plays differently in this release, so it goes on as a new version.")
         self._unfit.add(label)
         return None
-
-
-def _config_for(players: Collection[Player], config: EnvConfig) -> EnvConfig:
-    return config.model_copy(
-        update={"entities": config.entities or any(each.needs_entities for each in players)}
-    )
 
 
 def _clocked(player: Player) -> bool:

@@ -89,6 +89,10 @@ class Record(Settings):
         """The newest version of each entrant that has not retired, by label."""
         return {each.label: each for name, each in self.newest.items() if name not in self.retired}
 
+    def anchor(self, name: str) -> str:
+        """The id of an entrant's section of the page. It stays the same as others come and go."""
+        return f"entrant-{list(self.newest).index(name) + 1}"
+
     def changed(self, **fields: object) -> Self:
         return self.parse({name: getattr(self, name) for name in type(self).model_fields} | fields)
 

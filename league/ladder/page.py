@@ -13,7 +13,7 @@ from ..report.figures import clock, counted, listed
 from ..report.markup import Markup, section, table, tag, terms, write_document
 from ..report.standings import HEAT_PLAYERS, MEANINGS, heat_grid, range_bars
 from .folder import LadderFolder
-from .profiles import anchor_of, kind_of, profile, rating_line
+from .profiles import kind_of, profile, rating_line
 from .schedule import NEWCOMER_GAMES
 from .standings import Standings
 
@@ -64,7 +64,7 @@ def _standings(standings: Standings) -> Markup:
         marks += [counted(player["forfeits"], "forfeit")] * bool(player["forfeits"])
         return [
             str(place + 1),
-            tag("a", tag("bdi", version.name), href=f"#{anchor_of(record, version.name)}"),
+            tag("a", tag("bdi", version.name), href=f"#{record.anchor(version.name)}"),
             tag("span", ", ".join(marks + [f"group {player['group']}"] * apart), class_=f"origin {colour}"),
             bars[place],
             *(f"{player[key]:.2f}" for key in ("mu", "sigma", "rating")),

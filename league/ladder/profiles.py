@@ -14,7 +14,7 @@ from ..report.analysis import why_it_loses
 from ..report.charts import Series, line_chart
 from ..report.figures import clock
 from ..report.markup import Markup, table, tag
-from .folder import Record, Version
+from .folder import Version
 from .history import History, Shown
 from .standings import Standings, subject_of
 
@@ -23,11 +23,6 @@ _GAMES = {"win": "A win", "loss": "A loss", "draw": "A draw", "timeout": "A time
 _OPEN_VERSIONS = 5
 DETAILED_FIELD = 40
 """With more entrants than this, their curves and breakdowns would make the page too large."""
-
-
-def anchor_of(record: Record, name: str) -> str:
-    """The id of an entrant's section. It stays the same as others come and go."""
-    return f"entrant-{list(record.newest).index(name) + 1}"
 
 
 def kind_of(version: Version) -> tuple[str, str]:
@@ -59,7 +54,7 @@ def profile(standings: Standings, name: str, player: Mapping[str, Any] | None, l
         tag("div", tag("div", parts), chart, class_="charts pair"),
         _versions(standings, name),
         _in_detail(standings, version),
-        id=anchor_of(standings.record, name),
+        id=standings.record.anchor(name),
     )
 
 

@@ -37,11 +37,12 @@ def subject(game: Logged, seat: int) -> str | None:
     return (game.outcome.opposite() if seat else game.outcome).value
 
 
-def save_replay(folder: LadderFolder, game: Logged, replay: Replay) -> str:
-    """Returns the name of the page's file."""
+def save_replay(folder: LadderFolder, record: Record, game: Logged, replay: Replay, seat: int) -> str:
+    """Returns the name of the page's file. Its link back leads to the entrant in that seat."""
     name = hashlib.sha256(repr((game.names, game.game.seed)).encode()).hexdigest()[:_NAME] + ".html"
     folder.replays_path.mkdir(exist_ok=True)
-    write_page(replay, folder.replays_path / name, Link("Ladder", f"../{folder.page_path.name}"))
+    anchor = record.anchor(record.by_label[game.names[seat]].name)
+    write_page(replay, folder.replays_path / name, Link("Ladder", f"../{folder.page_path.name}#{anchor}"))
     return name
 
 
@@ -63,7 +64,8 @@ def record_examples(
     with log.transaction():
         for (label, about, game), replay in zip(wanted, replays, strict=True):
             history, seat = read_history(log, label), game.names.index(label)
-            history.replays[about] = shown(game, seat, save_replay(folder, game, replay)) if replay else None
+            page = save_replay(folder, record, game, replay, seat) if replay else None
+            history.replays[about] = shown(game, seat, page) if page else None
             write_history(log, label, history)
 
 

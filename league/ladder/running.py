@@ -161,9 +161,9 @@ class Run:
         with self._log.transaction():
             self._log.add([played], "evaluation", executor.config, executor.fingerprint())
             game = Logged.of(played.result, played.pairing.names)
-            page = (
-                played.replay and not played.result.error and save_replay(self._folder, game, played.replay)
-            )
+            page, loser = None, int(game.outcome.score == 1)
+            if played.replay and not played.result.error:
+                page = save_replay(self._folder, self._record, game, played.replay, loser)
             for seat, label in enumerate(played.pairing.names):
                 history = read_history(self._log, label)
                 if (fault := played.result.forfeits[seat]) and not history.conduct.forfeits:

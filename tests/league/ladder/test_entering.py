@@ -184,6 +184,16 @@ def test_a_seasons_later_snapshots_become_versions_and_a_named_snapshot_stays():
     assert players(ladder.run(2, workers=1))["season"]["version"] == 2
 
 
+def test_a_ladder_of_format_1_opens_whole_and_plays_on():
+    ladder = Ladder(shutil.copytree(SAMPLES / "ladder-1", "cup"))
+    shown = ladder.show().to_json()
+    table = {each["name"]: each for each in shown["players"]}
+    assert (shown["games"], [each["name"] for each in shown["retired"]]) == (12, ["gone"])
+    assert {name: each["version"] for name, each in table.items()} == {"net": 1, "wall": 2, "coder": 1}
+    assert table["coder"]["first_forfeit"]["cause"] == "ValueError: from its data"
+    assert ladder.run(2, workers=1).board.games == 14
+
+
 def test_a_newer_or_damaged_ladder_is_refused_with_the_cause(command):
     record = ladder_of("bot:idle").folder.record_path
     record.write_text(record.read_text().replace("120", "121"))

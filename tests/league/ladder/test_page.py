@@ -57,6 +57,10 @@ def test_a_planted_weakness_is_found_and_linked_to_a_replay_that_shows_it():
     link = re.search(rf'{re.escape(finding["text"])} <a href="(.*?)">', page)[1]
     seats = {each["name"]: each for each in read_page(ladder.folder.path / link).facts["seats"]}
     assert (seats["bot.py v1"]["faction"], seats["bot.py v1"]["outcome"]) == ("soviet", "loss")
+    assert (
+        'href="../index.html#entrant-2"' in (ladder.folder.path / link).read_text()
+        and 'id="entrant-2"' in page
+    )
     kept = {f"replays/{path.name}" for path in ladder.folder.replays_path.iterdir()}
     assert kept == set(re.findall(r'href="(replays/.*?)"', page))
 
@@ -74,6 +78,12 @@ def test_a_stronger_newcomer_does_not_make_the_others_sink_over_time():
         and [each for each, _ in lines["steady"]] == [*range(140, 241, 20)]
     )
     assert lines["steady"][-1][1].mu > mu[-1] + 10
+
+
+def test_the_manuals_example_plays_a_ladder(capsys):
+    page = (Path(__file__).parents[3] / "docs" / "ladder.md").read_text(encoding="utf-8")
+    exec(page.split("```python\n")[1].split("```")[0], {})
+    assert sorted(capsys.readouterr().out.splitlines()) == ["blitz 4", "steady 4"]
 
 
 def test_show_has_the_keys_of_rank_even_with_no_game_or_entrant(command):

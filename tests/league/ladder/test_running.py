@@ -61,6 +61,16 @@ def test_bad_entrants_forfeit_or_sit_out_and_the_rest_play_on(capfd, monkeypatch
     ] * 2
 
 
+def test_an_entrant_gets_the_views_that_it_needs():
+    needs = (
+        bot("assert batch.entities.any() and batch.minimap.any()")
+        + "    needs_entities = needs_minimap = True\n"
+    )
+    write({"bot.py": needs})
+    row = players(ladder_of("bot:idle", "bot.py").run(2, workers=1))["bot.py"]
+    assert (row["games"], row["first_forfeit"]) == (2, None)
+
+
 def test_only_a_few_entrants_have_a_process_at_one_time(monkeypatch):
     monkeypatch.setattr(bench, "MOST_PROCESSES", 2)
     write({"bot.py": bot(top=f"import os; open('{Path.cwd()}/pids', 'a').write(f'{{os.getpid()}} ')")})
