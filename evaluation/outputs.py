@@ -28,6 +28,10 @@ class Output(Enum):
 
     SEASON_REPORT = _PAGE + rb"Season "
     COMPARISON = _PAGE + rb"[\d,]+ seasons? compared<"
+    MATCH_OR_RANKING_REPORT = _PAGE + rb"(Match: |Ranking of \d)"
+    TABLE_OF_GAMES = rb"(\xef\xbb\xbf)?player_a,player_b,result,engine,ending,map,seed,"
+    LEADERBOARD_TABLE = rb"\| Rank \| Player \| \xce\xbc \||% TrueSkill from .*\s+\\begin\{tabular\}"
+    FIGURE = rb'<svg xmlns="http://www.w3.org/2000/svg" class="openra-league"'
     REPLAY_INDEX = rb'(?s)<!doctype html>.*<meta name="generator" content="openra-league replay index">'
     LEADERBOARD = rb"(\xef\xbb\xbf)?rank,name,mu,sigma,rating,games,group,"
     EXPORT = rb"(?s)PK.*feature_names\.npy.*action_names\.npy"  # a zip file lists its members at its end

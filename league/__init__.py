@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .season.status import Observer
     from .studies.ablation import load_matrix, run_ablation
     from .studies.exploit.run import exploit_snapshots, run_exploit
+    from .studies.publication import publish
     from .studies.ranking import Ranking
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "load_player",
     "load_recipe",
     "open_compute",
+    "publish",
     "run_ablation",
     "run_exploit",
     "run_season",
@@ -48,6 +50,7 @@ _MODULES = {
     "load_player": "players",
     "load_recipe": "recipes.loading",
     "open_compute": "compute.backends",
+    "publish": "studies.publication",
     "run_ablation": "studies.ablation",
     "run_exploit": "studies.exploit.run",
     "run_season": "season.run",

@@ -160,11 +160,13 @@ class Match:
         confidence = STOPPED_CONFIDENCE if self.verdict else CONFIDENCE
         return estimate_by_pairs(np.array(scores), pairs, confidence) if scored else None
 
+    def logged(self) -> list[Logged]:
+        """The games, as a game log would give them."""
+        return [Logged.of(game.result, by_seat(game.seat, self.a.name, self.b.name)) for game in self.games]
+
     def analysis(self, side: int = 0) -> Analysis:
         """Why A (0) or B (1) loses."""
-        games = self.games
-        logged = [Logged.of(game.result, by_seat(game.seat, self.a.name, self.b.name)) for game in games]
-        return Analysis((self.a, self.b)[side].name, logged, [game.seat ^ side for game in games])
+        return Analysis((self.a, self.b)[side].name, self.logged(), [game.seat ^ side for game in self.games])
 
     def splits(self) -> dict[str, dict[str, Estimate]]:
         """A's score by map, by A's faction and by A's seat."""

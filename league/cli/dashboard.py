@@ -11,9 +11,10 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from ...evaluation.ratings.leaderboard import Leaderboard
+from ..printable import printable
 from ..report.figures import clock
 from ..season.status import Observer, Status
-from .output import PLAIN_PROGRESS_SECONDS, leaderboard_grid, note, printable
+from .output import PLAIN_PROGRESS_SECONDS, leaderboard_grid, note
 
 _LIVE_TOP, _PLAIN_TOP = 12, 3
 

@@ -10,6 +10,7 @@ from ...bridge.errors import EngineError, InputError
 from . import options
 from .engine import note_missing_art
 from .faults import error_json, print_conduct
+from .findings import print_breakdowns, print_findings
 from .options import check_clock, chosen_rules, given
 from .output import Grid, note, print_json, progress, results_only, say
 
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     from ...evaluation.matches.match import Match
 
 SPRT_GAMES = 5000
-MOST_MAPS = 21
-"""With more maps than this, the score on each is not printed, since each has too few games."""
 TOP_ACTIONS = 6
 _PLAYER = "bot:NAME, openra:NAME, champion, a checkpoint, DIR, DIR@NAME, DIR@last or py:module:name."
 _FIXED, _TEST = "Fixing the games", "Stopping early"
@@ -39,6 +38,9 @@ def match(
     replays: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save each game as a page, and as an .orarep.")
     ] = None,
+    report: options.ReportOption = None,
+    games_csv: options.GamesCsvOption = None,
+    figures: options.FiguresOption = None,
     as_json: options.JsonOption = False,
     engine: options.EngineOption = None,
     seed: options.SeedOption = 0,
@@ -73,7 +75,7 @@ def match(
         typer.Option(help="H1: A leads by at least this.", show_default="50", rich_help_panel=_TEST),
     ] = None,
 ) -> None:
-    """Play A against B in pairs of games, and give A's score with a 95% interval."""
+    """Play A against B in pairs of games, and give A's score with a 95% interval, and why it loses."""
     from ...envs.arena import PolicyError
     from ...envs.config import EnvConfig
     from ...evaluation.matches.match import Match
@@ -87,6 +89,7 @@ def match(
         raise InputError("--elo0 and --elo1 belong to --sprt")
     if replays:
         check_output_folder(replays, "--replays")
+    files = options.wanted_files(report, games_csv, None, figures)
     check_clock(move_timeout, ray)
     config = EnvConfig.parse(
         chosen_rules(
@@ -105,7 +108,6 @@ def match(
             **given(opponent_faction=opponent_faction, opponent_goal=opponent_goal),
         )
         contest.timed = move_timeout is not None
-        config = config.model_copy(update={"entities": contest.config.entities})
         for line in training_notes(players, config):
             note(line)
         if replays and config.engine == "openra" and not ray:
@@ -114,16 +116,17 @@ def match(
             note(f"Games come in pairs, so {contest.terms.games} are played.")
         fault = None
         try:
-            with (
-                open_compute(workers, ray, note) as compute,
-                compute.executor(config) as executor,
-                progress("games", contest.terms.games) as update,
-            ):
-                contest.play(executor, replays, lambda now: update(len(now), _standing(now)))
+            with open_compute(workers, ray, note) as compute, compute.executor(config) as executor:
+                with progress("games", contest.terms.games) as update:
+                    contest.play(executor, replays, lambda now: update(len(now), _standing(now)))
+                if files:
+                    files.record(contest, executor)
         except PolicyError as error:
             fault = error
             raise
         finally:
+            if files and len(contest):  # after printing, whether or not that works
+                stack.callback(files.write, contest)
             if as_json and (len(contest) or fault):
                 print_json(contest.to_json() | error_json(fault))
             elif len(contest) or fault:
@@ -170,26 +173,13 @@ def _print(contest: "Match", replays: Path | None) -> None:
         }[contest.verdict]
         say(f"SPRT {verdict}; {_standing(contest)}")
     if total:
-        _print_splits(contest)
+        print_breakdowns(found := contest.analysis())
         _print_play(contest)
+        print_findings(found)
     if contest.timed:
         print_conduct([(contest.a.name, own), (contest.b.name, contest.conduct(1))])
     if replays:
         say(f"Replays are in {replays}")
-
-
-def _print_splits(contest: "Match") -> None:
-    splits = contest.splits()
-    hidden = splits.pop("map") if len(contest.config.map_pool) > MOST_MAPS else None
-    rows = [
-        (kind, name, str(each.games), f"{each.score:.3f}", _interval(each))
-        for kind, split in splits.items()
-        for name, each in split.items()
-    ]
-    say("")
-    Grid(("split", "", "games", "score", "95% interval"), rows, left=(0, 1)).print()
-    if hidden:
-        say(f"--json also gives the score on each of the {len(hidden)} maps.")
 
 
 def _print_play(contest: "Match") -> None:

@@ -1,11 +1,15 @@
 """The options that several commands share."""
 
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ...bridge.errors import InputError, unknown
-from .output import results_only
+from .output import note, results_only
+
+if TYPE_CHECKING:
+    from ..studies.publication import Publication
 
 EngineOption = Annotated[
     str | None, typer.Option("--engine", metavar="sim|openra", help="The built-in simulator, or real OpenRA.")
@@ -81,6 +85,17 @@ def check_clock(move_timeout: float | None, ray: str | None) -> None:
             raise InputError("--move-timeout plays on this machine only; leave out either it or --ray")
 
 
+def wanted_files(
+    report: Path | None, games_csv: Path | None, table: Path | None, figures: Path | None
+) -> "Publication | None":
+    """The report's code is imported only if a file is asked for, so that a plain match starts sooner."""
+    if not (report or games_csv or table or figures):
+        return None
+    from ..studies.publication import Publication
+
+    return Publication(report, games_csv, table, figures, note)
+
+
 def _trust(names: list[str] | None) -> None:
     for name in names or ():
         from ...envs import plugins
@@ -97,4 +112,23 @@ TrustOption = Annotated[
         callback=_trust,
         help="Let checkpoints run this code, which they need for a user's network or Spec.",
     ),
+]
+
+
+_FILES = "Saving the results"
+ReportOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE.html", help="A page on why players lose, with replays.", rich_help_panel=_FILES
+    ),
+]
+GamesCsvOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A row for each game.", rich_help_panel=_FILES)
+]
+FiguresOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The report's charts, as SVG.", rich_help_panel=_FILES)
+]
+TableOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.md|FILE.tex", help="The leaderboard, for a paper.", rich_help_panel=_FILES),
 ]

@@ -18,6 +18,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from ..printable import printable
+
 if TYPE_CHECKING:
     from ...evaluation.ratings.leaderboard import Leaderboard
 
@@ -75,13 +77,6 @@ def results_only() -> Iterator[None]:
 
 def _out() -> TextIO:
     return _results[0] if _results else sys.stdout
-
-
-def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey instead of showing."""
-    if text.isprintable():
-        return text
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def _shown(text: str) -> str:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...bridge.errors import EngineError, InputError
+from ..printable import printable
 from .options import JsonOption, TrustOption, given
-from .output import note, print_json, printable, results_only, say
+from .output import note, print_json, results_only, say
 
 if TYPE_CHECKING:
     from ...bridge.openra.network.venue import Venue

@@ -9,6 +9,7 @@ import typer
 from ...bridge.errors import EngineError, InputError
 from . import options
 from .faults import error_json, print_conduct
+from .findings import print_findings
 from .options import check_clock, chosen_rules
 from .output import Grid, leaderboard_grid, note, print_json, progress, results_only, say
 
@@ -44,6 +45,10 @@ def rank(
     ] = None,
     as_json: options.JsonOption = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the leaderboard as CSV.")] = None,
+    report: options.ReportOption = None,
+    games_csv: options.GamesCsvOption = None,
+    table: options.TableOption = None,
+    figures: options.FiguresOption = None,
     columns: Annotated[
         str | None,
         typer.Option(metavar="a=NAME,b=NAME,result=NAME", help="The columns of a results table, if unusual."),
@@ -77,6 +82,9 @@ def rank(
         from ...evaluation.outputs import Output, check_output_file
 
         check_output_file(csv, "--csv", Output.LEADERBOARD)
+        if games_csv and games_csv.resolve() == csv.resolve():
+            raise InputError(f"--csv and --games-csv both name {csv}; give each a file of its own")
+    files = options.wanted_files(report, games_csv, table, figures)
     check_clock(move_timeout, ray)
     rules = chosen_rules(
         changes, engine=engine, maps=maps, stock_rules=stock_rules, max_ticks=max_ticks, latency=latency
@@ -109,14 +117,19 @@ def rank(
                         ranking.round_robin(round_robin, executor, seed, advance)
                     else:
                         ranking.play(games, executor, seed, sigma, advance)
-            finished = True
+                finished = True
+                if files:
+                    files.record(ranking, executor)
         except PolicyError as error:
             fault = error
             raise
         finally:
             if finished or fault or ranking.played:
-                if csv and (finished or ranking.played):  # after printing, whether or not that works
-                    saving.callback(ranking.write_csv, csv)
+                if finished or ranking.played:  # after printing, whether or not that works
+                    if files:
+                        saving.callback(files.write, ranking)
+                    if csv:
+                        saving.callback(ranking.write_csv, csv)
                 if as_json:
                     complete = finished and not ranking.errors
                     print_json(ranking.to_json() | {"complete": complete} | error_json(fault))
@@ -170,6 +183,8 @@ def _print(ranking: "Ranking", finished: bool, round_robin: bool) -> None:
     say("")
     say("Nash mixture: " + ", ".join(f"{name} {weight:.0%}" for weight, name in mixture if weight > 0.005))
     say("It allows for the uncertainty of each score: the fewer the games, the more evenly it is spread.")
+    for found in list(ranking.analyses().values())[:MATRIX_PLAYERS]:
+        print_findings(found, briefly=True)
 
 
 def _print_records(ranking: "Ranking", names: list[str]) -> None:

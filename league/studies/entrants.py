@@ -51,6 +51,8 @@ class Entrants:
         """The versions of engine and commander with which the seasons' games were played."""
         self.rules: dict[str, Any] = {}
         """The rules of the seasons' games; empty if none of those games count."""
+        self.logs: list[tuple[Path, EnvConfig, dict[str, str]]] = []
+        """The seasons' game logs that count, each with its config, and with its players' names here."""
         named = list({_identity(target): target for target in targets}.values())
         if not named:
             raise InputError("there is nothing to rank")
@@ -96,7 +98,7 @@ class Entrants:
         known = [*self.players, *(name for part in parts for name in part.names)]
         # A table may call a folder's player `DIR@NAME`, as `match` does.
         read = [each.renamed({name: aliases.get(name, name) for name in each.names}) for each in read]
-        read = one_spelling(read, known, self.notes.append)
+        self.tables = read = one_spelling(read, known, self.notes.append)
         specs = {name: spec for name, player in self.players.items() if (spec := spec_name(player))}
         self.scores = Scores.join([replace(Scores.of([], self.players, engine), specs=specs), *read, *parts])
         """The games that the targets bring with them."""
@@ -189,7 +191,9 @@ class Entrants:
                 self.notes.append(
                     f"{every - len(scores)} games of {season.path} are left out for their rules."
                 )
-        return scores.renamed({name: names.get(name, name) for name in scores.names})
+        names = {name: names.get(name, name) for name in scores.names}
+        self.logs += [(season.log_path, own, names)] * bool(len(scores))
+        return scores.renamed(names)
 
 
 def _is_table(path: Path) -> bool:

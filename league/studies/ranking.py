@@ -13,7 +13,9 @@ import numpy as np
 
 from ...bridge.errors import EngineError, InputError
 from ...envs.faults import Forfeiting
+from ...evaluation.analysis import Analysis
 from ...evaluation.game_log import GameLog
+from ...evaluation.logged import Logged
 from ...evaluation.matches.conduct import Conduct
 from ...evaluation.matches.executor import Executor, LocalExecutor, Pairing, Played
 from ...evaluation.matches.pairs import pair, play_in_order
@@ -26,6 +28,7 @@ from ...evaluation.versions import versions_of
 from ..players import close_players
 from .entrants import Columns, Entrants, Target
 from .kept_games import kept_games, same_versions
+from .ranked_games import analyse_each, games_among
 from .standings import records, standings_json, write_standings
 
 __all__ = ["Ranking"]
@@ -58,6 +61,8 @@ class Ranking:
         self.notes = self._entrants.notes
         """What the reader of the ratings should know."""
         self.scores = self._entrants.scores
+        self.tables = self._entrants.tables
+        """The part of `scores` that comes from results tables."""
         self.played = 0
         """How many games this object played, failed ones included."""
         self.errors: list[str] = []
@@ -70,6 +75,8 @@ class Ranking:
         self._keys = {name: player.key or name for name, player in self.players.items()}
         self._meetings: Counter[tuple[str, str]] = Counter()
         self._cache: Path | None = None
+        self._unkept: list[Logged] = []
+        self._analyses: dict[str, Analysis] | None = None
 
     def play(
         self,
@@ -154,14 +161,31 @@ class Ranking:
         """The largest σ among the players that can play."""
         return max(each.sigma for each in self.leaderboard() if each.name in self.players)
 
+    def games(self) -> list[Logged]:
+        """The games behind the ratings, except those of results tables."""
+        games = [game for log in self._entrants.logs for game in games_among(*log)]
+        if self._cache:
+            games += games_among(self._cache, self.config, self._kept_names(), by="key")
+        return games + self._unkept
+
+    def analyses(self) -> dict[str, Analysis]:
+        """Why each player loses that has any of those games, the best player first."""
+        if self._analyses is None:
+            self._analyses = analyse_each(self.games(), self.scores)
+        return self._analyses
+
     def to_json(self) -> dict[str, Any]:
         """What `rank --json` prints."""
-        standings = standings_json(self.scores, self.conduct, self.timed)
+        standings, analyses = standings_json(self.scores, self.conduct, self.timed), self.analyses()
+        nothing = Analysis("", []).to_json()
+        for player in standings["players"]:
+            player |= analyses[player["name"]].to_json() if player["name"] in analyses else nothing
         return {**standings, "played": self.played, "failed": len(self.errors), "notes": self.notes}
 
     def write_csv(self, path: Path) -> None:
         """The leaderboard, for a spreadsheet."""
-        write_standings(Path(path), self.to_json()["players"], self.timed)
+        players = standings_json(self.scores, self.conduct, self.timed)["players"]
+        write_standings(Path(path), players, self.timed)
 
     def _read_cache(self, executor: Executor) -> None:
         fingerprint = executor.fingerprint()
@@ -181,10 +205,8 @@ class Ranking:
                 kept, self._meetings = log.scores(executor.config.engine, by="key"), log.meetings()
                 if not all(same_versions(each, fingerprint) for _, each in log.conditions()):
                     self.notes.append("Some kept games were played with an earlier version of the engine.")
-        names = {
-            player.key: name for name, player in self.players.items() if player.key and self._is_kept(name)
-        }
-        self.scores, self._cache = Scores.join([self.scores, kept.renamed(names)]), path
+        self.scores = Scores.join([self.scores, kept.renamed(self._kept_names())])
+        self._cache, self.config, self._analyses = path, executor.config, None
         now = versions_of(fingerprint, self.players.values())
         if not all(same_versions(each, now) for each in self._entrants.versions):
             self.notes.append("A season's games were played with another version of the engine or commander.")
@@ -234,7 +256,12 @@ class Ranking:
             if (score := game.result.outcomes[0].score) is not None
         ]
         self.scores = Scores.join([self.scores, Scores.of(rows)])
-        keyed = [game for game in games if all(self._is_kept(name) for name in game.pairing.names)]
+        keyed, self._analyses = [], None
+        for game in games:
+            if all(self._is_kept(name) for name in game.pairing.names):
+                keyed.append(game)
+            elif not game.result.error:
+                self._unkept.append(Logged.of(game.result, game.pairing.names))
         if keyed and self._cache:
             self._cache.parent.mkdir(parents=True, exist_ok=True)
             with GameLog(self._cache, write=True) as log:
@@ -242,3 +269,7 @@ class Ranking:
 
     def _is_kept(self, name: str) -> bool:
         return bool(self.players[name].key) and name not in self._clocked
+
+    def _kept_names(self) -> dict[str, str]:
+        """The name of each player whose games are kept, by its key."""
+        return {each.key: name for name, each in self.players.items() if each.key and self._is_kept(name)}

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from made_up_games import course
 
 from openra_league.bridge.engine import Game
 from openra_league.bridge.units import Kind
 from openra_league.envs.config import EnvConfig
-from openra_league.envs.course import CREDITS, read_courses
+from openra_league.envs.course import COURSE, CREDITS, FIRST_PERIOD, read_courses
 from openra_league.envs.faults import Fault
 from openra_league.envs.results import Outcome
 from openra_league.evaluation import LocalExecutor, Match, Player
@@ -17,6 +16,18 @@ from openra_league.evaluation.analysis import Analysis
 from openra_league.evaluation.logged import Logged
 from openra_league.evaluation.matches.encores import record_again
 from openra_league.evaluation.matches.pairs import play_in_order, seat_players
+
+
+def course(first=(), second=(), **fields):
+    """`first` and `second` give each seat's samples, in credits, as `{"earned": [0, 500, …]}`."""
+    record = np.zeros((), COURSE)
+    for name, value in {"period": FIRST_PERIOD, **fields}.items():
+        record[name] = value
+    for seat, samples in enumerate(map(dict, (first, second))):
+        for name, values in samples.items():
+            record["samples"][name][: len(values), seat] = np.array(values) // CREDITS
+            record["last"] = len(values) - 1
+    return record.tobytes()
 
 
 def lost(own, other=(), ticks=20_000, **fields):
