@@ -20,6 +20,7 @@ from .generator import generate_map
 from .prefetch import prefetch_worlds
 from .setup import Ground, prepare, set_up
 from .state import WORLD
+from .varied import varied_map
 
 __all__ = ["SavedGame", "SimEngine"]
 
@@ -36,7 +37,7 @@ def _ground(name: str) -> Ground:
     family, _, seed = name.partition("-")
     if not (seed.isascii() and seed.isdecimal()):
         raise InputError(f"unknown map {name!r}; {family} maps are numbered, as in '{family}-7'")
-    return prepare(generate_map(int(seed)))
+    return prepare((varied_map if family == "varied" else generate_map)(int(seed)))
 
 
 @dataclass(frozen=True)

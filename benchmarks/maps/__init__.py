@@ -1,0 +1,1 @@
+"""Compares the simulator's families of maps with real maps."""
