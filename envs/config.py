@@ -1,13 +1,14 @@
 """The one config object from which every env is built."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ..bridge.engine import MAX_LATENCY, Engine, EngineName, Game, Rules, Seat
-from ..bridge.maps import TUNING_MAPS, generated_maps
+from ..bridge.maps import TUNING_MAPS, Family, generated_maps
 from ..bridge.openra.map_files import canonical_map
 from ..bridge.units import Faction
 from .entities import MAX_ENTITIES, EntityKinds, EntityList
@@ -18,7 +19,8 @@ from .rewards.shaping import Shaping
 from .settings import Settings
 from .views import EntityRows, MinimapSize, View, needed_views, view_settings
 
-DEFAULT_MAPS = {"sim": generated_maps(0, 100), "openra": TUNING_MAPS}
+DEFAULT_MAPS = {family: generated_maps(0, 100, family) for family in get_args(Family)}
+"""The simulator's, by Family."""
 SEEDS = 2**31
 
 
@@ -32,7 +34,9 @@ class EnvConfig(Settings):
     stock_rules: bool = unstored(False)
     """Play users' maps under the game's own rules. Each then has another name in `maps`."""
     maps: tuple[str, ...] = ()
-    """Names, titles or paths. Empty means the engine's DEFAULT_MAPS."""
+    """Names, titles or paths. Empty means DEFAULT_MAPS, or on OpenRA the tuning maps."""
+    map_family: Family | None = unstored(None)
+    """The family of the default maps. `for_specs` fills it in, and without it they are `generated`."""
     cash: int = Field(Rules.cash, ge=0, le=1_000_000)
     fog: bool = Rules.fog
     short_game: bool = Rules.short_game
@@ -80,7 +84,15 @@ class EnvConfig(Settings):
 
     @property
     def map_pool(self) -> tuple[str, ...]:
-        return self.maps or DEFAULT_MAPS[self.engine]
+        return self.maps or (
+            DEFAULT_MAPS[self.map_family or "generated"] if self.engine == "sim" else TUNING_MAPS
+        )
+
+    def for_specs(self, specs: Iterable[Spec]) -> Self:
+        """This config, with the default maps of the Specs that play under it, unless it names its own."""
+        if self.maps or self.map_family or self.engine != "sim" or all(spec.name == "v0" for spec in specs):
+            return self
+        return self.model_copy(update={"map_family": "varied"})
 
     def views(self, spec: Spec) -> dict[str, View]:
         """The views that are on, as a seat of that Spec gets them."""

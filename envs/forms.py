@@ -16,6 +16,7 @@ from .batch import BatchEnv
 from .config import EnvConfig
 from .opponents import Opponent
 from .rewards import Reward
+from .spec import find_spec
 from .vector import VectorEnv
 
 
@@ -49,8 +50,8 @@ class Forms:
         self, slots: int, *, workers: int = 1, reward: Reward | None = None, **settings: Any
     ) -> BatchEnv:
         """The batched env under the other forms. The caller starts each game, and plays both seats."""
-        spec = settings.pop("spec", self.spec)
-        return BatchEnv(EnvConfig.parse(settings), slots, workers, spec=spec, reward=reward)
+        spec = find_spec(settings.pop("spec", self.spec))
+        return BatchEnv(EnvConfig.parse(settings).for_specs([spec]), slots, workers, spec=spec, reward=reward)
 
     def register(self) -> str:
         """Register the env with PettingZoo and Gymnasium. Returns its id in both."""

@@ -19,7 +19,7 @@ from .copying import CopiedDeeply, Packed, pack, unpack
 from .opponents import Opponent, opponent_name, seat_opponent
 from .render import pause, render, render_metadata
 from .rewards import Reward
-from .spec import DEFAULT_SPEC, Spec
+from .spec import DEFAULT_SPEC, Spec, find_spec
 from .turns import by_row
 
 __all__ = ["VectorEnv"]
@@ -61,7 +61,7 @@ class VectorEnv(CopiedDeeply, gymnasium.vector.VectorEnv[Observation, Any, Any])
             raise InputError(f"{SELF!r} gives each game two rows, so it cannot be mixed with other opponents")
         self._opponents = [seat_opponent(each) for each in listed if each != SELF]
         self._names = [opponent_name(each) for each in listed]
-        self._config = config = _VectorConfig.parse(settings)
+        self._config = config = _VectorConfig.parse(settings).for_specs([find_spec(spec)])
         env = BatchEnv(config.batch_config(), num_envs, workers, spec=spec, reward=reward)
         self._arena = Arena(env)
         self.num_envs, self.render_mode = self._seats * env.slots, config.render_mode

@@ -112,8 +112,9 @@ def test_games_that_the_first_release_kept_still_count(workplace):
 
 def test_games_kept_under_version_2_of_the_simulator_count_unless_a_bot_has_changed(workplace):
     shutil.copytree(SAMPLES / "rankings-2", workplace / "cache" / "rankings")
-    assert Ranking(["bot:rush", "bot:tanks"], max_ticks=20_000).play(0).leaderboard().games == 2
-    assert Ranking(["bot:rush", "bot:air"], max_ticks=20_000).play(0).leaderboard().games == 0
+    rules = {"max_ticks": 20_000, "map_family": "generated"}
+    assert Ranking(["bot:rush", "bot:tanks"], **rules).play(0).leaderboard().games == 2
+    assert Ranking(["bot:rush", "bot:air"], **rules).play(0).leaderboard().games == 0
 
 
 def test_the_first_releases_hashes_stand_for_version_1(workplace):

@@ -25,8 +25,9 @@ Infos = dict[Agent, dict[str, Any]]
 
 class RedAlertEnv(CopiedDeeply, ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no types
     def __init__(self, **settings: Any) -> None:
-        self.config = config = ParallelConfig.parse(settings)
+        config = ParallelConfig.parse(settings)
         self.render_mode, spec = config.render_mode, find_spec(config.spec)
+        self.config = config = config.for_specs([spec])
         self.possible_agents = config.agents
         self.agents: list[Agent] = []
         self.metadata: dict[str, Any] = render_metadata(config.decision_ticks) | {

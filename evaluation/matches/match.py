@@ -98,7 +98,8 @@ class Match:
             check_players((self.a, self.b), executor.config)
             if self._games and executor.fingerprint() != self.fingerprint:
                 raise InputError("a match cannot go on with another engine, config or version")
-            self.config, self.fingerprint = executor.config, dict(executor.fingerprint())
+            self.config = executor.config.for_specs((self.a.spec, self.b.spec))
+            self.fingerprint = dict(executor.fingerprint())
             wanted = [] if self.verdict else [i for i in range(self.terms.games) if i not in self._games]
             drawn = (self.terms.pairing(index, self.a, self.b, self.config) for index in wanted)
             pairings = (replace(pairing, record=bool(replays)) for pairing in drawn)

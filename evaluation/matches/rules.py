@@ -9,9 +9,9 @@ from ...agents.player import Player
 from ...envs.config import EnvConfig
 from ...envs.views import VIEW_KEYS
 
-RULES = tuple(
-    key for key in EnvConfig.model_fields if key not in ("maps", "stock_rules", "shaping", *VIEW_KEYS)
-)
+MAP_KEYS = ("maps", "map_family", "stock_rules")
+"""These choose the maps. Each game records its own map, so they are not rules."""
+RULES = tuple(key for key in EnvConfig.model_fields if key not in (*MAP_KEYS, "shaping", *VIEW_KEYS))
 _MEANT_TO_TRANSFER = ("engine", "randomisation")
 """Players train on the varied simulator in order to play the plain one, and OpenRA."""
 _NAMED = 3

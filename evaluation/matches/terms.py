@@ -64,6 +64,7 @@ class Terms(Settings):
 
     def pairing(self, index: int, a: Player, b: Player, config: EnvConfig) -> Pairing:
         """A game of the match. `games` plays no part, so a longer match begins with the shorter one."""
+        config = config.for_specs((a.spec, b.spec))
         draw = index // 2 if self.seat is None else index
         game = config.draw_game(np.random.default_rng((self.seed, 0, draw)))
         # Maps take turns, in an order that the seed picks.

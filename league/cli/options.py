@@ -62,15 +62,15 @@ def given(**options: Any) -> dict[str, Any]:
 
 def chosen_rules(assignments: list[str] | None, **flags: Any) -> dict[str, Any]:
     """Keys of EnvConfig, from `--set` and the flags that stand for one. `env.` may lead a key."""
-    from ...evaluation.matches.rules import RULES
+    from ...evaluation.matches.rules import MAP_KEYS, RULES
     from ..recipes.loading import parse_overrides
 
     rules = {
         key.lower().removeprefix("env."): value for key, value in parse_overrides(assignments or []).items()
     }
     for key in rules:
-        if key not in (*RULES, "maps", "stock_rules"):
-            raise unknown("rule", key, (*RULES, "maps", "stock_rules"))
+        if key not in (*RULES, *MAP_KEYS):
+            raise unknown("rule", key, (*RULES, *MAP_KEYS))
         if flags.get(key) not in (None, rules[key]):
             raise InputError(f"{key} is given twice, as {flags[key]} and with --set as {rules[key]}")
     return rules | given(**flags)

@@ -12,6 +12,7 @@ _IMPLICIT: dict[str, Any] = {
     "reward": "shaping",
     "matchmaker": "prioritised",
     "options": {},
+    "env": {"map_family": "generated"},
     "network": {"options": {}, "channels": 16},
     "ppo": {
         "group": 8,

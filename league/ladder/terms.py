@@ -54,7 +54,7 @@ def offer_maps(folder: LadderFolder) -> None:
 def _resolved(terms: Mapping[str, Any]) -> Record:
     rules = dict(terms)
     move_timeout, seed = rules.pop("move_timeout", MOVE_TIMEOUT), rules.pop("seed", 0)
-    config = EnvConfig.parse(rules)
+    config = EnvConfig.parse({"map_family": "varied"} | rules)
     rules = rules_of(config) | {"maps": list(config.map_pool)}
     return Record.parse({"rules": rules, "move_timeout": move_timeout, "seed": seed})
 

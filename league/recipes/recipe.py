@@ -35,8 +35,8 @@ Role = Literal["main", "main_exploiter", "league_exploiter"]
 Weighting = Literal["squared", "variance", "capped"]
 
 FIRST_TRAINING_MAP = 1000
-EVALUATION_MAPS = generated_maps(500, 50)
-"""These differ from the training maps, and from those on which matches are played."""
+FIRST_EVALUATION_MAP, EVALUATION_MAPS = 500, 50
+"""The seeds of the maps for training, for evaluation and for matches do not overlap."""
 MAX_OPENRA_ENVS = 64
 FREE_KEYS = ("minutes", "steps", "device", "threads")
 """These may change when a season is resumed."""
@@ -207,7 +207,7 @@ class Recipe(Settings):
     reward: str = "shaping"
     matchmaker: str = "prioritised"
     options: dict[Seam, dict[str, Any]] = Field(default_factory=dict)
-    env: EnvConfig = EnvConfig(shaping=_SHAPING)
+    env: EnvConfig = Field(EnvConfig(shaping=_SHAPING), validate_default=True)
     network: Annotated[Architecture, BeforeValidator(_network_table)] = Architecture()
     cloning: CloningSettings = CloningSettings()
     ppo: PPOSettings = PPOSettings()
@@ -269,6 +269,13 @@ class Recipe(Settings):
             except InputError as error:
                 raise ValueError(f"learners.{name}.{error}".replace("\n", f"\nlearners.{name}.")) from None
         return self
+
+    @field_validator("env")
+    @classmethod
+    def _states_its_maps(cls, env: EnvConfig, info: ValidationInfo) -> EnvConfig:
+        """A season stores its family of maps, so that no later default plays a part."""
+        family = env.map_family or ("generated" if info.data.get("spec") == "v0" else "varied")
+        return env.model_copy(update={"map_family": family})
 
     @model_validator(mode="after")
     def _first_season_fits(self) -> Self:
@@ -334,8 +341,8 @@ class Recipe(Settings):
         return self.learners[learner].target or self.first_main
 
     def training_env(self) -> EnvConfig:
-        maps = self.env.maps or self._generated(generated_maps(FIRST_TRAINING_MAP, self.training_maps))
-        return self.env.model_copy(update={"maps": maps})
+        maps = self.env.maps or self._generated(FIRST_TRAINING_MAP, self.training_maps)
+        return self.env.model_copy(update={"maps": maps, "map_family": None})
 
     def cloning_env(self) -> EnvConfig:
         if self.cloning.engine == self.env.engine:
@@ -344,8 +351,11 @@ class Recipe(Settings):
         return self.model_copy(update={"env": env}).training_env()
 
     def evaluation_env(self) -> EnvConfig:
-        maps = self.evaluation.maps or self.env.maps or self._generated(EVALUATION_MAPS)
-        return EnvConfig.parse(self.env.model_dump(exclude={"shaping", "randomisation"}) | {"maps": maps})
+        maps = self.evaluation.maps or self.env.maps or self._generated(FIRST_EVALUATION_MAP, EVALUATION_MAPS)
+        return EnvConfig.parse(
+            self.env.model_dump(exclude={"shaping", "randomisation", "map_family"}) | {"maps": maps}
+        )
 
-    def _generated(self, maps: tuple[str, ...]) -> tuple[str, ...]:
-        return maps if self.env.engine == "sim" else ()
+    def _generated(self, first: int, count: int) -> tuple[str, ...]:
+        family = self.env.map_family
+        return generated_maps(first, count, family) if family and self.env.engine == "sim" else ()

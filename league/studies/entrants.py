@@ -89,6 +89,7 @@ class Entrants:
             elif target not in tables:
                 self._enter(load_player(target, False, move_timeout, self.notes.append), os.fspath(target))
 
+        self.config = self.config.for_specs(player.spec for player in self.players.values())
         check_players(self.players.values(), self.config)
         engine = self.config.engine if len(self.players) > 1 or seasons else None
         if engine and (unnamed := [os.fspath(each) for each, games in tables.items() if not games.engine]):
@@ -120,7 +121,9 @@ class Entrants:
         fitting = [each for each in configs if not differing(wanted, each)] or configs
         alike = [each for each in fitting if rules_of(each) == rules_of(fitting[0])]
         base = alike[0].model_dump() if alike else {}
-        if len({each.map_pool for each in alike}) > 1 and "maps" not in overrides:
+        if _chooses_maps(overrides):
+            base.pop("maps", None)
+        elif len({each.map_pool for each in alike}) > 1:
             self.notes.append("The seasons differ in their maps; new games use the default ones.")
             del base["maps"]
         return EnvConfig.parse({**base, "engine": engine, **overrides})
@@ -179,7 +182,7 @@ class Entrants:
                 f"{contrast(other, self.config)}. Other rules are never rated together; choose with {choice}"
             )
             return Scores.of([])
-        if "maps" in overrides and own.map_pool != self.config.map_pool:
+        if _chooses_maps(overrides) and own.map_pool != self.config.map_pool:
             self.notes.append(f"The games of {season.path} are left out: they differ in maps.")
             return Scores.of([])
         if len(scores):
@@ -194,6 +197,10 @@ class Entrants:
         names = {name: names.get(name, name) for name in scores.names}
         self.logs += [(season.log_path, own, names)] * bool(len(scores))
         return scores.renamed(names)
+
+
+def _chooses_maps(overrides: Mapping[str, Any]) -> bool:
+    return "maps" in overrides or "map_family" in overrides
 
 
 def _is_table(path: Path) -> bool:

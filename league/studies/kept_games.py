@@ -39,5 +39,7 @@ def _name(config: EnvConfig, fingerprint: Mapping[str, str]) -> str:
     # Views and shaping change no result. Defaults are left out, so that a new setting renames no log.
     # The fingerprint names v0's commander. The version of any other Spec is part of its players' keys.
     rules = config.model_dump(mode="json", exclude={*VIEWS, "shaping"}, exclude_defaults=True)
+    if config.map_family == "generated":  # That is what a config without the key means.
+        del rules["map_family"]
     text = json.dumps([rules, fingerprint["engine"], fingerprint["commander"]], sort_keys=True)
     return f"{config.engine}-{hashlib.sha256(text.encode()).hexdigest()[:16]}.sqlite"

@@ -161,7 +161,7 @@ def test_only_time_and_hardware_may_differ_on_resuming():
 
 def test_training_evaluation_and_matches_use_different_maps_and_only_training_is_shaped():
     recipe = load_recipe()
-    pools = [recipe.training_env().map_pool, recipe.evaluation_env().map_pool, DEFAULT_MAPS["sim"]]
+    pools = [recipe.training_env().map_pool, recipe.evaluation_env().map_pool, DEFAULT_MAPS["varied"]]
     assert len(set().union(*pools)) == sum(map(len, pools))
     assert recipe.training_env().shaping.lead > recipe.evaluation_env().shaping.lead == 0
 

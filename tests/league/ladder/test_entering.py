@@ -134,8 +134,8 @@ def test_a_ladder_is_never_made_over_the_users_files():
 
 def test_the_terms_are_those_of_the_first_add_whatever_the_defaults_become(command, monkeypatch):
     command("ladder", "add", "cup", "a", "bot:idle", "--max-ticks", 120, "--set", "fog=false")
-    maps = config.EnvConfig().map_pool
-    monkeypatch.setitem(config.DEFAULT_MAPS, "sim", ("generated-7",))
+    maps = config.DEFAULT_MAPS["varied"]
+    monkeypatch.setitem(config.DEFAULT_MAPS, "varied", ("generated-7",))
     assert command("ladder", "add", "cup", "b", "bot:idle", "--max-ticks", 120).status == 0
     for change, fixed in (("--max-ticks", "max_ticks=120"), ("--move-timeout", "move_timeout=1.0")):
         run = command("ladder", "add", "cup", "c", "bot:idle", change, 400)
