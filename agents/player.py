@@ -62,10 +62,6 @@ class Player:
     def spec(self) -> Spec:
         return spec_of(self.policy)
 
-    @property
-    def needs_entities(self) -> bool:
-        return bool(getattr(self.policy, "needs_entities", False))
-
 
 def spec_mark(spec: Spec) -> str:
     """The text that a Spec adds to its players' keys. `v0` adds none, so that stored keys stay valid."""

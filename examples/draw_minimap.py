@@ -1,4 +1,4 @@
-"""Draw the planes that a player sees in the middle of a game: python draw_minimap.py planes.png"""
+"""Export two games to planes.npz, and draw the planes of one moment: python draw_minimap.py planes.png"""
 
 import sys
 
@@ -11,8 +11,8 @@ from openra_league.league import load_player
 
 SIDE, PITCH, COLUMNS = 120, 142, 6
 
-config = EnvConfig(minimap=True, maps=("generated-3",))
-export_games(load_player("bot:air"), [load_player("bot:bunker")], "planes.npz", games=2, config=config)
+config = EnvConfig(minimap=True, maps=("varied-9",))
+export_games(load_player("bot:air"), [load_player("bot:master")], "planes.npz", games=2, config=config)
 with np.load("planes.npz") as data:
     minimaps, names = data["minimap"], data["plane_names"]
 planes = minimaps[minimaps.any(axis=(2, 3)).sum(axis=1).argmax()]  # The step with the fewest empty planes.

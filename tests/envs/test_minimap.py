@@ -125,7 +125,7 @@ def test_both_seats_see_a_map_of_any_symmetry_alike_with_the_enemy_to_the_right(
 def test_both_seats_see_the_start_of_a_game_alike():
     stage = Stage("sim", minimap=True)
     for number in range(8):
-        stage.map = stage.env.engine.load_map(f"generated-{number}")
+        stage.map = stage.env.engine.load_map(f"varied-{number}")
         stage.start()
         for name in ("passable", "water", "own_ground"):
             assert np.array_equal(shown(stage, name), shown(stage, name, seat=1)), name
