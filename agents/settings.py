@@ -15,12 +15,13 @@ NEWEST = "v1"
 class PPOSettings(Settings):
     """All algorithms share these settings, and each ignores those that it has no use for."""
 
-    envs: int = Field(96, ge=1, le=65_536)
+    envs: int = Field(384, ge=1, le=65_536)
+    """Large updates learn more from each step, and have enough work for many cores."""
     horizon: int = Field(128, ge=1, le=65_536)
     group: int = Field(8, ge=2, le=65_536)
-    epochs: int = Field(2, ge=1, le=100)
-    minibatch: int = Field(1024, ge=1)
-    learning_rate: float = Field(8e-4, gt=0, le=1)
+    epochs: int = Field(1, ge=1, le=100)
+    minibatch: int = Field(8192, ge=1)
+    learning_rate: float = Field(2e-3, gt=0, le=1)
     final_learning_rate: float = Field(0.2, ge=0, le=1)
     """This and the other `final_` settings are shares of the first value, reached linearly at the end."""
     encoder_learning_rate: float = Field(1.0, ge=0, le=1)
@@ -41,7 +42,7 @@ class PPOSettings(Settings):
     kl_to_initial: float = Field(0.0, ge=0)
     kl_to_average: float = Field(0.0, ge=0)
     final_kl: float = Field(0.2, ge=0, le=1)
-    average: float = Field(0.97, ge=0, lt=1)
+    average: float = Field(0.9, ge=0, lt=1)
     """The decay of the weights' exponential moving average (EMA) at each update. 0 turns the EMA off."""
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"

@@ -136,8 +136,8 @@ class Actor:
         arena, lineup = self._arena, request.lineup
         policies = [player.policy for player in lineup.players.values() if player.policy]
         self._turns = list(map(arena.turn_of, policies))  # Lanes must not each make one for the same Policy.
-        for policy in policies:
-            self.env.admit(spec_of(policy))  # Nor may a step change under them.
+        for spec in map(spec_of, policies):
+            self.env.admit(spec)  # Nor may a step change under them.
         own, *references = self._memories
         sizes = [memory_size(player.policy) for player in request.references]
         self._memories = _fitted([own], [memory_size(request.policy)]) + _fitted(references, sizes)

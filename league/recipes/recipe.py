@@ -203,7 +203,7 @@ class Recipe(Settings):
     training_maps: int = Field(200, ge=1, le=100_000)
     spec: str = NEWEST
     algorithm: str = "ppo"
-    optimiser: str = "adam"
+    optimiser: str = "soap"
     reward: str = "shaping"
     matchmaker: str = "prioritised"
     options: dict[Seam, dict[str, Any]] = Field(default_factory=dict)

@@ -19,7 +19,7 @@ from openra_league.envs.v1.features import FEATURE_NAMES
 
 RNG = np.random.default_rng
 FEATURES, POTENTIALS = len(FEATURE_NAMES), len(COMPONENTS)
-SETTINGS = PPOSettings(critic="both-sides", kl_to_teacher=0, learning_rate=0.003, minibatch=128)
+SETTINGS = PPOSettings(critic="both-sides", kl_to_teacher=0, learning_rate=0.003, minibatch=128, epochs=2)
 SETUP = ActorConfig(EnvConfig(maps=("generated-1000",), max_ticks=2400), (0,), both_sides=True)
 
 
