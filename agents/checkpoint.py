@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from ..envs.spec import DEFAULT_SPEC, Spec, find_spec
 from .networks.architecture import Architecture
 from .networks.inference import NetworkPolicy
 from .storage import checksum, pack, read_bytes, unpack, write_atomically
+
+if TYPE_CHECKING:
+    from .standalone import Standalone
 
 __all__ = ["CHECKPOINT_FORMAT", "SUFFIX", "Checkpoint"]
 
@@ -53,6 +56,12 @@ class Checkpoint:
             what = changed[0].replace("_", " ")
             raise InputError(f"{self.source} was trained on other {what} than {self.spec} has now")
         return NetworkPolicy(self.architecture, self.weights, self.goal, greedy, self.spec)
+
+    def module(self) -> "Standalone":
+        """A `torch.nn.Module` from a batch of the env's observations to probabilities and values."""
+        from .standalone import Standalone  # This imports torch.
+
+        return Standalone(self.policy())
 
     @property
     def needs(self) -> list[str]:

@@ -10,6 +10,8 @@ from ..bridge.errors import InputError
 
 STUDY_RECORD, SNAPSHOTS_MARK = "exploit.json", ".snapshots"
 """These mark the folders of `exploit` and of `exploit --snapshots`."""
+NETWORK_MARK = "openra-league-network"
+"""An exported network and its description both hold this, near their start or their end."""
 _SEASON_MARKS = ("season.json", "state.safetensors", "state.backup.safetensors")
 """Any one of these makes a folder a season's: the others can be restored from it."""
 _SEASONS_OWN = {
@@ -36,6 +38,7 @@ class Output(Enum):
     LEADERBOARD = rb"(\xef\xbb\xbf)?rank,name,mu,sigma,rating,games,group,"
     EXPORT = rb"(?s)PK.*feature_names\.npy.*action_names\.npy"  # a zip file lists its members at its end
     TEXT_EXPORT = rb'\{"format": \d+, "messages": \['
+    EXPORTED_NETWORK = rb"(?s).*" + NETWORK_MARK.encode()
 
     def is_in(self, path: Path) -> bool:
         with path.open("rb") as file:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..evaluation.matches.network_game import NetworkGame, Venue
     from .compute.backends import open_compute
+    from .export import export_network
     from .files.folder import Round, SeasonFolder
     from .ladder.ladder import Ladder
     from .players import load_player
@@ -27,6 +28,7 @@ __all__ = [
     "SeasonFolder",
     "Venue",
     "exploit_snapshots",
+    "export_network",
     "load_matrix",
     "load_player",
     "load_recipe",
@@ -46,6 +48,7 @@ _MODULES = {
     "SeasonFolder": "files.folder",
     "Venue": ".evaluation.matches.network_game",
     "exploit_snapshots": "studies.exploit.run",
+    "export_network": "export",
     "load_matrix": "studies.ablation",
     "load_player": "players",
     "load_recipe": "recipes.loading",

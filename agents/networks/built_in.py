@@ -41,7 +41,7 @@ class BuiltInNetwork(nn.Module):
     def forward(
         self, observation: Tensor, mask: Tensor, memory: Tensor, **views: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        return self.unroll(observation, mask, memory, [len(observation)], **views)
+        return self.unroll(observation, mask, memory, [observation.shape[0]], **views)
 
     def unroll(
         self, observation: Tensor, mask: Tensor, memory: Tensor, sizes: list[int], **views: Tensor

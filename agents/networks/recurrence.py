@@ -22,7 +22,10 @@ _RESET, _KEEP, _NEW, _KEPT, _BEFORE = _TRACED = range(5)
 
 def unroll_gru(gru: nn.GRU, inputs: Tensor, memory: Tensor, sizes: list[int]) -> tuple[Tensor, Tensor]:
     """The memory after each step, and after each sequence. Rows are packed as in `Network.unroll`."""
-    if len(sizes) < 2 or not inputs.is_cpu or inputs.dtype != torch.float32:
+    if len(sizes) == 1:  # Unlike a packed sequence, this can be exported for any number of rows.
+        memory = torch.gru_cell(inputs, memory, *gru.parameters())
+        return memory, memory
+    if not sizes or not inputs.is_cpu or inputs.dtype != torch.float32:
         remembered, last = gru(PackedSequence(inputs, torch.tensor(sizes)), memory[None])
         return remembered.data, last[0]
     packed = sum(sizes) == len(inputs) and min(sizes) >= 0

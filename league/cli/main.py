@@ -14,6 +14,7 @@ from . import engine, ladder
 from .ablate import ablate
 from .compiling import showing_compilation
 from .exploit import exploit
+from .export import export
 from .match import match
 from .mcp import mcp
 from .output import note, say, spell_out_symbols
@@ -34,7 +35,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (season, match, play, rank, report, exploit, ablate, mcp):
+for command in (season, match, play, rank, report, exploit, ablate, export, mcp):
     app.command(cls=Command)(command)
 app.add_typer(ladder.app, name="ladder")
 app.add_typer(engine.app, name="engine")

@@ -163,7 +163,7 @@ def test_bad_input_exits_2_with_the_cause(command, arguments, cause):
 @pytest.mark.parametrize(
     "name",
     [
-        *("", "season", "match", "play", "rank", "report", "exploit", "ablate"),
+        *("", "season", "match", "play", "rank", "report", "exploit", "ablate", "export"),
         *("engine", "engine setup", "engine status", "engine maps"),
     ],
 )
