@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from ...agents.networks.inference import NetworkPolicy
 from ...agents.settings import NEWEST
+from ...agents.storage import DamagedFileError
 from ...bridge.errors import InputError
 from ...bridge.maps import is_generated
 from ...envs import plugins
@@ -78,7 +79,13 @@ class Request:
         return Recipe.parse(merged(values, self.changes)).stating(self.stated)
 
     def _of_original(self, season: SeasonFolder) -> dict[str, Any]:
-        self._check_trust(season.record_path, [season.recipe, season.record["roster"]])
+        try:
+            record = season.record
+        except DamagedFileError as error:
+            raise DamagedFileError(
+                f"{error}. To vary a season, leave its file as it is and use --set"
+            ) from None
+        self._check_trust(season.record_path, [record["recipe"], record["roster"]])
         return season.recipe_as_meant
 
     def _of_layers(self, spec: str | None) -> dict[str, Any]:

@@ -77,6 +77,6 @@ def test_a_strangers_code_is_not_run_and_an_edited_record_is_refused(again):
     write_record(old, {"recipe": recipe, "roster": {}, "code_version": "0.2.0"})
     assert "add --trust py:theirs:Reward" in again().err and not Path("ran").exists()
     old.record_path.write_text(old.record_path.read_text().replace('"seed": 0', '"seed": 1'))
-    assert (run := again()).status == 2 and "was edited" in run.err and not Path("new").exists()
+    assert (run := again()).status == 2 and "use --set" in run.err and not Path("new").exists()
     old.record_path.write_text(json.dumps(recipe))
     assert "cannot be read as a season" in again().err
