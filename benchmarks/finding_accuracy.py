@@ -54,7 +54,7 @@ def paired_games(seed: int, games: int, edge: Edge, luck: float = 0.7, maps: int
     rng, played = np.random.default_rng(seed), []
     for pair in range(games // 2):
         number, shared, course = pair % maps, rng.normal(), np.zeros((), COURSE)
-        seats = Seat(Faction(rng.integers(2))), Seat(Faction(rng.integers(2)))
+        seats = Seat(Faction(int(rng.integers(2)))), Seat(Faction(int(rng.integers(2))))
         course["period"], course["cells"] = FIRST_PERIOD, 5000 if number % 3 else 10_000
         course["walk"], course["ore_fields"] = 50 + number * 7 % 45, 4 + number * 5 % 8
         for names in (("a", "b"), ("b", "a")):

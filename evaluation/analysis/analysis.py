@@ -1,6 +1,6 @@
 """All that one player's games say about why it loses."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -18,6 +18,8 @@ from .factors import FACTORS, Levels
 from .findings import RISK, Finding, find
 from .sides import Side
 
+TRAITS = ("openings", "loss")
+"""What may differ when a game is played again with other luck: its openings, and its kind of loss."""
 _RESULTS = {"wins": 1.0, "losses": 0.0}
 
 
@@ -102,12 +104,19 @@ class Analysis:
 
     @property
     def examples(self) -> list[int]:
-        return self.telling_games(kinds_of_loss=3)
+        return list(self.telling_games())
 
-    def telling_games(self, kinds_of_loss: int) -> list[int]:
-        """The indices of the games that deserve a replay: one for each finding and common kind of loss."""
-        losses = list(self.typical_losses.values())[:kinds_of_loss]
-        return list(dict.fromkeys([*(each.game for each in self._findings), *losses]))
+    def telling_games(self, kinds_of_loss: int = 3) -> dict[int, set[str]]:
+        """The games that deserve a replay, one for each finding and for each of the commonest kinds of loss.
+
+        Each one's index maps to the TRAITS that it is chosen for.
+        """
+        games = defaultdict[int, set[str]](set)
+        for finding in self._findings:
+            games[finding.game].update(["openings"] * finding.factor.endswith("opening"))
+        for game in list(self.typical_losses.values())[:kinds_of_loss]:
+            games[game].add("loss")
+        return dict(games)
 
     def to_json(self) -> dict[str, Any]:
         def stated(finding: Finding) -> dict[str, Any]:

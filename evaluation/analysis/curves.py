@@ -11,7 +11,7 @@ from ..intervals import CONFIDENCE
 from .endings import MINUTE
 from .sides import Side
 
-FEWEST_GAMES, SMALLEST_SHARE = 2, 0.25
+FEWEST_GAMES, SMALLEST_SHARE = 3, 0.25
 """A curve ends when fewer of its games than either of these are still running."""
 
 

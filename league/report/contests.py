@@ -81,7 +81,7 @@ def _leaderboard(
             said = list(found.loss_kinds)[:1] + [counted(len(found.findings), "finding")] * bool(
                 found.findings
             )
-            why = tag("a", ", ".join(said) or "its games", href=address)
+            why = tag("a", ", ".join(said) or "details", href=address)
         rows.append(
             [
                 str(place),

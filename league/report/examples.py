@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ...agents.storage import write_atomically
 from ...evaluation.analysis import Analysis
@@ -15,12 +16,17 @@ from .markup import link
 _EXAMPLE = re.compile(r"example-\d+-[0-9a-f]{16}\.(html|orarep)")
 
 
-def save_examples(
-    examples: Sequence[tuple[Logged, Pairing]], executor: Executor, folder: Path, report: Path
-) -> int:
+class Example(NamedTuple):
+    game: Logged
+    pairing: Pairing
+    traits: set[str]
+    """What it must still show if it takes another course, as `Analysis.telling_games` gives it."""
+
+
+def save_examples(examples: Sequence[Example], executor: Executor, folder: Path, report: Path) -> int:
     """Play the games again, and save those that repeat in place of the earlier examples. Returns how many."""
-    games, pairings = [game for game, _ in examples], [pairing for _, pairing in examples]
-    replays = record_again(games, pairings, executor) if examples else []
+    games, pairings = [each.game for each in examples], [each.pairing for each in examples]
+    replays = record_again(games, pairings, executor, [each.traits for each in examples])
     for path in folder.glob("example-*"):
         if _EXAMPLE.fullmatch(path.name):
             path.unlink()

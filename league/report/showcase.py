@@ -16,7 +16,7 @@ from ...evaluation.ratings.leaderboard import ANCHOR
 from ...evaluation.replays import write_page
 from ..files.folder import SeasonFolder
 from ..players import season_player
-from .examples import save_examples
+from .examples import Example, save_examples
 from .findings import Findings
 from .page import REPLAYS, write_season_page
 
@@ -85,6 +85,9 @@ def _record(found: Findings, analysis: Analysis, executor: Executor) -> None:
     for number, played in enumerate(games_played, 1):
         if played.replay and not played.result.error:
             write_page(played.replay, season.path / REPLAYS / f"best-{number}.html")
-    examples = [games[index] for index in analysis.telling_games(kinds_of_loss=1)]
-    playable = [(game, pairing(game)) for game in examples if all(map(load, game.names))]
+    playable = [
+        Example(games[index], pairing(games[index]), traits)
+        for index, traits in analysis.telling_games(kinds_of_loss=1).items()
+        if all(map(load, games[index].names))
+    ]
     save_examples(playable, executor, season.path / REPLAYS, season.report_path)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,7 +13,7 @@ from ...evaluation.analysis import Analysis
 from ...evaluation.analysis.factors import FACTORS
 from ...evaluation.analysis.rows import write_games
 from ...evaluation.logged import Logged
-from ...evaluation.matches.executor import Executor, LocalExecutor, Pairing
+from ...evaluation.matches.executor import Executor, LocalExecutor
 from ...evaluation.matches.match import Match
 from ...evaluation.matches.pairs import seat_players
 from ...evaluation.matches.rules import training_notes
@@ -21,7 +22,7 @@ from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 from ...evaluation.ratings.payoffs import Payoffs
 from ..report import plots
 from ..report.contests import write_match_page, write_ranking_page
-from ..report.examples import save_examples
+from ..report.examples import Example, save_examples
 from ..report.figures import counted, listed
 from ..report.standings import HEAT_PLAYERS
 from ..report.svg import lines_svg, payoffs_svg, ranges_svg
@@ -89,8 +90,8 @@ class Publication:
         """Play the games that the report links to again, and save their replays in a folder beside it."""
         if not self.report:
             return
-        wanted = {game.page_name: (game, pairing) for game, pairing in _examples(contest)}
-        playable = [(game, pairing) for game, pairing in wanted.values() if pairing]
+        wanted = _examples(contest)
+        playable = [each for each in wanted if each]
         if playable:
             self._tell(f"Playing {counted(len(playable), 'game')} again, for the report's replays.")
         try:
@@ -142,18 +143,24 @@ def _analyses(contest: Match | Ranking) -> list[Analysis]:
     return list(contest.analyses().values())[:MOST_PLAYERS]
 
 
-def _examples(contest: Match | Ranking) -> Iterator[tuple[Logged, Pairing | None]]:
-    """The games that deserve a replay, and how to play each again, if its players are at hand."""
+def _examples(contest: Match | Ranking) -> list[Example | None]:
+    """The games that deserve a replay. One whose players are not at hand is None."""
+    if isinstance(contest, Match):
+        found, terms, examples = contest.analysis(), contest.terms, list[Example | None]()
+        numbers = [game.index for game in contest.games if game.outcome.score is not None]
+        for index, traits in found.telling_games().items():
+            pairing = terms.pairing(numbers[index], contest.a, contest.b, contest.config)
+            examples.append(Example(found.games[index], pairing, traits))
+        return examples
+    chosen = defaultdict[Logged, set[str]](set)  # One game may be an example for both its players.
     for found in _analyses(contest):
-        if isinstance(contest, Match):
-            scored = [game for game in contest.games if game.outcome.score is not None]
-            for index in found.examples:
-                pairing = contest.terms.pairing(scored[index].index, contest.a, contest.b, contest.config)
-                yield found.games[index], pairing
-        else:
-            for game in (found.games[index] for index in found.telling_games(kinds_of_loss=1)):
-                first, second = map(contest.players.get, game.names)
-                yield game, seat_players(game.game, (first, second)) if first and second else None
+        for index, traits in found.telling_games(kinds_of_loss=1).items():
+            chosen[found.games[index]] |= traits
+    examples = []
+    for game, traits in chosen.items():
+        a, b = map(contest.players.get, game.names)
+        examples.append(Example(game, seat_players(game.game, (a, b)), traits) if a and b else None)
+    return examples
 
 
 def _write_report(contest: Match | Ranking, notes: Sequence[str], path: Path) -> None:

@@ -13,6 +13,7 @@ from openra_league.envs.faults import Fault
 from openra_league.envs.results import Outcome
 from openra_league.evaluation import LocalExecutor, Match, Player
 from openra_league.evaluation.analysis import Analysis
+from openra_league.evaluation.analysis.analysis import TRAITS
 from openra_league.evaluation.logged import Logged
 from openra_league.evaluation.matches.encores import record_again
 from openra_league.evaluation.matches.pairs import play_in_order, seat_players
@@ -130,9 +131,9 @@ def test_a_forfeit_is_a_kind_of_loss_with_no_opening_and_no_replay():
 
 def test_curves_are_means_over_the_games_still_running_whatever_their_periods():
     games = [
-        lost({"earned": 1000 * np.arange(4), "army": [2000] * 4}),
-        lost({"earned": 1000 * np.arange(6), "army": [2000] * 6}),
-        lost({"earned": 8000 * np.arange(5), "army": [5000] * 5}, period=1500),
+        *[lost({"earned": 1000 * np.arange(4), "army": [2000] * 4})] * 2,
+        *[lost({"earned": 1000 * np.arange(6), "army": [2000] * 6})] * 2,
+        *[lost({"earned": 8000 * np.arange(5), "army": [5000] * 5}, period=1500)] * 2,
     ]
     curves = Analysis("a", games).curves
     assert list(curves["army"]) == ["losses", "opponents_in_losses"]
@@ -153,6 +154,7 @@ def test_a_game_is_recorded_again_only_if_it_still_shows_the_same():
         (played,) = play_in_order(executor, [pairing])
         game = Logged.of(played.result, pairing.names)
         other = game._replace(digest="other")
-        games = game, other, other._replace(outcome=Outcome.WIN), other._replace(course=course())
-        replays = record_again(games, [pairing] * 4, executor)
-    assert [each and each.facts["digest"] for each in replays] == [game.digest, game.digest, None, None]
+        games = game, other, other._replace(outcome=Outcome.WIN), *[other._replace(course=course())] * 2
+        replays = record_again(games, [pairing] * 5, executor, [*[TRAITS] * 4, ()])
+    assert [replay is not None for replay in replays] == [True, True, False, False, True]
+    assert replays[0].facts["digest"] == game.digest
