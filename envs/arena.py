@@ -20,7 +20,7 @@ from .batch import BatchEnv, Goals
 from .faults import PolicyError, ask
 from .policy import Observations, Policy, memory_size, some_rows
 from .spec import spec_of
-from .turns import Turn, all_rows
+from .turns import Turn, all_rows, is_forced
 
 __all__ = ["Arena", "Fixture", "PolicyError", "by_seat"]
 
@@ -55,6 +55,7 @@ class Seated(Protocol):
 
     call: Call
     waits: bool
+    passes: bool
     memory: Array
 
     def serve(self, rows: Array) -> None: ...
@@ -73,6 +74,7 @@ class Arena:
         self._calls = np.zeros((rows, WORDS), np.int64)
         self._waits = np.zeros(rows, np.int64)
         """For each row that waits for Python, the `id` of its Turn."""
+        self._passes = np.zeros(rows, np.bool_)
         self._turns = WeakValueDictionary[int, Turn]()
         """By the `id` of the Policy."""
         self._slots, self._nothing = np.arange(env.slots), chain([])
@@ -102,7 +104,7 @@ class Arena:
     def seat(self, row: int, turn: Seated | None) -> None:
         """Let `turn` choose for the row from now on. With None, the caller writes its `actions`."""
         self._seated[row], self._waits[row] = turn, id(turn) if turn and turn.waits else 0
-        self._calls[row] = turn.call.words if turn else 0
+        self._calls[row], self._passes[row] = (turn.call.words, turn.passes) if turn else (0, False)
 
     def memory(self, row: int) -> Array:
         """A view of the memory that the row's Policy has for its game."""
@@ -160,7 +162,15 @@ class Arena:
     def _run(self, slots: Array, prefetch: Call, step: Call, most: int = FOREVER) -> None:
         if self._waits.any():
             self._serve(slots[self.env.running[slots] & (self.left[slots] > 0)])
-        state = (self._calls, self._waits, self.times, self.env.running, self.left)
+        state = (
+            self._calls,
+            self._waits,
+            self._passes,
+            self._seen.action_mask,
+            self.times,
+            self.env.running,
+            self.left,
+        )
         self.env.threads.run(_play, len(slots), slots, *state, most, prefetch.words, step.words, CLOCK)
 
     def _serve(self, slots: Array) -> None:
@@ -185,6 +195,8 @@ def _play(
     slots: Array,
     calls: Array,
     waits: Array,
+    passes: Array,
+    masks: Array,
     times: Array,
     running: Array,
     left: Array,
@@ -196,8 +208,11 @@ def _play(
     for index in range(first, last):
         slot = slots[index]
         make(prefetch, slot, slot + 1)
-        for _ in range(1 if waits[2 * slot] or waits[2 * slot + 1] else most):
-            if not (running[slot] and left[slot]):
+        for played in range(most):
+            unserved = False
+            for row in range(2 * slot, 2 * slot + 2 * (played > 0)):
+                unserved |= waits[row] != 0 and not (passes[row] and is_forced(masks[row]))
+            if unserved or not (running[slot] and left[slot]):
                 break
             for row in range(2 * slot, 2 * slot + 2):
                 if calls[row, 0]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..bridge.arrays import Array, plain
 from ..bridge.calls import Call, chain, make
 from ..bridge.errors import InputError
-from ..bridge.kernels import kernel
+from ..bridge.kernels import helper, kernel
 from .batch import BatchEnv
 from .policy import Observations, Policy, memory_size, some_rows
 from .spec import Spec, find_spec
@@ -106,6 +106,11 @@ class Turn:
         self.waits = not is_compiled(policy)
         calls = [] if self.waits else cast(Compiled, policy).calls(self._seen, actions, self.probabilities)
         self.call = chain(calls and [*writers, *calls])
+        self.passes = isinstance(policy, Compiled) and not (policy.compiled or self.memory.size)
+        self.passes &= find_spec(seen.spec) is seen.env.spec
+        """Whether it waits only in steps that offer a choice. Its game plays through the others."""
+        if self.passes:
+            self.call = Call(_pass, seen.action_mask, actions, self.probabilities)
 
     def serve(self, rows: Array) -> None:
         if self._write_views:
@@ -114,6 +119,24 @@ class Turn:
         self.actions[rows] = self._answer(self, batch, rows)
         if self.memory.size:
             self.memory[rows] = batch.memory
+
+
+@helper
+def is_forced(mask: Array) -> bool:
+    """Whether only the first action is legal, as it always is."""
+    legal = 0
+    for action in range(len(mask)):
+        legal += mask[action]
+    return legal == 1
+
+
+@kernel
+def _pass(first: int, last: int, masks: Array, actions: Array, probabilities: Array) -> None:
+    for row in range(first, last):
+        if is_forced(masks[row]):
+            for action in range(masks.shape[1]):
+                probabilities[row, action] = masks[row, action]
+            actions[row] = 0
 
 
 @kernel

@@ -56,7 +56,7 @@ class LearnersTurn:
             self.probabilities = turn.probabilities
             calls += [self._shift, turn.call]
         self.call, self._waiting = chain(calls), [turn for turn in turns if turn.waits]
-        self.waits = bool(self._waiting)
+        self.waits, self.passes = bool(self._waiting), all(turn.passes for turn in self._waiting)
 
     def serve(self, rows: Array) -> None:
         self._shift(int(rows[0]), int(rows[-1]) + 1)

@@ -14,11 +14,13 @@ from openra_league.agents.bots import BOTS
 from openra_league.agents.player import Player
 from openra_league.agents.rollouts.actor import Actor, between_games
 from openra_league.agents.rollouts.actors import LocalActors
+from openra_league.agents.rollouts.learners_turn import LearnersTurn
 from openra_league.agents.rollouts.rollout import SELF, ActorConfig, Lineup, Rollout, RolloutRequest
 from openra_league.envs.batch import BatchEnv
 from openra_league.envs.config import EnvConfig
 from openra_league.envs.goals import GOALS
 from openra_league.envs.rewards.shaping import Shaping
+from openra_league.envs.turns import Turn
 from openra_league.envs.v1.actions import Action
 
 GAME = 30
@@ -299,3 +301,16 @@ def test_a_teacher_cannot_change_what_the_student_learns_from():
         for teacher in (Player("scaling", Scaling()), Player.bot("idle"))
     )
     assert same(first, second)
+
+
+def test_a_torch_network_is_not_waited_for_in_forced_steps_and_plays_the_same(monkeypatch):
+    rival = Player.network("rival", opinionated("attention", 1))
+    plan, served = asked(GAME + 9, BLITZ, SELF, rival, policy=opinionated("attention").policy()), []
+    setup, serve = replace(SETUP, views=network_of(opinionated("attention")).views), LearnersTurn.serve
+    monkeypatch.setattr(LearnersTurn, "serve", lambda turn, rows: (served.extend(rows), serve(turn, rows)))
+    passing = Actor(setup, range(6)).collect(plan)
+    assert passing.decisions.sum() <= len(served) < 0.9 * len(passing)
+    monkeypatch.setattr(Turn, "passes", property(lambda turn: False, lambda turn, value: None), raising=False)
+    waiting = Actor(setup, range(6)).collect(plan)
+    np.testing.assert_equal((passing.action, passing.observation), (waiting.action, waiting.observation))
+    np.testing.assert_allclose(passing.probability, waiting.probability, atol=1e-4)
