@@ -8,7 +8,7 @@ from pathlib import Path
 from ...agents.storage import write_atomically
 from ...bridge.errors import InputError
 from ...envs import plugins
-from .bot_files import files_used_by
+from .bot_files import modules_used_by
 from .folder import SeasonFolder
 
 
@@ -19,7 +19,7 @@ def keep_source(season: SeasonFolder, name: str) -> None:
         file = Path(getattr(sys.modules.get(plugins.split(name)[0]), "__file__", None) or "")
         if file.suffix == ".py" and not {"site-packages", "dist-packages"} & set(file.parts):
             folder = _folder(season, name)
-            for path in (each for each in files_used_by(file) if each.suffix == ".py"):
+            for path in modules_used_by(file):
                 (copy := folder / path.relative_to(file.parent)).parent.mkdir(parents=True, exist_ok=True)
                 write_atomically(copy, path.read_bytes())
 

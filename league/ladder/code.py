@@ -4,13 +4,13 @@ import ast
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...bridge.errors import InputError
 from ...envs.plugins import PREFIX, split
-from ..files.bot_files import files_in, files_used_by, syntax_of
+from ..files.bot_files import files_used_by, syntax_of
 from ..report.figures import listed
 
 MAX_BYTES, MAX_FILES = 10**9, 10_000
@@ -53,18 +53,37 @@ class Source:
         return root / self.file.parent.relative_to(self.top.parent)
 
 
+def files_in(folder: Path) -> Iterator[Path]:
+    """The files at any depth, except hidden ones, and those of Python's caches and virtual environments."""
+    if _holds_home(folder):
+        raise InputError(f"{folder} holds your home folder, so it is not copied; name the bot's own file")
+    seen, count = set(), 0
+    for place, folders, names in os.walk(folder, followlinks=True):
+        real = Path(place).resolve()
+        above = real in folder.resolve().parents or _holds_home(real)  # A link may lead there.
+        if above or "pyvenv.cfg" in names or real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__")))
+        names = sorted(name for name in names if not name.startswith("."))
+        if (count := count + len(names) + len(folders)) > MAX_FILES:
+            raise _too_large(folder)
+        yield from filter(Path.is_file, (Path(place, name) for name in names))
+
+
 def source_at(path: Path, attribute: str | None = None) -> Source:
     """The bot in a file or folder. Without `attribute`, it is the one class there that has an `act`."""
     path = Path(os.path.abspath(path))  # noqa: PTH100 (`resolve` would rename a link)
     folder = path if path.is_dir() else None
     if folder or not attribute:
-        files = [each for each in _within_limits(files_in(path), path) if each.suffix == ".py"]
+        files = [each for each in files_in(path) if each.suffix == ".py"]
         path, attribute = _policy_among(files if folder else [path], attribute, path)
-    # A file that lies in a package needs all of it. The current folder is a workplace, and no package.
+    # A file that lies in a package needs all of it. The current folder and home are no packages.
     package = None
     for parent in path.parents:
         workplace = Path.cwd().is_relative_to(parent) and not (folder and parent.is_relative_to(folder))
-        if workplace or not (parent / "__init__.py").is_file():
+        if workplace or _holds_home(parent) or not (parent / "__init__.py").is_file():
             break
         package = parent
     whole = min(filter(None, (folder, package)), key=lambda each: len(each.parts), default=None)
@@ -136,8 +155,16 @@ def _within_limits(files: Iterable[Path], folder: Path) -> list[Path]:
     for file in files:
         taken.append(file)
         if (size := size + file.stat().st_size) > MAX_BYTES or len(taken) > MAX_FILES:
-            raise InputError(
-                f"a bot may have {MAX_FILES:,} files and {MAX_BYTES // 10**6:,} MB, and the one in {folder} "
-                "has more; give it a folder with only what it needs"
-            )
+            raise _too_large(folder)
     return taken
+
+
+def _too_large(folder: Path) -> InputError:
+    return InputError(
+        f"a bot may have {MAX_FILES:,} files and {MAX_BYTES // 10**6:,} MB, and the one in {folder} "
+        "has more; give it a folder with only what it needs"
+    )
+
+
+def _holds_home(folder: Path) -> bool:
+    return Path.home().resolve().is_relative_to(folder.resolve())

@@ -11,12 +11,11 @@ from ...agents.player import Player
 from ...agents.scripts import ScriptPolicy
 from ...bridge.errors import InputError
 from ...envs import plugins
-from ..files.bot_files import files_in
 from ..files.folder import is_season
 from ..files.script_file import SCRIPT_SUFFIX, read_script, write_script
 from ..players import CHAMPIONS, Note, checkpoint_player, checkpoints_in, load_player
 from ..report.figures import counted, listed
-from .code import Source, source_at, source_named
+from .code import Source, files_in, source_at, source_named
 from .folder import Code, LadderFolder, Version
 
 CHECKPOINT, _SCRIPT, _CODE = f"player{SUFFIX}", f"script{SCRIPT_SUFFIX}", "code"
@@ -44,7 +43,8 @@ def make_copy(name: str, player: str, into: Path, ladder: LadderFolder, note: No
 
 def copied_code(into: Path) -> str:
     """A sentence on the files of code that `make_copy` took."""
-    names = ["/".join(each.relative_to(into / _CODE).parts[1:]) for each in files_in(into / _CODE)]
+    files = filter(Path.is_file, sorted((into / _CODE).rglob("*")))
+    names = ["/".join(each.relative_to(into / _CODE).parts[1:]) for each in files if each.suffix != ".pyc"]
     if not names:
         return "Its module is installed, so it was not copied, and must stay installed."
     return f"Copied {counted(len(names), 'file')}: {listed(names, 6)}."
@@ -79,7 +79,7 @@ def load_copy(version: Version, ladder: Path, move_timeout: float) -> Player:
 def _is_source(path: Path) -> bool:
     if path.is_file():
         return path.suffix.lower() == ".py"
-    return path.is_dir() and not is_season(path) and any(path.rglob("*.py"))
+    return path.is_dir() and not is_season(path) and any(each.suffix == ".py" for each in files_in(path))
 
 
 def _checkpoint_file(player: Player, path: Path) -> Path | None:

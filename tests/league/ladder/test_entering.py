@@ -11,7 +11,7 @@ from openra_league.agents.storage import seal
 from openra_league.bridge.errors import InputError
 from openra_league.envs import config
 from openra_league.league import Ladder
-from openra_league.league.files.bot_files import files_used_by
+from openra_league.league.files.bot_files import files_used_by, modules_used_by
 from openra_league.league.ladder import code
 from openra_league.league.players import CHAMPIONS
 
@@ -48,25 +48,35 @@ def test_every_kind_of_player_plays_from_its_copy_after_the_source_is_gone_and_t
 
 
 def test_a_file_is_copied_with_what_it_imports_or_names_and_with_nothing_else():
-    source = """import numpy, lib.net, openra_league.envs
+    source = """import numpy, lib.net, openra_league.envs, wandb, pack
 from . import tools
+from .. import outside
 a, b, c = open("conf.json"), f"{here}/w{n}.npy", Path(__file__).with_suffix(".bin")
 d, e, f = glob("maps/*.txt"), "../outside.txt", ("", ".", "/", "*", f"{n}", "x" * 5000, "\\0")
-g, h = here + "/data/x", PPO.load("model")  # secret.txt"""
-    used = ["bot.py", "lib/net.py", "tools.py", "conf.json", "m.pt", "w1.npy", "bot.bin", "maps/a.txt"]
-    used += ["data/x", "model.zip"]
-    others = [
-        "openra_league/a.py",
-        "data/y",
-        "other.py",
-        "secret.txt",
-        "v1.npy",
-        "maps/a.png",
-        "../outside.txt",
-        "lib/.git/HEAD",
-    ]
-    write({f"in/{name}": "" for name in used + others} | {"in/bot.py": source, "in/conf.json": '["m.pt"]'})
-    assert sorted(files_used_by(Path("in/bot.py"))) == sorted(Path("in", name) for name in used)
+g, h = here + "/data/x", PPO.load("model")  # secret.txt
+i, j, k = here / "nets" / "v2" / "best.pt", (here / "books").glob("*.pgn"), import_module("late")
+words = "Documents", "other", ".env", ".ssh/key", f"{n}.txt", "*.txt", "**/*.txt", f"{a}/{b}/{c}.txt"
+"""
+    modules = ["bot.py", "lib/net.py", "tools.py", "late.py", "pack/__init__.py", "pack/part.py"]
+    data = ["conf.json", "m.pt", "w1.npy", "bot.bin", "maps/a.txt", "data/x", "model.zip"]
+    data += ["nets/v2/best.pt", "books/a.pgn"]
+    others = ["openra_league/a.py", "data/y", "other.py", "secret.txt", "v1.npy", "maps/a.png", "other.zip"]
+    others += ["../outside.txt", "../outside.py", "lib/.git/HEAD", "lib/unused.py", "wandb/run/a.py"]
+    others += ["Documents/tax.pdf", ".env", ".ssh/key", "maps/.b.txt", "old/notes/a.txt", "nets/v1/best.pt"]
+    files = {f"in/{name}": "" for name in modules + data + others}
+    write(files | {"in/bot.py": source, "in/conf.json": '["m.pt"]'})
+    for found, wanted in ((files_used_by, modules + data), (modules_used_by, modules)):
+        assert sorted(found(Path("in/bot.py"))) == sorted(Path("in", name) for name in wanted)
+
+
+def test_a_home_folder_is_never_copied_whole(monkeypatch):
+    write({"me/bot.py": bot(), "me/__init__.py": "", "me/diary": "", "team/bot.py": bot(), "team/.env": ""})
+    monkeypatch.setattr(Path, "home", Path("me").absolute)
+    Path("team/home").symlink_to(Path.home())
+    ladder = ladder_of("me/bot.py", "team")
+    assert [path.name for path in Path("cup/entrants").rglob("*") if path.is_file()] == ["bot.py"] * 2
+    with pytest.raises(InputError, match="holds your home folder"):
+        ladder.add("all", "me")
 
 
 @pytest.mark.parametrize(
