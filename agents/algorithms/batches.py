@@ -40,7 +40,9 @@ class Minibatch:
 
     def mean(self, values: Tensor) -> Tensor:
         """The mean over all steps. Each learner process returns its part of it."""
-        return (values.movedim(0, -1) @ self.step_weights).mean()
+        if values.shape != self.step_weights.shape:  # Only built-in losses get padding, which weighs nothing.
+            return values.mean() * self.step_weights.sum()
+        return (values * self.step_weights).sum()
 
 
 class Batch:
@@ -130,7 +132,7 @@ class Batch:
             views = {name: tensor(rollout.final_views[name]) for name in self.network.views}
             memory = memory[tensor(rollout.truncated[rollout.ends])]
             with torch.no_grad():
-                finals = self.network.step(observation, mask, memory, views)[1].cpu().numpy()
+                finals = self.network.step(observation, mask, memory, views)[1].float().cpu().numpy()
         return values, finals
 
     def _shuffled(

@@ -31,7 +31,7 @@ class AlgorithmLoss:
             return ppo_gradient(outputs, rows, settings.clip, settings.value_weight, settings.references)
         outputs = outputs.detach().requires_grad_()
         loss, terms = self._loss(self._minibatch(outputs, rows), rows)
-        torch.autograd.backward(loss)
+        torch.autograd.backward(loss, retain_graph=True)  # A user's term may share the network's own graph.
         assert outputs.grad is not None
         return outputs.grad, {name: term.detach() for name, term in terms.items()}
 

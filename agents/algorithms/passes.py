@@ -88,13 +88,21 @@ class Passes:
             parts = self._each(partial(one, data, constants, loss), shards)
         else:
             parts = self._in_two_stages(data, constants, loss, shards)
-        sums: _Sums = {each: each.grad for each in self.parameters if each.grad is not None}
+        sums: _Sums = {}
         for part in parts:
             if known := [key for key in part if key in sums]:
                 torch._foreach_add_([sums[key] for key in known], [part[key] for key in known])
-            sums |= {key: value.clone() for key, value in part.items() if key not in sums}
+            # Fused Adam needs each gradient to be laid out in memory as its parameter is.
+            sums |= {
+                key: torch.empty_like(value if isinstance(key, str) else key).copy_(value)
+                for key, value in part.items()
+                if key not in sums
+            }
         for parameter in self.parameters:
-            parameter.grad = sums.get(parameter)
+            if parameter.grad is None:
+                parameter.grad = sums.get(parameter)
+            else:
+                parameter.grad = parameter.grad.to_dense().add_(sums.get(parameter, 0))
         return {name: term for name, term in sums.items() if isinstance(name, str)}
 
     def _at_once(self, data: Rows, constants: Rows, loss: Loss, shard: Shard) -> _Sums:
@@ -146,8 +154,12 @@ class Passes:
         outputs = torch.cat((logits, values[:, None]), dim=1).float()
 
         def backward(gradient: Tensor) -> dict[Tensor, Tensor]:
+            if not network.divisible:  # It has one thread, which may add to each `grad` directly.
+                torch.autograd.backward(outputs, gradient)
+                return {}
             found = torch.autograd.grad(outputs, self.parameters, gradient, allow_unused=True)
-            return {key: each for key, each in zip(self.parameters, found, strict=True) if each is not None}
+            pairs = zip(self.parameters, found, strict=True)
+            return {key: each.to_dense() for key, each in pairs if each is not None}
 
         return outputs.detach(), memory, backward
 

@@ -1,8 +1,10 @@
 """Where torch computes."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from threading import Lock
 from typing import TypeVar
 
 import torch
@@ -11,6 +13,7 @@ from ...bridge.errors import InputError
 from ...bridge.threads import Threads
 
 _Result = TypeVar("_Result")
+_exclusive = Lock()
 
 
 def choose_device(device: str) -> torch.device:
@@ -52,6 +55,19 @@ def side_stream(device: torch.device, urgent: bool) -> "torch.cuda.Stream | None
     return torch.cuda.Stream(device, priority=-int(urgent)) if device.type == "cuda" else None
 
 
+@contextmanager
+def exclusively(stream: "torch.cuda.Stream | None") -> Iterator[None]:
+    """Compute on that stream and its GPU, while no other thread serves a network or captures a graph.
+
+    Many releases of torch refuse to replay any graph while another is being captured.
+    """
+    with _exclusive:
+        if stream is not None:
+            torch.cuda.set_device(stream.device)  # A new thread starts on GPU 0, and would take memory there.
+        with torch.cuda.stream(stream):
+            yield
+
+
 def captured(work: Callable[[], _Result], stream: "torch.cuda.Stream | None") -> Callable[[], _Result]:
     """A CUDA graph of `work`, which one launch replays, into the same tensors each time.
 
@@ -59,12 +75,17 @@ def captured(work: Callable[[], _Result], stream: "torch.cuda.Stream | None") ->
     """
     if stream is None:
         return work
-    graph = torch.cuda.CUDAGraph()
+    gc.collect()  # If an old graph were freed during the capture, the capture would fail.
     stream.wait_stream(torch.cuda.current_stream(stream.device))
-    with torch.cuda.stream(stream):
+    with exclusively(stream):
         work()  # Libraries set themselves up at their first call, which cannot be captured.
-    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
-        result = work()
+        # cuBLAS keeps one workspace for each stream, which torch may free along with any graph. Clearing
+        # them before and after gives this graph a workspace in its own memory.
+        torch._C._cuda_clearCublasWorkspaces()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+            result = work()
+        torch._C._cuda_clearCublasWorkspaces()
 
     def replay() -> _Result:
         graph.replay()

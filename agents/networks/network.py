@@ -15,10 +15,12 @@ from ...envs.spec import Spec, find_spec
 from ..settings import NEWEST
 from .architecture import Architecture
 from .built_in import BuiltInNetwork, squash
+from .divisible import is_divisible
 
 Outputs = tuple[Tensor, Tensor, Tensor]
 Views = Mapping[str, Tensor]
 """`entities` and `minimap` by name. A network takes those that it needs, and ignores any other key."""
+_TRIAL_ROWS = 3
 
 
 class Module(Protocol):
@@ -71,7 +73,8 @@ class Network:
         )
 
     def to(self, device: torch.device) -> "Network":
-        self.module, self.device = self.module.to(device), device
+        # A plain "cuda" would mean each thread's own current GPU, so the device is given its number.
+        self.module, self.device = self.module.to(device), torch.empty(0, device=device).device
         self._codes = None if self._codes is None else self._codes.to(device)
         if device.type == "cuda":  # Otherwise a convolution's gradient differs from run to run.
             torch.backends.cudnn.deterministic = True
@@ -124,36 +127,27 @@ class Network:
 
     def _try_out(self) -> bool:
         """Check a user's network. Returns whether it is `divisible`."""
-        name, rows, actions = self.architecture.encoder, 3, len(self.spec.actions)
+        name, rows, actions = self.architecture.encoder, _TRIAL_ROWS, len(self.spec.actions)
+        wanted = [(rows, actions), (rows,), (rows, self.memory_size)]
         try:
             with torch.no_grad():
                 self.module.eval()
                 shapes = [tuple(output.shape) for output in self.step(*self.blank(rows))]
-                self.module.train()
-                divisible = not self.memory_size and self._leaves_no_trace(rows)
+            self.module.train()
+            if shapes == wanted:
+                return not self.memory_size and is_divisible(self.module, self._sample_outputs)
         except Exception as error:
             raise InputError(
                 f"{name}.forward({', '.join(('observation, mask, memory', *self.views))}) must return "
                 f"logits, values and memory, but fails with {plugins.describe(error)}"
             ) from error
-        if shapes != (wanted := [(rows, actions), (rows,), (rows, self.memory_size)]):
-            raise InputError(f"for {rows} rows, {name} must return the shapes {wanted}, not {shapes}")
-        return divisible
+        raise InputError(f"for {rows} rows, {name} must return the shapes {wanted}, not {shapes}")
 
-    def _leaves_no_trace(self, rows: int) -> bool:
-        """Whether a pass draws no random number, as dropout does, and changes no buffer or attribute."""
-
-        def state() -> tuple[list[Tensor], list[object]]:
-            attributes = [each for part in self.module.modules() for each in vars(part).values()]
-            return [torch.get_rng_state(), *map(torch.clone, self.module.buffers())], attributes
-
-        tensors, attributes = state()
-        self.step(*self.blank(rows))
-        tensors_now, attributes_now = state()
-        for buffer, before in zip(self.module.buffers(), tensors[1:], strict=False):
-            buffer.copy_(before)
-        same = list(map(id, attributes)) == list(map(id, attributes_now))
-        return same and all(map(torch.equal, tensors, tensors_now))
+    def _sample_outputs(self, varied: bool) -> Tensor:
+        observation, mask, memory, views = self.blank(_TRIAL_ROWS)
+        observation[-1] = varied
+        logits, values, _ = self.step(observation, mask, memory, views)
+        return torch.cat((logits, values[:, None]), dim=1)
 
 
 def _module(architecture: Architecture, spec: Spec) -> nn.Module:

@@ -1,6 +1,7 @@
 """A frozen network's logits for a batch, computed by torch on a CPU or a GPU."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from threading import Lock
 
@@ -12,11 +13,13 @@ from ...bridge.arrays import Array
 from ...envs.policy import Observations
 from ...envs.spec import Spec
 from .architecture import Architecture
-from .devices import captured, side_stream
+from .devices import captured, exclusively, side_stream
 from .network import Network
 
 Serve = Callable[[Observations], tuple[Array, Array]]
 """Returns the logits and the next memory. It may write to the batch, and threads may call it at once."""
+_Turn = Callable[[], AbstractContextManager[object]]
+"""Makes threads take turns, on a GPU or at a network that may keep state."""
 _ROWS = 192
 """A graph's number of rows. Both seats of an actor's lane fit into it."""
 _graphs: dict[object, "_Graph"] = {}
@@ -34,15 +37,21 @@ def frozen(
     network = Network(architecture, spec=spec).to(torch.device(device))
     network.load_weights(weights)
     network.module.eval()
-    return partial(_serve, network), network.memory_size
+    lock = Lock()
+    turn: _Turn = nullcontext if network.divisible else lambda: lock
+    if network.device.type == "cuda":
+        turn = partial(exclusively, side_stream(network.device, urgent=True))
+    return partial(_serve, network, turn), network.memory_size
 
 
 @torch.no_grad()
-def _serve(network: Network, batch: Observations) -> tuple[Array, Array]:
-    views = {name: network.tensor(batch.views[name]) for name in network.views}
-    observation, mask, memory = map(network.tensor, (batch.observation, batch.action_mask, batch.memory))
-    logits, _, memory = network.step(network.read(observation), mask, memory, views)
-    return logits.float().cpu().numpy(), memory.cpu().numpy()
+def _serve(network: Network, turn: _Turn, batch: Observations) -> tuple[Array, Array]:
+    torch.get_num_threads()  # A new thread takes up torch's setting only when it is asked for it.
+    with turn():
+        views = {name: network.tensor(batch.views[name]) for name in network.views}
+        observation, mask, memory = map(network.tensor, (batch.observation, batch.action_mask, batch.memory))
+        logits, _, memory = network.step(network.read(observation), mask, memory, views)
+        return logits.float().cpu().numpy(), memory.cpu().numpy()
 
 
 class _Graph:
@@ -52,7 +61,7 @@ class _Graph:
     """
 
     def __init__(self, network: Network) -> None:
-        self._network, self._lock, self.weights = network, Lock(), network.module.state_dict()
+        self._network, self.weights = network, network.module.state_dict()
         observation, mask, memory, views = network.blank(_ROWS)
         self._inputs = {"observation": observation, **views}
         self._loaded: list[Tensor] = []
@@ -67,7 +76,7 @@ class _Graph:
     def serve(self, weights: list[Tensor], batch: Observations) -> tuple[Array, Array]:
         inputs = [(held, getattr(batch, name)) for name, held in self._inputs.items()]
         logits = np.empty(batch.action_mask.shape, np.float32)
-        with self._lock, torch.cuda.stream(self._stream):
+        with exclusively(self._stream):
             if weights is not self._loaded:
                 torch._foreach_copy_(list(self.weights.values()), weights)
                 self._loaded = weights

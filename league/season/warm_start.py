@@ -47,5 +47,6 @@ def cloned(
         rollout = actors.collect(RolloutRequest(steps, None, lineup, (teacher,), settings.noise))()
     network = Network(start.architecture, spec=start.spec).to(choose_device(own.device))
     network.load_weights(start.weights)
-    metrics = clone(network, rollout, settings, own.ppo, np.random.default_rng(seed), compute.workers)
+    workers = max(compute.workers // own.threads, 1)
+    metrics = clone(network, rollout, settings, own.ppo, np.random.default_rng(seed), workers)
     return replace(start, weights=network.weights()), metrics

@@ -1,3 +1,5 @@
+import gc
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,7 @@ from seasons import outcome, play_tiny
 from openra_league.agents.algorithms import PPO
 from openra_league.agents.algorithms.trainer import Trainer
 from openra_league.agents.networks.architecture import Architecture
+from openra_league.agents.networks.devices import captured, side_stream
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.actor import Actor
 from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
@@ -87,6 +90,25 @@ def test_a_network_is_served_as_on_the_cpu_when_others_share_its_graph(encoder, 
         assert not policy.on("cuda").compiled
         served = policy.on("cuda").probabilities(batches[0])
         np.testing.assert_allclose(served, policy.probabilities(batches[1]), atol=2e-3)
+
+
+def test_a_network_is_served_while_an_update_captures_its_graphs():
+    policy, seen = opinionated("transformer").policy().on("cuda"), observations(50)
+    wanted = policy.probabilities(seen)
+    with ThreadPoolExecutor(1) as thread:
+        updating = thread.submit(update, "cuda", critic="both-sides")
+        while not updating.done():
+            np.testing.assert_allclose(policy.probabilities(seen), wanted, atol=1e-6)
+    assert_same_update(updating.result(), update("cpu", critic="both-sides"))
+
+
+def test_a_graph_outlives_another_that_was_captured_on_its_stream():
+    stream, matrix = side_stream(torch.device("cuda", 0), urgent=False), torch.rand(64, 50_000, device="cuda")
+    kept, dropped = (captured(lambda: matrix @ matrix.T, stream) for _ in range(2))
+    del dropped
+    gc.collect()
+    torch.cuda.empty_cache()
+    torch.testing.assert_close(kept(), matrix @ matrix.T, rtol=1e-3, atol=0)
 
 
 @pytest.mark.parametrize("network", ["transformer", "cnn", f"py:{__name__}:Plain"])
