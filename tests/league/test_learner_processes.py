@@ -118,7 +118,7 @@ def held(trainer):
     "way", [*({"algorithm": each} for each in ALGORITHMS), {"ppo.critic": "own"}], ids=str
 )
 def test_two_processes_make_the_update_that_one_makes_and_hold_the_same_weights(pair, way, encoder):
-    changes = way | {"network.encoder": encoder}
+    changes = way | {"network.encoder": encoder, "optimiser": "adam"}  # Rounding would turn SOAP's axes.
     with open_compute(1) as here:
         (one, alone), (two, spread) = learner(here, changes), learner(pair, changes)
     before, request = one.network.weights(), request_for(one)
