@@ -80,8 +80,9 @@ def gap_of_means(first: Sequence[float], second: Sequence[float]) -> tuple[float
     """The difference of the means, and half of Welch's interval if both have two values and some spread."""
     gap = fmean(first) - fmean(second)
     errors = [(variance(each) / len(each), len(each)) for each in (first, second) if len(each) > 1]
-    if len(errors) < 2 or not (total := sum(error for error, _ in errors)):
+    if len(errors) < 2 or all(math.isclose(min(each), max(each)) for each in (first, second)):
         return gap, None
+    total = sum(error for error, _ in errors)
     freedom = total**2 / sum(error**2 / (count - 1) for error, count in errors)
     return gap, t_margin(total**0.5, freedom)
 

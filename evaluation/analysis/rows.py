@@ -57,7 +57,14 @@ def _rows(games: Sequence[Logged], seats: Sequence[int], engine: str | None) -> 
         ending = "forfeit" if any(game.forfeits) else _ENDINGS.get(outcome, outcome.value)
         yield [
             *(game.names[each] for each in sides),
-            *(outcome.score, engine, ending, game.game.map, game.game.seed, seat),
+            *(
+                "NA" if outcome.score is None else outcome.score,
+                engine,
+                ending,
+                game.game.map,
+                game.game.seed,
+                seat,
+            ),
             *(game.game.seats[each].faction.name.lower() for each in sides),
             *(game.ticks, game.digest),
             *(() if outcome is Outcome.FAILED else next(details)),

@@ -105,6 +105,11 @@ class Matchup:
     score: float
     games: int
 
+    @property
+    def cautious_score(self) -> float:
+        """The score by which opponents are called the worst."""
+        return float(_cautious(self.score * self.games, self.games))
+
 
 def matchups(scores: Scores) -> dict[str, list[Matchup]]:
     """Each player's record against every opponent that it met, the lowest score first."""
@@ -118,21 +123,22 @@ def matchups(scores: Scores) -> dict[str, list[Matchup]]:
 
 
 def worst_opponents(scores: Scores) -> dict[str, Matchup]:
-    """For each player with a game, the opponent that it scored least against.
-
-    Scores are compared with one win and one loss added, so that 2–18 counts as worse than 0–1.
-    """
+    """For each player with a game, the opponent against which its cautious score is lowest."""
     rows, columns, points, games = _meetings(scores)
-    smoothed = (points + 1) / (games + 2)
-    lowest = np.ones(len(scores.names))
-    np.minimum.at(lowest, rows, smoothed)
-    candidates = sorted(np.flatnonzero(smoothed == lowest[rows]), key=lambda at: scores.names[columns[at]])
+    cautious, lowest = _cautious(points, games), np.ones(len(scores.names))
+    np.minimum.at(lowest, rows, cautious)
+    candidates = sorted(np.flatnonzero(cautious == lowest[rows]), key=lambda at: scores.names[columns[at]])
     return {
         scores.names[rows[at]]: Matchup(
             scores.names[columns[at]], float(points[at] / games[at]), int(games[at])
         )
         for at in reversed(candidates)
     }
+
+
+def _cautious(points: Floats | float, games: NDArray[np.int64] | int) -> Floats:
+    """A losing record gets one win and one loss added, so that 2–18 is worse than 0–1."""
+    return np.asarray(np.maximum(points / games, (points + 1) / (games + 2)))
 
 
 def _meetings(scores: Scores) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats, NDArray[np.int64]]:

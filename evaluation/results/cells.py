@@ -17,6 +17,7 @@ _OWN_RESULTS = (
     dict.fromkeys(("win", "won", "w", "victory"), 1.0)
     | dict.fromkeys(("loss", "lost", "lose", "l", "defeat"), 0.0)
     | {word: float(flag) for word, flag in _FLAGS.items()}
+    | {"na": UNFINISHED}
 )
 _NO_SCORE = frozenset({"", "-", "–", "na", "n/a", "nan", "null"})
 _SPELLINGS = str.maketrans(

@@ -151,7 +151,7 @@ class Findings:
     def outsiders(self, player: str) -> list[Matchup]:
         """The player's records against all but its own snapshots, the worst first."""
         records = (each for each in self.matchups.get(player, ()) if not self.is_own(player, each.name))
-        return sorted(records, key=lambda each: (each.score == 1, _smoothed(each)))
+        return sorted(records, key=lambda each: each.cautious_score)
 
     @cached_property
     def worst(self) -> dict[str, list[Matchup]]:
@@ -162,12 +162,7 @@ class Findings:
                 each
                 for each in self.matchups[player]
                 if each.name != first.name
-                and (each.score <= first.score or math.isclose(_smoothed(each), _smoothed(first)))
+                and (each.score <= first.score or math.isclose(each.cautious_score, first.cautious_score))
             ]
             for player, first in worst_opponents(self.scores).items()
         }
-
-
-def _smoothed(record: Matchup) -> float:
-    """The score with one win and one loss added, so that 2–18 is worse than 0–1."""
-    return (record.score * record.games + 1) / (record.games + 2)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from statistics import fmean, stdev
 from typing import Any
 
-from ...evaluation.intervals import gap_of_means, t_margin
+from ...evaluation.intervals import CONFIDENCE, gap_of_means, t_margin
 from ..files.ablation_summary import label
 from .budgets import budget_of
 from .matrix import Matrix
@@ -49,6 +49,10 @@ def over_seeds(scores: Sequence[float]) -> tuple[float, float, float]:
     mean = fmean(scores)
     if len(scores) == 1:
         return mean, 0.0, 1.0
+    if math.isclose(min(scores), max(scores)):
+        # At least this share of all seeds scores the same, and the rest may score anything.
+        share = ((1 - CONFIDENCE) / 2) ** (1 / len(scores))
+        return mean, share * mean, 1 - share * (1 - mean)
     half = t_margin(stdev(scores) / len(scores) ** 0.5, len(scores) - 1)
     return mean, max(mean - half, 0.0), min(mean + half, 1.0)
 

@@ -77,3 +77,9 @@ def test_the_matrix_holds_each_rows_score_and_no_guess():
 def test_the_worst_opponent_is_the_one_with_the_most_evidence():
     games = [("a", "once", 0)] + [("a", "often", 0)] * 18 + [("often", "a", 0)] * 2
     assert worst_opponents(Scores.of(games))["a"] == Matchup("often", 0.1, 20)
+
+
+def test_a_few_games_won_make_no_opponent_the_worst():
+    games = [("a", "swept", 1)] * 6 + [("a", "nearly", 1)] * 5 + [("a", "nearly", 0.5)]
+    games += [("a", "often", 1)] * 45 + [("a", "often", 0)] * 5
+    assert worst_opponents(Scores.of(games))["a"] == Matchup("often", 0.9, 50)

@@ -202,6 +202,12 @@ def test_differences_are_judged_against_the_spread_between_seeds():
     assert over_seeds(usual.scores) == pytest.approx((0.55, 0.4258, 0.6742), abs=1e-4)
 
 
+def test_seeds_that_all_score_the_same_give_no_certainty():
+    assert over_seeds((1.0, 1.0, 1.0)) == pytest.approx((1, 0.2924, 1), abs=1e-4)
+    assert over_seeds((0.3, 0.1 + 0.2)) == pytest.approx((0.3, 0.0474, 0.8893), abs=1e-4)
+    assert difference((0.3, 0.1 + 0.2), (0.25, 0.25))[1:] == (-1, 1)
+
+
 @pytest.mark.parametrize("shipped", ["defaults", "league", "defaults:v0"])
 def test_each_shipped_variant_is_a_different_valid_recipe(shipped):
     matrix = load_matrix(shipped)

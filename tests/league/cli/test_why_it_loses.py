@@ -133,14 +133,14 @@ def test_a_rankings_rows_are_its_seasons_its_tables_and_its_unkept_games(workpla
     }
 
 
-def test_a_failed_game_has_a_row_with_no_result(workplace):
+def test_a_failed_game_has_a_row_with_no_result_which_rank_leaves_out(command):
     dice = Dice(mishaps={1: Outcome.FAILED})
     match = Match(skilled("a"), skilled("b"), games=4).play(dice)
     publish(match, games_csv="games.csv", report="m.html", executor=dice)
-    assert [(row["ending"], bool(row["result"])) for row in rows_of("games.csv")][:2] == [
-        ("destroyed", True),
-        ("failed", False),
-    ]
+    endings = [(row["ending"], row["result"] == "NA") for row in rows_of("games.csv")]
+    assert endings[:2] == [("destroyed", False), ("failed", True)]
+    run = command("rank", "games.csv", "--games", 0, "--json")
+    assert run.json["games"] == 3 and "1 unfinished game" in run.err
     assert "Incomplete" in Path("m.html").read_text()
 
 
