@@ -29,8 +29,8 @@ _Sums = dict[Tensor | str, Tensor]
 """The gradient of each parameter that has one, and the loss's terms by name."""
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
-_CPU_STEPS, _GPU_STEPS, _UNDIVIDED_STEPS = 512, 4096, 16_384
-"""The most steps in a shard. On a CPU, so few stay in a core's cache."""
+_CPU_STEPS, _GPU_STEPS, _UNDIVIDED_STEPS = 1024, 4096, 16_384
+"""The most steps in a shard. On a CPU, fewer would hold the GIL too often, and more leave cores idle."""
 _WAVE = 64
 """The most shards whose gradients are held at once."""
 

@@ -59,7 +59,8 @@ class Layers:
 
 
 def _padded(rows: Tensor) -> Tensor:
-    return nn.functional.pad(rows, (0, 0, 0, -len(rows) % _BLOCK))
+    lacking = -rows.shape[0] % _BLOCK if _ONEDNN else 0
+    return nn.functional.pad(rows, (0, 0, 0, lacking)) if lacking else rows
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:
