@@ -44,7 +44,7 @@ class Soap:
     @torch.no_grad()
     def _move(self, parameter: Tensor, rate: float) -> None:
         if parameter.grad is not None:
-            parameter.sub_(self._direction(parameter.grad, self.state[parameter]), alpha=rate)
+            parameter.sub_(self._direction(parameter.grad.float(), self.state[parameter]), alpha=rate)
 
     def _direction(self, gradient: Tensor, state: dict[str, Tensor]) -> Tensor:
         if not state:

@@ -32,3 +32,13 @@ def test_a_vector_gets_adams_steps():
         soap.step(0.01)
         adam.step()
     torch.testing.assert_close(ours, theirs)
+
+
+def test_a_matrix_of_doubles_moves_as_one_of_floats_does():
+    weights = [torch.zeros(3, 4, dtype=dtype) for dtype in (torch.float32, torch.float64)]
+    soap = Soap([{"params": weights, "lr": 0.1}])
+    for gradient in torch.randn(12, 3, 4, generator=torch.Generator().manual_seed(0)):
+        for weight in weights:
+            weight.grad = gradient.to(weight.dtype)
+        soap.step()
+    assert weights[0].abs().max() > 0.1 and torch.allclose(weights[0], weights[1].float(), atol=1e-5)
