@@ -1,6 +1,7 @@
 import torch
 
 from openra_league.agents.algorithms.optimiser import make_optimiser
+from openra_league.agents.algorithms.soap import Soap
 from openra_league.agents.networks.devices import torch_threads
 
 
