@@ -59,7 +59,7 @@ def main() -> None:
     parser.add_argument("community", nargs="*", type=Path, help="maps to add to the tuning maps")
     parser.add_argument("--only", choices=STUDIES, action="append", help="default: all")
     parser.add_argument("--maps", type=int, default=200, help="of each family")
-    parser.add_argument("--sheet", type=Path, metavar="FILE.png", help="needs matplotlib")
+    parser.add_argument("--sheet", type=Path, metavar="FILE.png", help="needs Pillow")
     options, load = parser.parse_args(), SimEngine(Rules(), 1).load_map
     wanted = options.only or STUDIES
     names = {

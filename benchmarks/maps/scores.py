@@ -27,13 +27,13 @@ def play(maps: Sequence[GameMap], pairs: Pairs, games: int, seed: int = 0, seat:
     The maps need not be any that the simulator knows by name.
     """
     grounds = {str(index): prepare(each) for index, each in enumerate(maps)}
-    players = {name: load_player(name) for pair in pairs for name in pair}
+    players = [(load_player(a), load_player(b)) for a, b in pairs]
     scores, config = np.zeros((len(pairs), len(maps), games)), EnvConfig()
     cells = list(np.ndindex(scores.shape))
     seats = [sum(cell) % 2 if seat is None else seat for cell in cells]
     pairings = (
         Terms(seed=seed * len(cells) + index, seat=seats[index]).pairing(
-            0, *map(players.__getitem__, pairs[pair]), config.model_copy(update={"maps": (str(place),)})
+            0, *players[pair], config.model_copy(update={"maps": (str(place),)})
         )
         for index, (pair, place, _) in enumerate(cells)
     )

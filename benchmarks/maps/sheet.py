@@ -3,32 +3,28 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from matplotlib.figure import Figure
+from PIL import Image, ImageDraw
 
 from openra_league.bridge.maps import GameMap
 from openra_league.envs.render import GEM_COLOUR, ORE_COLOUR, TERRAIN_COLOURS
 
-COLUMNS = 10
+COLUMNS, PIXELS, CAPTION = 6, 2, 14
 
 
 def save_sheet(maps: Sequence[GameMap], path: Path) -> None:
     """Spawns are white, mines red and derricks cyan."""
-    rows, side = -(-len(maps) // COLUMNS), max(max(each.width, each.height) for each in maps)
-    figure = Figure(figsize=(1.5 * COLUMNS, 1.65 * rows), layout="constrained")
+    side = PIXELS * max(max(each.width, each.height) for each in maps) + CAPTION
+    sheet = Image.new("RGB", (side * COLUMNS, side * -(-len(maps) // COLUMNS)), "white")
     for index, each in enumerate(maps):
         cells = TERRAIN_COLOURS[each.terrain]
         cells[each.ore > 0], cells[each.gems] = ORE_COLOUR, GEM_COLOUR
-        axes = figure.add_subplot(rows, COLUMNS, index + 1)
-        axes.imshow(cells, interpolation="nearest")
-        for places, colour, size in (
-            (each.spawns, "white", 16),
-            (each.mines, "red", 1),
-            (each.derricks, "cyan", 4),
-        ):
-            axes.scatter(
-                [at[0] for at in places], [at[1] for at in places], size, colour, marker="s", linewidths=0
-            )
-        axes.set(xlim=(0, side), ylim=(side, 0))
-        axes.set_title(each.name[:22], fontsize=8, loc="left")
-        axes.set_axis_off()
-    figure.savefig(path, dpi=100)
+        for x, y, _ in each.mines:
+            cells[y, x] = 255, 0, 0
+        for x, y in each.derricks:
+            cells[y : y + 2, x : x + 2] = 0, 255, 255
+        for x, y in each.spawns:
+            cells[y - 1 : y + 2, x - 1 : x + 2] = 255
+        left, top = side * (index % COLUMNS), side * (index // COLUMNS)
+        sheet.paste(Image.fromarray(cells.repeat(PIXELS, 0).repeat(PIXELS, 1)), (left, top + CAPTION))
+        ImageDraw.Draw(sheet).text((left, top), each.name.partition("@")[0], "black")
+    sheet.save(path)

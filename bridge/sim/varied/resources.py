@@ -17,7 +17,8 @@ def neighbours(cells: Array) -> Array:
     padded = np.zeros((len(cells) + 2, cells.shape[1] + 2), np.uint8)
     padded[1:-1, 1:-1] = cells
     rows = padded[:-2] + padded[1:-1] + padded[2:]
-    return rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
+    counts: Array = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
+    return counts
 
 
 def oval(canvas: Canvas, centre: tuple[float, float], angle: float, length: float, width: float) -> Array:
