@@ -41,11 +41,15 @@ def print_causes(sets: Sets, games: int) -> None:
 
 
 def print_prediction(sets: Sets, reporting: Sequence[GameMap], games: int) -> None:
-    target = scores.play(reporting, scores.SCRIPTS, max(games // len(reporting), 2), seed=1)
-    print(f"The error in {len(scores.SCRIPTS)} pairs' scores on the reporting maps, and that beyond noise:")
-    for name in ("generated", "varied"):
-        measured, beyond = scores.error(scores.play(sets[name][:games], scores.SCRIPTS, 1), target)
-        print(f"{name:10} {measured:.3f} {beyond:.3f}", flush=True)
+    targets = {
+        name: scores.play(maps, scores.SCRIPTS, max(games // len(maps), 2), seed=1)
+        for name, maps in (("reporting", reporting), ("real", sets["real"]))
+    }
+    for family in ("generated", "varied"):
+        played = scores.play(sets[family], scores.SCRIPTS, 1)
+        for name, target in targets.items():
+            measured, beyond = scores.error(played, target)
+            print(f"{family} against {name}: an error of {measured:.3f}, or {beyond:.3f} beyond noise")
 
 
 def print_seats(maps: Sequence[GameMap]) -> None:

@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..maps import GameMap, is_generated, map_name
 from .compiler import build_hash
 from .install import Install, find_install, openra_cache
-from .map_files import canonical_map, map_path
+from .map_files import canonical_map, has_stock_rules, map_path
 from .process import Worker, host_config, openra_launch
 from .worker import Message
 
@@ -56,7 +56,8 @@ class Catalog:
         path = map_path(name, self.install, self.maps)
         exported = ask_once(self.install, f"map-{path.stem}", Message.MAP, str(path))
         if problem := exported["problem"]:
-            if "map" not in exported:  # OpenRA failed to load it, as it does with most balance patches.
+            # With no `map` in its answer, OpenRA failed to load it, as it does with most balance patches.
+            if "map" not in exported and not has_stock_rules(name):
                 problem += f"\nIf the cause is what the map adds to the game, {_STOCK_RULES}"
             raise InputError(f"the map {name} cannot be played: {problem}")
         return unpack_map(exported["map"] | {"file": str(path)}, name)

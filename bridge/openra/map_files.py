@@ -116,6 +116,11 @@ def is_own(name: str) -> bool:
     return bool(_NAMED_FOR_CONTENT.fullmatch(name))
 
 
+def has_stock_rules(name: str) -> bool:
+    """Whether it names a copy that `stock_rules.py` made."""
+    return "-stock-rules@" in name
+
+
 def kept_copy(name: str, install: Install) -> Path:
     """The file of a map that is named for its content."""
     if _copy_of(name).is_file():

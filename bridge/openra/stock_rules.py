@@ -9,7 +9,7 @@ from functools import cache
 from ..maps import is_generated
 from .catalog import read_catalog
 from .install import Install, find_install
-from .map_files import MapFile, map_path, read_map
+from .map_files import MapFile, has_stock_rules, map_path, read_map
 from .mini_yaml import Node, parse, write
 
 _SECTIONS = {
@@ -33,7 +33,7 @@ Definitions = Mapping[str, list[Node]]
 
 def with_stock_rules(name: str) -> str:
     """The name of that copy, for a map's canonical name. What it leaves out is logged as a warning."""
-    if is_generated(name) or name.partition("@")[0].endswith("-stock-rules"):
+    if is_generated(name) or has_stock_rules(name):
         return name
     install = find_install()
     shipped = read_catalog(install).maps
