@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from enum import Enum
 from pathlib import Path
 
 from ..bridge.errors import InputError
+from .paths import expanded
 
 STUDY_RECORD, SNAPSHOTS_MARK = "exploit.json", ".snapshots"
 """These mark the folders of `exploit` and of `exploit --snapshots`."""
@@ -80,6 +81,14 @@ def check_output_folder(path: Path, what: str) -> None:
     _check_unowned(path, what)
     if not os.access(nearest, os.W_OK):
         raise InputError(f"cannot write to {path}: permission denied")
+
+
+def check_apart(written: Mapping[str, Path | None], read: Iterable[str] = ()) -> None:
+    """Refuse to write two things to one path, or over an input. `written` has each option's path."""
+    taken = {os.path.realpath(each): "an input" for each in filter(os.path.isfile, map(expanded, read))}
+    for what, path in written.items():
+        if path and (other := taken.setdefault(os.path.realpath(expanded(path)), what)) != what:
+            raise InputError(f"{other} and {what} both name {path}; give each a file of its own")
 
 
 def holds_season(folder: Path) -> bool:

@@ -21,6 +21,7 @@ from ..envs.planes import PLANE_NAMES
 from ..envs.views import view_settings
 from ..evaluation.matches.rules import RULES
 from ..evaluation.outputs import NETWORK_MARK, Output, check_output_file
+from ..evaluation.paths import expanded
 
 if TYPE_CHECKING:
     from torch.export import ExportedProgram
@@ -34,7 +35,7 @@ _EXAMPLE_ROWS = 3
 
 def export_network(player: Player, path: str | os.PathLike[str]) -> Path:
     """Write an `.onnx` or a `.pt2` file, and return the path of the JSON file beside it that describes it."""
-    path = Path(path).expanduser()
+    path = expanded(path)
     if (suffix := path.suffix.lower()) not in (".onnx", ".pt2"):
         raise InputError(f"export needs a file whose name ends in .onnx or .pt2, not {path}")
     if not isinstance(policy := player.policy, NetworkPolicy):

@@ -19,6 +19,7 @@ from ..bridge.engine import STOCK_BOTS
 from ..bridge.errors import InputError, unknown
 from ..envs import plugins
 from ..evaluation.game_log import GameLog
+from ..evaluation.paths import expanded
 from ..evaluation.ratings.leaderboard import rate
 from ..evaluation.ratings.scores import Scores
 from .files.folder import SeasonFolder, is_season
@@ -65,7 +66,7 @@ def load_player(
             return _isolated_player(plugins.PREFIX + rest, move_timeout, note)
         case "champion", _ if (champion := text.strip().lower()) in CHAMPIONS:
             return checkpoint_player(Checkpoint.load(CHAMPIONS[champion]), champion, greedy)
-    path = Path(text).expanduser()
+    path = expanded(text)
     if path.is_file() and path.suffix.lower() == SCRIPT_SUFFIX:
         return read_script(path).player(path.stem)
     if path.is_file() and path.suffix.lower() == ".py":
@@ -79,8 +80,8 @@ def load_player(
     if text and path.is_dir():
         raise InputError(f"{path} is not a season; name one checkpoint in it")
     folder, _, member = text.rpartition("@")
-    if folder and Path(folder).expanduser().is_dir():
-        return _member(Path(folder).expanduser(), member, greedy, note)
+    if folder and expanded(folder).is_dir():
+        return _member(expanded(folder), member, greedy, note)
     if kind.lower() == "champion":
         raise unknown("champion", text, CHAMPIONS)
     if text.lower() in (*BOTS, *STOCK_BOTS):
@@ -91,12 +92,12 @@ def load_player(
 
 def season_of(name: str) -> Path | None:
     """The season whose player this is, for a name such as `DIR`, `DIR@NAME` or `DIR/players/FILE`."""
-    path = Path(name).expanduser()
+    path = expanded(name)
     if path.is_file():
         season = path.resolve().parent.parent
         inside = path.resolve().parent == SeasonFolder(season).players_path
         return season if inside and is_season(season) else None
-    folders = (Path(each).expanduser() for each in (name, name.rpartition("@")[0]) if each)
+    folders = (expanded(each) for each in (name, name.rpartition("@")[0]) if each)
     return next(filter(is_season, folders), None)
 
 

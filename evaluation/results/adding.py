@@ -10,6 +10,7 @@ from pathlib import Path
 from ...bridge.archives import STREAMS, ZIP, read_unpacked
 from ...bridge.errors import InputError
 from ...bridge.text import UNDECODED, decode, encoding_of
+from ..paths import expanded
 from . import cells
 from .columns import OWN, key, own_arrangement
 from .delimited import ADVICE, Table, find_table
@@ -24,7 +25,7 @@ class ResultsTable:
     """A table with the columns player_a, player_b and result, or one yet to be made. Any other is refused."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path.expanduser().resolve()
+        self.path = expanded(path).resolve()
         if self.path.suffix.lower() == ZIP:
             raise InputError(f"cannot add to {self.path}, as it is a zip archive; unpack it first")
         if self.path.exists() and not os.access(self.path, os.W_OK):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...bridge.archives import read_unpacked
 from ...bridge.text import decode
+from ..paths import expanded
 from ..ratings.scores import Scores
 from .columns import OWN, key, own_arrangement, parse_columns
 from .delimited import ADVICE, find_table, no_table
@@ -49,7 +50,7 @@ def read_tables(
     """
     named, notes, tables = parse_columns(columns), [], []
     unmatched, matched = [], False
-    for path in (Path(each).expanduser() for each in paths):
+    for path in (expanded(each) for each in paths):
         text = decode(path, read_unpacked(path, MAX_BYTES), ADVICE, encoding)
         new = partial(Games, path, engine, MAX_GAMES)
         if named and (found := find_table(path, text, named)):

@@ -38,6 +38,7 @@ def mcp(
 
     from ...envs.config import EnvConfig
     from ...evaluation.outputs import check_output_file, check_output_folder
+    from ...evaluation.paths import expanded
     from ...evaluation.results.adding import ResultsTable
     from ..mcp.seat import ModelSeat
     from ..mcp.server import serve
@@ -49,12 +50,10 @@ def mcp(
         chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks, latency=latency)
     )
     # A client starts its servers in a folder of its own choice, and with no shell that would expand `~`.
-    replays = (
-        (replays or user_data_path("openra-league", appauthor=False) / "replays").expanduser().absolute()
-    )
+    replays = expanded(replays or user_data_path("openra-league", appauthor=False) / "replays").absolute()
     check_output_folder(replays, "--replays")
     if results:
-        check_output_file(results.expanduser(), "--results")
+        check_output_file(expanded(results), "--results")
     if config.engine == "openra":
         note_missing_art()
     with results_only():

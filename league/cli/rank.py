@@ -78,12 +78,18 @@ def rank(
         raise InputError(f"--sigma must be above 0, not {sigma:g}")
     if round_robin and (games is not None or sigma):
         raise InputError("--round-robin fixes the games to play, so it takes neither --games nor --sigma")
-    if csv:
-        from ...evaluation.outputs import Output, check_output_file
+    from ...evaluation.outputs import Output, check_apart, check_output_file
 
+    written = {
+        "--csv": csv,
+        "--report": report,
+        "--games-csv": games_csv,
+        "--table": table,
+        "--figures": figures,
+    }
+    check_apart(written, read=targets)
+    if csv:
         check_output_file(csv, "--csv", Output.LEADERBOARD)
-        if games_csv and games_csv.resolve() == csv.resolve():
-            raise InputError(f"--csv and --games-csv both name {csv}; give each a file of its own")
     files = options.wanted_files(report, games_csv, table, figures)
     check_clock(move_timeout, ray)
     rules = chosen_rules(

@@ -49,6 +49,7 @@ def season(
 ) -> None:
     """Train a league, rate its players and print the leaderboard."""
     from ...envs.arena import PolicyError
+    from ...evaluation.paths import expanded
     from ...evaluation.ratings.leaderboard import rate
     from ..files.folder import SeasonFolder
     from ..players import season_scores
@@ -59,7 +60,7 @@ def season(
 
     flags = {"minutes": minutes, "steps": steps, "seed": seed, "start_from": start_from}
     overrides = parse_overrides(changes or []) | given(**flags, **{"env.engine": engine and engine.lower()})
-    folder = SeasonFolder(out.expanduser())
+    folder = SeasonFolder(expanded(out))
     with results_only():
         try:
             with dashboard() as observer:

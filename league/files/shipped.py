@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...agents.settings import NEWEST
 from ...bridge.errors import InputError, unknown
+from ...evaluation.paths import expanded
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
@@ -29,7 +30,7 @@ def find_shipped(name: str, what: str, pattern: str) -> Path:
 
 def find_toml(config: str, what: str, pattern: str) -> Path:
     """The file that `config` names, or else the shipped one of that name."""
-    path, files = Path(config).expanduser(), shipped(pattern)
+    path, files = expanded(config), shipped(pattern)
     names = ", ".join(_newest(files))
     if path.is_file():
         return path

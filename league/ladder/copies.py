@@ -11,6 +11,7 @@ from ...agents.player import Player
 from ...agents.scripts import ScriptPolicy
 from ...bridge.errors import InputError
 from ...envs import plugins
+from ...evaluation.paths import expanded
 from ..files.folder import is_season
 from ..files.script_file import SCRIPT_SUFFIX, read_script, write_script
 from ..players import CHAMPIONS, Note, checkpoint_player, checkpoints_in, load_player
@@ -26,7 +27,7 @@ def make_copy(name: str, player: str, into: Path, ladder: LadderFolder, note: No
     kind, colon, rest = player.strip().partition(":")
     if kind.lower() + colon == plugins.PREFIX:
         return Version(name=name, code=_copy_named(plugins.PREFIX + rest, into, ladder))
-    if _is_source(path := Path(player).expanduser()) and player.strip().lower() not in CHAMPIONS:
+    if _is_source(path := expanded(player)) and player.strip().lower() not in CHAMPIONS:
         return Version(name=name, code=_copy_source(source_at(path), into, ladder))
     loaded = load_player(player, note=note)
     if isinstance(loaded.policy, ScriptPolicy):

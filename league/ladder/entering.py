@@ -13,6 +13,7 @@ from ...bridge.errors import InputError, unknown
 from ...evaluation.matches.executor import check_players
 from ...evaluation.matches.rules import training_notes
 from ...evaluation.outputs import check_output_folder
+from ...evaluation.paths import expanded
 from ...evaluation.versions import spec_name
 from ..files.folder import SeasonFolder, is_season
 from ..players import Note, close_players, sound
@@ -26,6 +27,8 @@ LONGEST_NAME = 100
 def add(folder: LadderFolder, name: str, player: str, terms: Mapping[str, Any], note: Note) -> Version:
     """The copy is made and tried elsewhere, so that a player that is refused leaves no trace."""
     name = _tidy(name)
+    if not player.strip():  # As a path, it would be the whole current folder.
+        raise InputError("the player's name is empty")
     folder.check_free()
     check_output_folder(folder.path, "a ladder")
     record = folder.read() if folder.record_path.is_file() else new_record(terms)
@@ -111,7 +114,7 @@ def _tidy(name: str) -> str:
 def _season_to_follow(player: str) -> Followed | None:
     """`SEASON` and `SEASON@last` are followed. `SEASON@NAME` is that one snapshot."""
     for text in (player, player.removesuffix("@last")):
-        if is_season(path := Path(text).expanduser()):
+        if is_season(path := expanded(text)):
             return Followed(season=str(path.resolve()), seen=tuple(SeasonFolder(path).players()))
     return None
 

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock
@@ -16,6 +15,7 @@ from ...agents.storage import read_bytes, seal, unseal, write_atomically
 from ...bridge.errors import InputError
 from ...envs.config import EnvConfig
 from ...envs.settings import Settings
+from ...evaluation.paths import expanded
 
 LADDER_FORMAT = 1
 """The version of the folder's layout, of its record, and of the histories in its game log."""
@@ -99,7 +99,7 @@ class Record(Settings):
 
 class LadderFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = expanded(path)
         self.record_path = self.path / "ladder.json"
         self.log_path = self.path / "games.sqlite"
         self.entrants_path = self.path / "entrants"

@@ -15,6 +15,7 @@ from ...agents.storage import DamagedFileError
 from ...bridge.errors import InputError
 from ...bridge.maps import is_generated
 from ...envs import plugins
+from ...evaluation.paths import expanded
 from ..files.folder import SeasonFolder
 from ..files.migrations import recipe_of_format_1
 from ..files.shipped import CONFIGS, find_shipped, find_toml, version_of
@@ -59,7 +60,7 @@ class Request:
         path = find_toml(name := os.fspath(config), "recipe", _RECIPES)
         if path.suffix.lower() == ".json":
             return cls(None, {}, nested(overrides), original=SeasonFolder.of_record(path))
-        own = {"base": name} if path != Path(name).expanduser() else read_toml(path, recipe_of_format_1)
+        own = {"base": name} if path != expanded(name) else read_toml(path, recipe_of_format_1)
         if "base" not in own:
             return cls(None, own, nested(overrides))
         try:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...bridge.errors import InputError
 from ...evaluation.outputs import Output, check_replaceable
+from ...evaluation.paths import expanded
 from ..files.folder import SeasonFolder, is_season
 from .comparison import write_comparison
 from .findings import Findings
@@ -20,11 +21,11 @@ def write_report(
     A folder is a season, which may still be running, or holds seasons, as an ablation's does. Without `out`,
     the one folder gets a `report.html`. Only an earlier page of the same kind is ever replaced.
     """
-    folders = [Path(each).expanduser() for each in (folder, *others)]
+    folders = [expanded(each) for each in (folder, *others)]
     seasons = list(dict.fromkeys(path.resolve() for each in folders for path in seasons_in(each)))
     if out is None and others:
         raise InputError("a report of several folders needs --out FILE.html")
-    path = SeasonFolder(folders[0]).report_path if out is None else Path(out).expanduser()
+    path = SeasonFolder(folders[0]).report_path if out is None else expanded(out)
     alone = len(seasons) == 1 and any(map(is_season, folders))
     _check(path, SeasonFolder(seasons[0]).report_path if alone else None)
     if alone:

@@ -14,6 +14,7 @@ from ...bridge.errors import InputError
 from ...envs import plugins
 from ...envs.spec import find_spec
 from ...evaluation.matches.executor import check_players
+from ...evaluation.paths import expanded
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ..files.folder import SeasonFolder, is_season
 from ..matchmaking.evolution import EVOLVING, VARIED
@@ -172,7 +173,7 @@ def _ancestors(recipe: Recipe) -> dict[str, dict[str, Any]]:
 
 def _inherited(recipe: Recipe) -> list[str]:
     """The best players of the season that this one starts from."""
-    path = Path(recipe.start_from).expanduser()
+    path = expanded(recipe.start_from)
     if not recipe.start_from or not is_season(path):
         return []
     season = SeasonFolder(path)

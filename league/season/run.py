@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -12,6 +11,7 @@ from filelock import FileLock, Timeout
 from ...agents.storage import DamagedFileError
 from ...bridge.errors import InputError
 from ...evaluation.game_log import GameLog
+from ...evaluation.paths import expanded
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
 from ..compute.backends import Compute, open_compute
 from ..files.folder import SeasonFolder
@@ -48,7 +48,7 @@ def run_season(
     Each learner's games and updates are spread over `learner_processes`, which may differ from one call to
     the next.
     """
-    folder, observer = SeasonFolder(Path(out).expanduser()), observer or Observer()
+    folder, observer = SeasonFolder(expanded(out)), observer or Observer()
     asked = override(recipe, overrides) if isinstance(recipe, Recipe) else Request.read(recipe, overrides)
     original = asked.original if isinstance(asked, Request) else None
     if isinstance(asked, Request) and not _holds_season(folder):

@@ -14,6 +14,7 @@ from ...envs.config import EnvConfig
 from ...evaluation.matches.executor import LocalExecutor, check_players
 from ...evaluation.matches.match import Match
 from ...evaluation.outputs import check_output_folder
+from ...evaluation.paths import expanded
 from ...evaluation.versions import versions_of
 from ..compute.backends import open_compute
 from ..files.ablation_summary import write_summary
@@ -47,7 +48,7 @@ def run_ablation(
     The seasons share out `workers`, which by default are all the cores, or all the CPUs of the cluster at the
     address `ray`. Exploiters are sought on this machine. `write_report(out)` then shows the scores.
     """
-    out = Path(out).expanduser()
+    out = expanded(out)
     folders = {(name, seed): out / name / f"seed-{seed}" for seed in matrix.seeds for name in matrix.rows}
     recipes = _checked(matrix, folders)
     # Another process cannot import the code that a script or a notebook defines itself.

@@ -19,6 +19,7 @@ from ...envs.config import EnvConfig
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import check_players
 from ...evaluation.matches.rules import as_flags, contrast, differing, rules_of, spelled
+from ...evaluation.paths import expanded
 from ...evaluation.ratings.scores import Scores
 from ...evaluation.results.names import one_spelling
 from ...evaluation.results.tables import read_tables
@@ -56,9 +57,7 @@ class Entrants:
         named = list({_identity(target): target for target in targets}.values())
         if not named:
             raise InputError("there is nothing to rank")
-        paths = {
-            each: Path(each).expanduser() for each in named if not isinstance(each, Player) and each != ""
-        }
+        paths = {each: expanded(each) for each in named if not isinstance(each, Player) and each != ""}
         folders = {each: path for each, path in paths.items() if path.is_dir()}
         seasons = [SeasonFolder(path) for path in folders.values() if is_season(path)]
         files = {

@@ -17,7 +17,14 @@ from ...evaluation.matches.executor import Executor, LocalExecutor
 from ...evaluation.matches.match import Match
 from ...evaluation.matches.pairs import seat_players
 from ...evaluation.matches.rules import training_notes
-from ...evaluation.outputs import Output, check_output_file, check_output_folder, check_replaceable
+from ...evaluation.outputs import (
+    Output,
+    check_apart,
+    check_output_file,
+    check_output_folder,
+    check_replaceable,
+)
+from ...evaluation.paths import expanded
 from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 from ...evaluation.ratings.payoffs import Payoffs
 from ..report import plots
@@ -68,9 +75,17 @@ class Publication:
         tell: Callable[[str], None] = lambda _: None,
     ) -> None:
         self.report, self.games_csv, self.table, self.figures = (
-            None if each is None else Path(each).expanduser() for each in (report, games_csv, table, figures)
+            None if each is None else expanded(each) for each in (report, games_csv, table, figures)
         )
         self._tell, self._notes = tell, list[str]()
+        check_apart(
+            {
+                "--report": self.report,
+                "--games-csv": self.games_csv,
+                "--table": self.table,
+                "--figures": self.figures,
+            }
+        )
         if self.report:
             _check_ending(self.report, "--report", (".html", ".htm"))
             check_output_file(self.report, "--report", Output.MATCH_OR_RANKING_REPORT)

@@ -116,6 +116,33 @@ def test_a_bad_path_is_refused_before_any_game(command, option, path, cause):
     assert (run.status, run.out, files()) == (2, "", before) and cause in run.err
 
 
+def test_no_output_takes_the_place_of_another_or_of_an_input(command):
+    publish(Match(skilled("a"), skilled("b"), games=2).play(dice := Dice()), games_csv="g.csv", executor=dice)
+    before = files()
+    for arguments in (
+        ("rank", "g.csv", "--games-csv", "./g.csv"),
+        ("match", "bot:idle", "bot:idle", "--report", "a.html", "--games-csv", "a.html"),
+    ):
+        run = command(*arguments)
+        assert (run.status, run.out, files()) == (2, "", before) and "both name" in run.err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("match", "~no such user/a", "bot:idle"),
+        ("match", "bot:idle", "bot:idle", "--report", "~no such user/a.html"),
+        ("rank", "~no such user/a.csv"),
+        ("export", "champion", "--out", "~no such user/a.pt2"),
+        ("ladder", "show", "~no such user/cup"),
+        ("season", "~no such user/season.json", "--out", "new"),
+    ],
+)
+def test_a_path_that_begins_with_a_tilde_and_names_no_user_is_a_path_like_any_other(command, arguments):
+    run = command(*arguments)
+    assert run.status == 2 and "~no such user/" in run.err
+
+
 def test_a_rankings_rows_are_its_seasons_its_tables_and_its_unkept_games(workplace):
     season = write_season(workplace / "season", {"main-000": 0, "main-001": 9}, pairs=3)
     Path("cup.csv").write_text("player_a,player_b,result\nmain-000,Ada,1\n")

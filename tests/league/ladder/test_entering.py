@@ -112,6 +112,7 @@ OWN_SPEC = "import dataclasses\nfrom openra_league.envs.spec import find_spec\n"
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["x", ""], "name is empty"),
         (["x", "nobody"], "there is no player"),
         (["x", "py:two.py:Three"], "choose from One, Two"),
         (["x", "py:lone:Three"], "no valid Python in .*lone defines Three"),
