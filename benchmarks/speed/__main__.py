@@ -47,7 +47,7 @@ def main() -> None:
         sides = [(checkout, Path(scratch, str(index))) for index, checkout in enumerate(checkouts)]
         for name in options.only:
             case = CASES[name]
-            for checkout, folder in sides:
+            for checkout, folder in sides * (name != "first-match"):
                 seconds(checkout, name, min(case.sizes[0], 20), folder)
             for size in case.sizes:
                 rounds = [

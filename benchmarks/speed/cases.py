@@ -1,10 +1,12 @@
 """The cases, in names that release 0.1.0 has too. As a program, this times one: `cases.py NAME SIZE`."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,6 +62,22 @@ def parallel_env(steps: int) -> Work:
     return work
 
 
+def supersuit(steps: int) -> Work:
+    import supersuit
+
+    from openra_league.envs import red_alert_v1
+
+    env = supersuit.pettingzoo_env_to_vec_env_v1(red_alert_v1.parallel_env())
+    first, _ = env.reset(seed=0)
+
+    def work() -> None:
+        seen = first
+        for _ in range(steps):
+            seen = env.step(_legal(seen["action_mask"]))[0]
+
+    return work
+
+
 def vector_env(steps: int) -> Work:
     """A thousand steps of each game."""
     from openra_league.envs.vector import VectorEnv
@@ -99,10 +117,16 @@ def command(line: str, size: int) -> Work:
     return partial(subprocess.run, arguments + line.format(size).split(), check=True)
 
 
+def first_match(games: int) -> Work:
+    os.environ["OPENRA_LEAGUE_CACHE"] = str(Path("empty").resolve())
+    return command("match champion:v1 bot:air --games {}", games)
+
+
 _PYTHON_BOT = "py:parts:Builder"
 CASES = {
     "gym_env": Case(gym_env, "steps", (1000, 30_000)),
     "parallel_env": Case(parallel_env, "steps", (1000, 30_000)),
+    "supersuit": Case(supersuit, "steps", (1000, 30_000)),
     "vector_env": Case(vector_env, "steps", (8000, 128_000)),
     "season": Case(partial(season, {}), "steps", (100_000, 1_000_000)),
     "season-reward": Case(partial(season, {"reward": "py:parts:Lead"}), "steps", (1_000_000,)),
@@ -113,6 +137,7 @@ CASES = {
     "season-deepsets": Case(partial(season, {"network": "deepsets"}), "steps", (200_000,)),
     "season-transformer": Case(partial(season, {"network": "transformer"}), "steps", (50_000,)),
     "match": Case(partial(command, "match champion:v1 bot:air --games {}"), "games", (10, 400)),
+    "first-match": Case(first_match, "games", (2,)),
     "match-python": Case(partial(command, f"match {_PYTHON_BOT} bot:air --games {{}}"), "games", (10, 400)),
     "rank": Case(partial(command, f"rank champion:v1 {' '.join(BOTS)} --games {{}}"), "games", (20, 400)),
     "exploit": Case(
