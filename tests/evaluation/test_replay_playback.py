@@ -83,13 +83,15 @@ def swipe(page, selector, right=0, down=0):
 
 @pytest.mark.parametrize("selector", ["#time", "#timeline .plot", "#curves .plot"])
 def test_a_finger_scrolls_past_a_time_axis_and_seeks_only_by_a_tap_or_sideways(phone, selector):
-    before = swipe(phone, selector, right=5, down=-120)
-    wait(phone, lambda: box(phone, selector)["y"] < before)
-    assert now(phone) == 30
     swipe(phone, selector)
     wait(phone, lambda: abs(now(phone) - STEPS / 2) < 5)
     swipe(phone, selector, right=90)
     wait(phone, lambda: now(phone) > 0.7 * STEPS)
+    # This comes last, because the page glides on after it, and a tap would then miss.
+    seek(phone, 30)
+    before = swipe(phone, selector, right=5, down=-120)
+    wait(phone, lambda: box(phone, selector)["y"] < before)
+    assert now(phone) == 30
 
 
 @pytest.mark.parametrize("size", [(PHONE, 700), (800, 360), (1400, 600)])

@@ -1,11 +1,14 @@
 """Networks as torch modules, and as files that run without the package."""
 
 import copy
+import gc
 import json
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +64,19 @@ def test_a_checkpoints_module_gives_the_probabilities_and_memory_with_which_it_p
     assert all(each.grad.isfinite().all() for each in module.parameters())
 
 
+@pytest.fixture
+def quick_exports(monkeypatch):
+    """Half of each export would go on rebuilding torch's table of operators, and on collecting garbage."""
+    gc.disable()
+    with suppress(ImportError, AttributeError):  # The table is no part of torch's public interface.
+        from torch.onnx._internal.exporter._registration import ONNXRegistry
+
+        monkeypatch.setattr(ONNXRegistry, "from_torchlib", staticmethod(cache(ONNXRegistry.from_torchlib)))
+    yield
+    gc.enable()
+
+
+@pytest.mark.usefixtures("quick_exports")
 def test_files_give_their_checkpoints_probabilities_in_a_process_without_the_package(command, capsys):
     shutil.copy(ROOT / "examples" / "my_network.py", ".")
     # The champion stands for `mlp`, and `deepsets` does all that `mean` does.

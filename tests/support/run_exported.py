@@ -3,6 +3,7 @@
 It reads each file's inputs from FILE.in.npz, and writes its outputs for all rows and for one to FILE.out.npz.
 """
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 sys.modules["openra_league"] = None
+gc.disable()  # torch then loads sooner
 
 
 def run(path, inputs):
