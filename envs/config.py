@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from ..bridge.engine import MAX_LATENCY, Engine, EngineName, Game, Rules, Seat
 from ..bridge.maps import TUNING_MAPS, Family, generated_maps
 from ..bridge.openra.map_files import canonical_map
+from ..bridge.paths import expanded
 from ..bridge.units import Faction
 from .entities import MAX_ENTITIES, EntityKinds, EntityList
 from .interface import Spec
@@ -61,7 +62,7 @@ class EnvConfig(Settings):
     def _one_map_is_a_list(cls, maps: object) -> object:
         maps = (maps,) if isinstance(maps, str | Path) else maps
         if isinstance(maps, list | tuple):
-            return [str(each.expanduser().absolute()) if isinstance(each, Path) else each for each in maps]
+            return [str(expanded(each).absolute()) if isinstance(each, Path) else each for each in maps]
         return maps
 
     @field_validator("maps")

@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 
 from ..bridge.errors import InputError
-from .paths import expanded
+from ..bridge.paths import expanded
 
 STUDY_RECORD, SNAPSHOTS_MARK = "exploit.json", ".snapshots"
 """These mark the folders of `exploit` and of `exploit --snapshots`."""

@@ -16,12 +16,12 @@ from ..agents.player import Player
 from ..agents.storage import write_atomically
 from ..bridge.errors import InputError
 from ..bridge.extras import require_extra
+from ..bridge.paths import expanded
 from ..envs.entities import ENTITY_FEATURES, KIND_NAMES, EntityList
 from ..envs.planes import PLANE_NAMES
 from ..envs.views import view_settings
 from ..evaluation.matches.rules import RULES
 from ..evaluation.outputs import NETWORK_MARK, Output, check_output_file
-from ..evaluation.paths import expanded
 
 if TYPE_CHECKING:
     from torch.export import ExportedProgram

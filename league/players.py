@@ -17,9 +17,9 @@ from ..agents.scripts import Script
 from ..agents.storage import DamagedFileError, read_bytes, unpack
 from ..bridge.engine import STOCK_BOTS
 from ..bridge.errors import InputError, unknown
+from ..bridge.paths import expanded
 from ..envs import plugins
 from ..evaluation.game_log import GameLog
-from ..evaluation.paths import expanded
 from ..evaluation.ratings.leaderboard import rate
 from ..evaluation.ratings.scores import Scores
 from .files.folder import SeasonFolder, is_season

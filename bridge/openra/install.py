@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from ..cache import cache_dir
 from ..errors import InputError
+from ..paths import expanded
 
 RELEASE = "release-20250330"
 ASSEMBLIES = ("OpenRA.Game.dll", "OpenRA.Mods.Common.dll", "OpenRA.Mods.Cnc.dll")
@@ -47,7 +48,7 @@ def _layouts() -> list[tuple[str, str]]:
 
 def locate(path: Path) -> Install:
     """The install in a folder or an AppImage. Raises InputError if it is not one, or of another release."""
-    root = path.expanduser().resolve()
+    root = expanded(path).resolve()
     if not root.exists():
         raise InputError(f"{root} does not exist; name an OpenRA folder, app or AppImage, or {_DOWNLOAD}")
     folder = _extracted(root) if root.is_file() else root

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from ..errors import InputError, unknown
 from ..maps import is_generated, map_name
+from ..paths import expanded
 from .install import Install, find_install, openra_cache
 from .user_folder import user_folder
 
@@ -146,7 +147,7 @@ def map_path(name: str, install: Install, suggestions: Iterable[str]) -> Path:
 def canonical_map(text: str) -> str:
     """The name under which games are kept, for a map's name, title or path."""
     try:
-        return _canonical(text, Path(text).expanduser())
+        return _canonical(text, expanded(text))
     except (OSError, RuntimeError) as error:  # such as a name too long for a file, or ~nobody
         raise InputError(
             f"cannot look for the map {text[:200]!r}: {getattr(error, 'strerror', error)}"

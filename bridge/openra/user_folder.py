@@ -6,6 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_config_path, user_documents_path
 
+from ..paths import expanded
 from .install import Install
 
 _FLATPAK = "net.openra.OpenRA"
@@ -14,7 +15,7 @@ _FLATPAK = "net.openra.OpenRA"
 def user_folder(install: Install) -> Path:
     """The folder that OpenRA's `Platform.cs` chooses, unless `OPENRA_SUPPORT_DIR` names another."""
     if named := os.environ.get("OPENRA_SUPPORT_DIR"):
-        return Path(named).expanduser().resolve()
+        return expanded(named).resolve()
     if (portable := install.engine / "Support").is_dir():
         return portable
     folders = _usual_folders(install, sys.platform)

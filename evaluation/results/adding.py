@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ...bridge.archives import STREAMS, ZIP, read_unpacked
 from ...bridge.errors import InputError
+from ...bridge.paths import expanded
 from ...bridge.text import UNDECODED, decode, encoding_of
-from ..paths import expanded
 from . import cells
 from .columns import OWN, key, own_arrangement
 from .delimited import ADVICE, Table, find_table

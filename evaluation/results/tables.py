@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from ...bridge.archives import read_unpacked
+from ...bridge.paths import expanded
 from ...bridge.text import decode
-from ..paths import expanded
 from ..ratings.scores import Scores
 from .columns import OWN, key, own_arrangement, parse_columns
 from .delimited import ADVICE, find_table, no_table

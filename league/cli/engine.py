@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ...bridge.paths import expanded
 from .options import JsonOption
 from .output import Grid, note, print_json, say
 from .usage import Command, Group
@@ -26,7 +27,7 @@ def setup(
     install = set_up(path)
     say(f"OpenRA {RELEASE} at {install.root} is ready, with {len(read_catalog(install).maps)} maps.")
     say("Try: openra-league match bot:steady openra:normal --engine openra --games 2")
-    if (named := os.environ.get("OPENRA_DIR")) and Path(named).expanduser().resolve() != install.root:
+    if (named := os.environ.get("OPENRA_DIR")) and expanded(named).resolve() != install.root:
         note(f"note: OPENRA_DIR is set, so {named} is used instead until you unset it")
 
 

@@ -36,9 +36,9 @@ def mcp(
     require_extra("the MCP server", "mcp", "mcp")
     from platformdirs import user_data_path
 
+    from ...bridge.paths import expanded
     from ...envs.config import EnvConfig
     from ...evaluation.outputs import check_output_file, check_output_folder
-    from ...evaluation.paths import expanded
     from ...evaluation.results.adding import ResultsTable
     from ..mcp.seat import ModelSeat
     from ..mcp.server import serve

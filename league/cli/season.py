@@ -48,8 +48,8 @@ def season(
     as_json: JsonOption = False,
 ) -> None:
     """Train a league, rate its players and print the leaderboard."""
+    from ...bridge.paths import expanded
     from ...envs.arena import PolicyError
-    from ...evaluation.paths import expanded
     from ...evaluation.ratings.leaderboard import rate
     from ..files.folder import SeasonFolder
     from ..players import season_scores

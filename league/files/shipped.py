@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...agents.settings import NEWEST
 from ...bridge.errors import InputError, unknown
-from ...evaluation.paths import expanded
+from ...bridge.paths import expanded
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 

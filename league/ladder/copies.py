@@ -10,8 +10,8 @@ from ...agents.isolation.policy import Home, IsolatedPolicy
 from ...agents.player import Player
 from ...agents.scripts import ScriptPolicy
 from ...bridge.errors import InputError
+from ...bridge.paths import expanded
 from ...envs import plugins
-from ...evaluation.paths import expanded
 from ..files.folder import is_season
 from ..files.script_file import SCRIPT_SUFFIX, read_script, write_script
 from ..players import CHAMPIONS, Note, checkpoint_player, checkpoints_in, load_player

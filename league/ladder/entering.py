@@ -10,10 +10,10 @@ from typing import Any
 
 from ...agents.isolation.policy import IsolatedPolicy
 from ...bridge.errors import InputError, unknown
+from ...bridge.paths import expanded
 from ...evaluation.matches.executor import check_players
 from ...evaluation.matches.rules import training_notes
 from ...evaluation.outputs import check_output_folder
-from ...evaluation.paths import expanded
 from ...evaluation.versions import spec_name
 from ..files.folder import SeasonFolder, is_season
 from ..players import Note, close_players, sound

@@ -13,9 +13,9 @@ from pydantic import Field, NonNegativeInt
 from ...agents.isolation.policy import MAX_MOVE_SECONDS
 from ...agents.storage import read_bytes, seal, unseal, write_atomically
 from ...bridge.errors import InputError
+from ...bridge.paths import expanded
 from ...envs.config import EnvConfig
 from ...envs.settings import Settings
-from ...evaluation.paths import expanded
 
 LADDER_FORMAT = 1
 """The version of the folder's layout, of its record, and of the histories in its game log."""

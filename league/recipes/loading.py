@@ -14,8 +14,8 @@ from ...agents.settings import NEWEST
 from ...agents.storage import DamagedFileError
 from ...bridge.errors import InputError
 from ...bridge.maps import is_generated
+from ...bridge.paths import expanded
 from ...envs import plugins
-from ...evaluation.paths import expanded
 from ..files.folder import SeasonFolder
 from ..files.migrations import recipe_of_format_1
 from ..files.shipped import CONFIGS, find_shipped, find_toml, version_of

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from ...bridge.errors import InputError
+from ...bridge.paths import expanded
 from ...evaluation.outputs import Output, check_replaceable
-from ...evaluation.paths import expanded
 from ..files.folder import SeasonFolder, is_season
 from .comparison import write_comparison
 from .findings import Findings

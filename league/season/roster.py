@@ -11,10 +11,10 @@ from ...agents.networks.inference import NetworkPolicy
 from ...agents.player import Player
 from ...agents.scripts import ScriptPolicy, script_of
 from ...bridge.errors import InputError
+from ...bridge.paths import expanded
 from ...envs import plugins
 from ...envs.spec import find_spec
 from ...evaluation.matches.executor import check_players
-from ...evaluation.paths import expanded
 from ...evaluation.ratings.leaderboard import ANCHOR, rate
 from ..files.folder import SeasonFolder, is_season
 from ..matchmaking.evolution import EVOLVING, VARIED

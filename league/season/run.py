@@ -10,8 +10,8 @@ from filelock import FileLock, Timeout
 
 from ...agents.storage import DamagedFileError
 from ...bridge.errors import InputError
+from ...bridge.paths import expanded
 from ...evaluation.game_log import GameLog
-from ...evaluation.paths import expanded
 from ...evaluation.ratings.leaderboard import Leaderboard, rate
 from ..compute.backends import Compute, open_compute
 from ..files.folder import SeasonFolder

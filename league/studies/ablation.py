@@ -10,11 +10,11 @@ from statistics import fmean
 from ...agents.player import Player
 from ...agents.storage import seal, unseal, write_atomically
 from ...bridge.errors import EngineError, InputError
+from ...bridge.paths import expanded
 from ...envs.config import EnvConfig
 from ...evaluation.matches.executor import LocalExecutor, check_players
 from ...evaluation.matches.match import Match
 from ...evaluation.outputs import check_output_folder
-from ...evaluation.paths import expanded
 from ...evaluation.versions import versions_of
 from ..compute.backends import open_compute
 from ..files.ablation_summary import write_summary

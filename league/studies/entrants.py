@@ -15,11 +15,11 @@ from ...agents.player import Player
 from ...agents.storage import DamagedFileError
 from ...bridge.engine import EngineName
 from ...bridge.errors import InputError
+from ...bridge.paths import expanded
 from ...envs.config import EnvConfig
 from ...evaluation.game_log import GameLog
 from ...evaluation.matches.executor import check_players
 from ...evaluation.matches.rules import as_flags, contrast, differing, rules_of, spelled
-from ...evaluation.paths import expanded
 from ...evaluation.ratings.scores import Scores
 from ...evaluation.results.names import one_spelling
 from ...evaluation.results.tables import read_tables

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...agents.storage import write_atomically
 from ...bridge.errors import EngineError, InputError
+from ...bridge.paths import expanded
 from ...evaluation.analysis import Analysis
 from ...evaluation.analysis.factors import FACTORS
 from ...evaluation.analysis.rows import write_games
@@ -24,7 +25,6 @@ from ...evaluation.outputs import (
     check_output_folder,
     check_replaceable,
 )
-from ...evaluation.paths import expanded
 from ...evaluation.ratings.leaderboard import ENGINE_TITLES
 from ...evaluation.ratings.payoffs import Payoffs
 from ..report import plots
