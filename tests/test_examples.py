@@ -76,8 +76,9 @@ def test_rllib_trains_and_saves_a_module(tmp_path):
 
 
 def test_the_late_attack_beats_the_older_champion_and_loses_to_the_newer(command):
+    maps = ("--set", "map_family=generated")  # on which it was found
     older, newer = (
-        command("match", EXAMPLES / "late-attack.toml", name, "--games", 12, "--json").json
+        command("match", EXAMPLES / "late-attack.toml", name, "--games", 12, *maps, "--json").json
         for name in ("champion:v0", "champion:v1")
     )
     assert older["wins"] >= 8 and newer["losses"] >= 8

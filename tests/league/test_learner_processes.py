@@ -196,6 +196,7 @@ def test_a_season_is_that_of_one_process_with_overlap_and_without(in_pair, tmp_p
     ends = []
     for overlap in (True, False):
         changes = SEASON | {"ppo.overlap": overlap, "ppo.learning_rate": 0.003, "ppo.average": 0}
+        changes |= {"optimiser": "adam"}  # SOAP's axes magnify rounding.
         one = play_tiny(tmp_path / f"one-{overlap}", changes)
         assert_alike(play_spread(tmp_path / f"two-{overlap}", changes=changes), one)
         ends.append(one)

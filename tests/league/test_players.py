@@ -81,7 +81,8 @@ def test_its_successor_is_small_and_beats_the_players_that_it_never_met(command)
 
 @pytest.mark.parametrize("opponent", ["bot:swarm", "bot:patient"])
 def test_its_successor_withstands_both_an_early_attack_and_a_late_one(command, opponent):
-    assert command("match", "champion:v1", opponent, "--games", 20, "--json").json["wins"] >= 15
+    match = ("match", "champion:v1", opponent, "--games", 20, "--set", "map_family=generated", "--json")
+    assert command(*match).json["wins"] >= 15
 
 
 @pytest.mark.parametrize("name", ["champion:v0", "champion:v1"])

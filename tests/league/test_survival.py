@@ -15,7 +15,7 @@ import pytest
 from seasons import LEAGUE, Notes, outcome, play_tiny
 
 from openra_league.bridge.errors import InputError
-from openra_league.league.files.folder import SeasonFolder
+from openra_league.league.files.folder import SEASON_FORMAT, SeasonFolder
 from openra_league.league.season.run import run_season
 from openra_league.league.season.state import load_state
 from openra_league.league.season.status import Observer
@@ -206,6 +206,7 @@ def test_damage_that_cannot_be_mended_is_named_and_nothing_is_touched(halfway, d
 
 
 def test_a_season_from_a_newer_release_is_refused(halfway):
-    halfway.record_path.write_text(halfway.record_path.read_text().replace('"version": 2', '"version": 99'))
+    newer = halfway.record_path.read_text().replace(f'"version": {SEASON_FORMAT}', '"version": 99')
+    halfway.record_path.write_text(newer)
     with pytest.raises(InputError, match="upgrade"):
         run_season(halfway.path)

@@ -148,7 +148,7 @@ def test_names_are_printed_as_text(command, monkeypatch, terminal):
         ("rank bot:blitz t.csv --engine unity", "unity"),
         ("rank gone.csv", "gone.csv"),
         ("rank .", "holds no .safetensors"),
-        ("rank t.csv --csv t.csv", "would overwrite"),
+        ("rank t.csv --csv t.csv", "both name t.csv"),
         ("rank t.csv --csv gone/out.csv", "folder that exists"),
         ("report .", "not a season"),
     ],

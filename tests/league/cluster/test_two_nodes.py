@@ -81,13 +81,17 @@ def test_users_own_parts_travel_to_a_node_that_cannot_see_their_files(cluster, w
         *(f"--set={key}={json.dumps(value)}" for key, value in small.items()),
     )
     cluster.head.run(*season, "--out", "parts-ray", "--ray", ADDRESS, cwd=work)
-    cluster.head.run(*season, "--out", "parts-local", "--workers", 2, cwd=work)
+    # torch's rounding depends on the batch, so each env gets a lane here, as each has a worker on Ray.
+    lanes = f"from openra_league.agents.rollouts import actor; actor._LANE_SLOTS = 1; {COMMAND[-1]}"
+    local = (*COMMAND[:-1], lanes, *season[len(COMMAND) :])
+    cluster.head.run(*local, "--out", "parts-local", "--workers", 2, cwd=work)
     assert outcome(SeasonFolder(work / "parts-ray")) == outcome(SeasonFolder(work / "parts-local"))
 
 
 def test_learner_processes_on_two_nodes_stop_when_one_hangs_or_dies_and_resume(cluster, work, workplace):
     changes = TINY | {"steps": 4000, "env.max_ticks": 800, "ppo.horizon": 8, "league.snapshot_steps": 2000}
     changes |= {"league.opponents": ["py:my_bot:Riflemen"], "reward": "py:my_reward:Explorer"}
+    changes |= {"optimiser": "adam", "ppo.learning_rate": 0.0008}  # SOAP's axes magnify rounding.
     settings = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
     # Once they have started, the test need not wait a minute for them.
     impatient = (
