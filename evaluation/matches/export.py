@@ -50,9 +50,10 @@ def export_games(
         raise InputError(f"{player.name} is played by the engine, and has no actions to export")
     if not opponents:
         raise InputError("an export needs at least one opponent")
-    if (as_text := target.suffix.lower() == SUFFIX) and player.spec.identity != find_spec("v1").identity:
-        raise InputError(f"only v1 can be told as text, and {player.name} plays {player.spec.name}")
+    as_text = target.suffix.lower() == SUFFIX
     check_output_file(target, "an export", Output.TEXT_EXPORT if as_text else Output.EXPORT)
+    if as_text and player.spec.identity != find_spec("v1").identity:
+        raise InputError(f"only v1 can be told as text, and {player.name} plays {player.spec.name}")
     rivals = [opponents[index // 2 % len(opponents)] for index in range(games)]
     pairings = [terms.pairing(index, player, rival, config) for index, rival in enumerate(rivals)]
     fixtures = [each.fixture() for each in pairings]
