@@ -117,6 +117,8 @@ class BatchEnv(CopiedDeeply):
         self.standing = Standing(self.spec, seen | figures(self._books, frames))
         self._potential: Array | None = None
         self._engine_calls = self.engine.calls(self.running) if isinstance(self.engine, Divisible) else None
+        if self._engine_calls:
+            self._engine_calls[1].compile_ahead()
         self.threads = Threads(workers if self._engine_calls else 1)
         self._lost, self._ticks = frames["lost"], frames["tick"][:, 0]
         self.canvases = Canvases(self.running, frames, self._geographies)
@@ -155,8 +157,7 @@ class BatchEnv(CopiedDeeply):
         """Add that Spec's commander to the stages of a step. One that no seat plays is never compiled."""
         if not self.knows(spec := find_spec(spec)):
             self._admitted[spec.identity], self._step = self._seats_of(spec), None
-            if self._engine_calls:
-                self._engine_calls[1].compile_ahead()
+            self._whole_step()
         return self._admitted[spec.identity]
 
     def spec_at(self, slot: int, seat: int) -> Spec:
@@ -327,6 +328,8 @@ class BatchEnv(CopiedDeeply):
             ]
             calls = [stage for stage in stages if isinstance(stage, Call)]
             if self._engine_calls and len(calls) == len(stages):
+                for call in sorted(calls, key=self._engine_calls.__contains__):
+                    _ = call.words  # This compiles it. The engine's is last, as another process is on it.
                 self._bare_step = chain(calls)
                 self._step = chain([self._engine_calls[0], self._bare_step])
             else:
