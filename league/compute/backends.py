@@ -85,7 +85,7 @@ class Compute:
     def trainer(self, config: TrainerConfig) -> "Trainer":
         from .trainer import GroupTrainer  # This imports torch.
 
-        config = replace(config, workers=1 if self._pool else max(self.workers // self._processes, 1))
+        config = replace(config, workers=max(self.workers // self._processes, 1))
         if self._processes > 1:
             self._peers = self._peers or self._start_peers(self._gpus(config.device))
             return GroupTrainer(self._peers, config)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ...agents.checkpoint import Checkpoint
 from ...agents.networks.architecture import Architecture
 from ...agents.settings import Device, PPOSettings
+from ...bridge.threads import usable_cores
 from ...envs.spec import Spec, find_spec
 from ..recipes.recipe import Recipe
 
@@ -29,7 +30,7 @@ class TrainerConfig:
     learners: int
     """How many learners the season has. On a cluster they share the GPUs."""
     workers: int = 1
-    """How many cores an update may use."""
+    """How many cores an update may use, if its machine has them."""
 
     @classmethod
     def of(cls, own: Recipe, start: Checkpoint | None = None) -> Self:
@@ -55,4 +56,4 @@ class TrainerConfig:
         from ...agents.networks.devices import choose_device
 
         arguments = self.arguments(peers.device if peers else choose_device(self.device))
-        return Trainer(*arguments, peers or ALONE, max(self.workers // self.threads, 1))
+        return Trainer(*arguments, peers or ALONE, max(min(self.workers, usable_cores()) // self.threads, 1))
