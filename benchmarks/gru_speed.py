@@ -1,4 +1,4 @@
-"""A GRU's two passes over one of the default recipe's minibatches: compiled, against torch's own."""
+"""A GRU's two passes over one shard of a minibatch: compiled, against torch's own."""
 
 import time
 from collections.abc import Callable
@@ -27,7 +27,7 @@ def cost(passes: Callable[[], Tensor]) -> float:
 def main() -> None:
     recipe = load_recipe()
     width, ppo = recipe.network.hidden[-1], recipe.ppo
-    gru, sizes = nn.GRU(width, width), [ppo.minibatch // ppo.horizon] * ppo.horizon
+    gru, sizes = nn.GRU(width, width), [1024 // ppo.horizon] * ppo.horizon
     inputs, memory = torch.randn(sum(sizes), width, requires_grad=True), torch.zeros(sizes[0], width)
     with torch_threads(1):
         own = cost(lambda: gru(PackedSequence(inputs, torch.tensor(sizes)), memory[None])[0].data)

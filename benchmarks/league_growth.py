@@ -17,7 +17,7 @@ from openra_league.league import SeasonFolder, load_recipe, run_season
 from openra_league.league.season.state import load_state
 
 SETTINGS = {"steps": 0, "evaluation.games": 2, "evaluation.roster_games": 0, "evaluation.final_games": 0}
-STEPS = 1_600_000
+STEPS = 4_000_000
 
 
 def prepare(path: Path, snapshots: int) -> None:

@@ -1,4 +1,4 @@
-"""Two learner processes against one, on a network whose updates take most of the time."""
+"""An update on two threads and in two learner processes, against one thread, on a network whose updates take most of the time."""
 
 import tempfile
 import time
@@ -27,10 +27,6 @@ class Mark(NamedTuple):
     doing: str
     steps: int
     wall: float
-    cpu: float
-    """Of this process alone."""
-    own_cpu: float
-    """Of the thread that makes the updates, which plays no games."""
 
 
 def marks_of(changes: Mapping[str, Any], **options: Any) -> list[Mark]:
@@ -39,8 +35,7 @@ def marks_of(changes: Mapping[str, Any], **options: Any) -> list[Mark]:
 
     class Timer(Observer):
         def progress(self, status: Status) -> None:
-            clocks = time.perf_counter(), time.process_time(), time.thread_time()
-            marks.append(Mark(status.doing.split()[0], status.steps, *clocks))
+            marks.append(Mark(status.doing.split()[0], status.steps, time.perf_counter()))
 
         round_saved = progress
 
@@ -51,18 +46,11 @@ def marks_of(changes: Mapping[str, Any], **options: Any) -> list[Mark]:
 
 def speed() -> None:
     rates = []
-    for name, processes, threads in (
-        ("one process", 1, 1),
-        ("one, threads = 2", 1, 2),
-        ("two processes", 2, 1),
-    ):
-        marks = marks_of(LARGE | {"threads": threads}, workers=2, learner_processes=processes)
+    for name, workers, processes in (("one thread", 1, 1), ("two threads", 2, 1), ("two processes", 2, 2)):
+        marks = marks_of(LARGE, workers=workers, learner_processes=processes)
         first, *_, last, _ = (mark for mark in marks if mark.doing == "training")  # the last plays no games
         rates.append((last.steps - first.steps) / (last.wall - first.wall))
         print(f"{name}: {rates[-1]:,.0f} steps a second, {rates[-1] / rates[0]:.2f} times", flush=True)
-        if processes == threads == 1:
-            share = (last.own_cpu - first.own_cpu) / (last.cpu - first.cpu)
-            print(f"  its updates take {share:.0%} of its CPU time")
     print(f"target: {TARGET} times")
 
 

@@ -16,6 +16,7 @@ from openra_league.league.season.status import Status
 GAMES = 1500
 RECIPE = {
     "steps": 1_500_000,
+    "learners.main.updates": 4,
     "evaluation.games": 2,
     "evaluation.roster_games": 0,
     "evaluation.final_games": 0,
