@@ -1,4 +1,4 @@
-"""An update on two threads and in two learner processes, against one thread, on a network whose updates take most of the time."""
+"""A large network's updates on two threads and in two learner processes, against one thread."""
 
 import tempfile
 import time
