@@ -69,12 +69,17 @@ words = "Documents", "other", ".env", ".ssh/key", f"{n}.txt", "*.txt", "**/*.txt
         assert sorted(found(Path("in/bot.py"))) == sorted(Path("in", name) for name in wanted)
 
 
+def copied(folder):
+    """The names of the files in it, but for the bytecode that Python writes when it loads them."""
+    return [path.name for path in Path(folder).rglob("*") if path.is_file() and path.suffix != ".pyc"]
+
+
 def test_a_home_folder_is_never_copied_whole(monkeypatch):
     write({"me/bot.py": bot(), "me/__init__.py": "", "me/diary": "", "team/bot.py": bot(), "team/.env": ""})
     monkeypatch.setattr(Path, "home", Path("me").absolute)
     Path("team/home").symlink_to(Path.home())
     ladder = ladder_of("me/bot.py", "team")
-    assert [path.name for path in Path("cup/entrants").rglob("*") if path.is_file()] == ["bot.py"] * 2
+    assert copied("cup/entrants") == ["bot.py"] * 2
     with pytest.raises(InputError, match="holds your home folder"):
         ladder.add("all", "me")
 
@@ -101,7 +106,7 @@ def test_a_package_may_name_its_bot_by_an_import():
 def test_a_folder_that_holds_the_ladder_is_copied_without_it():
     write({"bot.py": bot(), ".venv/big": "", "env/pyvenv.cfg": ""})
     ladder_of("bot:idle").add("here", ".")
-    assert [path.name for path in Path("cup/entrants/0002").rglob("*") if path.is_file()] == ["bot.py"]
+    assert copied("cup/entrants/0002") == ["bot.py"]
 
 
 OWN_SPEC = "import dataclasses\nfrom openra_league.envs.spec import find_spec\n" + bot().replace(
