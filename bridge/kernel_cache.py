@@ -9,7 +9,6 @@ import os
 import pickle
 import re
 import sys
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -21,7 +20,7 @@ from numba.core.caching import NullCache, _cache_log
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from .cache import cache_dir
+from .cache import cache_dir, keep, recall
 
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
@@ -66,9 +65,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         path = self._path(signature, context)
-        try:
-            data = zlib.decompress(path.read_bytes())  # zlib verifies a checksum
-        except (OSError, zlib.error):
+        if (data := recall(path)) is None:
             return None
         _cache_log("[cache] data loaded from %r", str(path))
         return CompileResult._rebuild(context, *pickle.loads(data))
@@ -77,12 +74,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if compiled.library.has_dynamic_globals:  # it holds addresses that are good only in this process
             return
         path = self._path(signature, compiled.target_context)
-        with suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            (draft := path.with_suffix(f".{os.getpid()}")).write_bytes(
-                zlib.compress(dumps(compiled._reduce()), 0)
-            )
-            draft.replace(path)
+        if keep(path, dumps(compiled._reduce())):
             _cache_log("[cache] data saved to %r", str(path))
 
     def _path(self, signature: Any, context: Any) -> Path:

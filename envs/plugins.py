@@ -14,6 +14,7 @@ from typing import Any
 
 from ..bridge.cache import cache_dir
 from ..bridge.errors import InputError, unknown
+from ..bridge.paths import expanded
 from . import plugin_files
 
 PREFIX = "py:"
@@ -143,7 +144,7 @@ def split(name: str) -> tuple[str, str]:
     module_name = stem.replace("/", ".").lstrip(".")
     if not module_name or not attribute:
         raise InputError(f"cannot read {name!r}; write py:module:name, such as py:my_bot:MyBot")
-    file = Path(os.path.expanduser(f"{stem}.py"))  # noqa: PTH111 (Path's own raises for an unknown user)
+    file = expanded(f"{stem}.py")
     if place != file.stem and os.path.isfile(file):  # noqa: PTH113 (Path's own raises for a long name)
         _look_here()
         return plugin_files.module_of(file), attribute

@@ -9,6 +9,7 @@ from ...bridge.calls import stack
 from ...bridge.kernels import helper, kernel
 from ...bridge.units import KINDS
 from ...envs.entities import ENTITY_FEATURES
+from ...envs.turns import is_forced
 
 _KIND, _ENEMY = ENTITY_FEATURES.index("kind"), ENTITY_FEATURES.index("enemy")
 
@@ -38,7 +39,7 @@ def forward(
     for row in range(first, last):
         for action in range(masks.shape[1]):
             logits[row, action] = 0
-        if _legal(masks[row]) == 1 and not memory.shape[1]:
+        if is_forced(masks[row]) and not memory.shape[1]:
             continue
         count = 0
         for column in range(widths[0]):
@@ -80,7 +81,7 @@ def summarise(
     values, columns = stack(width + traits, np.float32), stack(width + traits, np.int64)
     token = stack(width, np.float32)
     for row in range(first, last):
-        if _legal(masks[row]) == 1:
+        if is_forced(masks[row]):
             continue
         for column in range(inputs.shape[1]):
             inputs[row, column] = observations[row, column] if column < features else 0
@@ -118,14 +119,6 @@ def sample(
         for action in range(logits.shape[1] - 1 if greedy else -1, -1, -1):
             if logits[row, action] >= logits[row, actions[row]]:
                 actions[row] = action
-
-
-@helper
-def _legal(mask: Array) -> int:
-    count = 0
-    for action in range(len(mask)):
-        count += mask[action]
-    return count
 
 
 @helper

@@ -15,12 +15,11 @@ from ..frame import FRAME
 from ..maps import GameMap, is_generated, map_name
 from ..orders import ORDERS
 from ..units import KINDS, MODELLED, NAMES, Kind
+from .families import numbered_map
 from .game import place_actor, step_games
-from .generator import generate_map
 from .prefetch import prefetch_worlds
 from .setup import Ground, prepare, set_up
 from .state import WORLD
-from .varied import varied_map
 
 __all__ = ["SavedGame", "SimEngine"]
 
@@ -34,10 +33,7 @@ def _ground(name: str) -> Ground:
         from ..openra.catalog import load_map  # only real maps need OpenRA
 
         return prepare(load_map(name))
-    family, _, seed = name.partition("-")
-    if not (seed.isascii() and seed.isdecimal()):
-        raise InputError(f"unknown map {name!r}; {family} maps are numbered, as in '{family}-7'")
-    return prepare((varied_map if family == "varied" else generate_map)(int(seed)))
+    return prepare(numbered_map(name))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...bridge.errors import InputError
+from ...bridge.paths import expanded
 from ...envs.plugins import PREFIX, split
 from ..files.bot_files import files_used_by, syntax_of
 from ..report.figures import listed
@@ -97,11 +98,11 @@ def source_named(name: str) -> Source | None:
     """The source of `py:module:name`. It is None for an installed module, and for one that is nowhere."""
     split(name)
     place, _, attribute = name.removeprefix(PREFIX).rpartition(":")
-    stem, parts = os.path.expanduser(place.removesuffix(".py")), place.split(".")  # noqa: PTH111
-    if os.path.isfile(f"{stem}.py"):  # noqa: PTH113 (Path's own raises for a long name)
-        return source_at(Path(f"{stem}.py"), attribute)
-    if os.path.isdir(stem):  # noqa: PTH112
-        return source_at(Path(stem), attribute)
+    stem, parts = place.removesuffix(".py"), place.split(".")
+    if os.path.isfile(file := expanded(f"{stem}.py")):  # noqa: PTH113 (Path's own raises for a long name)
+        return source_at(file, attribute)
+    if os.path.isdir(folder := expanded(stem)):  # noqa: PTH112
+        return source_at(folder, attribute)
     if not all(map(str.isidentifier, parts)) or parts[0] == __name__.partition(".")[0]:
         return None
     for base in (Path.cwd(), *(Path(entry).absolute() for entry in sys.path)):
