@@ -1,6 +1,6 @@
 """The settings of the algorithms and of behaviour cloning."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -15,44 +15,55 @@ NEWEST = "v1"
 class PPOSettings(Settings):
     """All algorithms share these settings, and each ignores those that it has no use for."""
 
-    envs: int = Field(384, ge=1, le=65_536)
-    """Large updates learn more from each step, and have enough work for many cores."""
-    horizon: int = Field(128, ge=1, le=65_536)
+    envs: int = Field(256, ge=1, le=65_536)
+    horizon: int = Field(64, ge=1, le=65_536)
     group: int = Field(8, ge=2, le=65_536)
     epochs: int = Field(1, ge=1, le=100)
-    minibatch: int = Field(8192, ge=1)
+    minibatch: int = Field(4096, ge=1)
     learning_rate: float = Field(2e-3, gt=0, le=1)
-    final_learning_rate: float = Field(0.2, ge=0, le=1)
+    final_learning_rate: float = Field(0.1, ge=0, le=1)
     """This and the other `final_` settings are shares of the first value, reached linearly at the end."""
     encoder_learning_rate: float = Field(1.0, ge=0, le=1)
     """A share of the learning rate. 0 freezes the encoder."""
     gamma: float = Field(0.997, gt=0, le=1)
+    final_discounting: float = Field(0.33, gt=0, le=1)
+    """The share of 1 − γ. A short horizon teaches the game, but only a long one makes expanding pay."""
     gae_lambda: float = Field(0.9, ge=0, le=1)
     """A λ this low needs the both-sides critic. At 0.8, self-play learns to sit still."""
     critic: Literal["own", "both-sides"] = "both-sides"
     """The values for GAE come from the network itself, or from a critic that also sees the other seat."""
     critic_lambda: float = Field(0.95, ge=0, le=1)
     """The λ of the returns from which the both-sides critic learns."""
+    critic_steps: int = Field(4, ge=1, le=1024)
+    """That critic's gradient steps for each of the policy's, on minibatches that are so many times smaller.
+
+    A policy that outruns its critic gives up harvesters and technology, and may never try them again.
+    """
     clip: float = Field(0.2, gt=0, le=1)
     value_weight: float = Field(0.5, ge=0)
     entropy_weight: float = Field(0.03, ge=0)
-    final_entropy_weight: float = Field(0.3, ge=0, le=1)
+    final_entropy_weight: float = Field(0.12, ge=0, le=1)
     final_shaping: float = Field(1.0, ge=0, le=1)
     kl_to_teacher: float = Field(0.0, ge=0)
     kl_to_initial: float = Field(0.0, ge=0)
     kl_to_average: float = Field(0.0, ge=0)
     final_kl: float = Field(0.2, ge=0, le=1)
-    average: float = Field(0.9, ge=0, lt=1)
+    average: float = Field(0.97, ge=0, lt=1)
     """The decay of the weights' exponential moving average (EMA) at each update. 0 turns the EMA off."""
     max_gradient_norm: float = Field(0.5, gt=0)
     normalise_advantages: Literal["batch", "env"] = "batch"
     timeouts: Literal["bootstrap", "draw"] = "draw"
-    timeout_cost: float = Field(0.0, ge=0, le=1)
-    """Taken from the reward of a game's last step at the time limit. At 1 that is as bad as a loss."""
+    timeout_cost: float = Field(1.0, ge=0, le=1)
+    """The penalty for reaching the time limit. At 0, self-play is content with a draw."""
     skip_forced: bool = True
     """Steps with one legal action get no network pass in the update. Their rewards and time still count."""
     overlap: bool = True
     """Play the next rollout during each update, with the weights from before it."""
+
+    def at(self, progress: float) -> Self:
+        """These settings with the γ of that point in a season."""
+        lost = (1 - self.gamma) * (1 - annealed(self.final_discounting, progress))
+        return self.model_copy(update={"gamma": self.gamma + lost})
 
     @property
     def references(self) -> dict[str, float]:

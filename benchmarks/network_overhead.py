@@ -2,7 +2,8 @@
 
 Each figure is the CPU time of one thread, for the same rollouts of self-play. The bare passes are one forward
 pass to play each decision, another for its value, and one forward and backward to learn. The bare games are
-played by a compiled network of one unit. No weights change, so all networks play alike.
+played by a compiled network of one unit: once as the play loop plays it, many steps of a game at a time, and
+once a step of all games at a time, as any batched network needs them. No weights change, so all play alike.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.networks.network import Network
 from openra_league.agents.rollouts.actor import Actor
 from openra_league.agents.rollouts.rollout import ActorConfig, Lineup, Rollout, RolloutRequest
+from openra_league.envs.batch import BatchEnv
 from openra_league.league import load_recipe
 
 TARGET, ROWS = 1.25, 1024
@@ -54,22 +56,32 @@ def bare_passes(network: Network, rollout: Rollout) -> float:
     return seconds
 
 
+def in_lockstep(env: BatchEnv, rng: np.random.Generator) -> float:
+    """The seconds for one seat's step in the bare batched env."""
+    seconds, steps = 0.0, 0
+    for _ in range(RECIPE.ppo.horizon):
+        steps += 2 * int(env.running.sum())
+        seconds += timed(env.step, (rng.random(env.action_mask.shape) * env.action_mask).argmax(axis=2))[1]
+    return seconds / steps
+
+
 def measure(encoder: str, rollouts: int) -> None:
     network, tiny = Network(Architecture(encoder=encoder)), Network(Architecture(hidden=(1,)))
     setup = ActorConfig(RECIPE.training_env(), (0,), views=network.views)
-    actor, bare = (Actor(setup, range(RECIPE.ppo.envs)) for _ in range(2))
-    for each in (actor, bare) * 15:  # This takes the games past their first minutes.
-        each.collect(playing(tiny, 20))
+    actor, bare, batched = actors = [Actor(setup, range(RECIPE.ppo.envs)) for _ in range(3)]
+    for each in actors * 4:  # This takes the games past their first minutes.
+        each.collect(playing(tiny, 50))
     trainer, rng, costs = Trainer(network, RECIPE.ppo), np.random.default_rng(0), []
     for _ in range(1 + rollouts):
         rollout, played = timed(actor.collect, playing(network, RECIPE.ppo.horizon))
         learned = timed(trainer.update, rollout, 0, rng)[1]
         games = timed(bare.collect, playing(tiny, RECIPE.ppo.horizon))[1]
-        costs.append(np.array([played, learned, games, bare_passes(network, rollout)]) / len(rollout))
-    played, learned, games, passes = np.mean(costs[1:], axis=0) * 1e6
+        each_step = np.array([played + learned, bare_passes(network, rollout), games]) / len(rollout)
+        costs.append([*each_step, in_lockstep(batched.env, rng)])
+    whole, passes, games, stepped = np.mean(costs[1:], axis=0) * 1e6
     print(
-        f"{encoder}: {played:.0f} µs a step to play and {learned:.0f} to learn, against {games:.0f} for the "
-        f"games and {passes:.0f} for the passes: {(played + learned) / (games + passes):.2f} times",
+        f"{encoder}: {whole:.0f} µs a step; passes {passes:.0f}; games {games:.0f}, batched {stepped:.0f}: "
+        f"{whole / (passes + games):.2f} times, and {whole / (passes + stepped):.2f} with batched games",
         flush=True,
     )
 

@@ -1,8 +1,8 @@
-"""The time to a score of 0.8 against the default recipe's bots: a season against outside trainers.
+"""The CPU time to a score of 0.8 against nine bots: a season against outside trainers.
 
-All train the default network from random weights, on the same games and reward, with two cores. The score is
-that of the last training games, 50 for each bot. The outside trainers have no SOAP and no second critic, so
-they get the settings of `quick`, which were chosen for Adam.
+All train the default network from random weights, on the same games and reward, with one worker, since the
+outside trainers gain little from a second. The score is that of the last training games, 50 for each bot.
+The outside trainers have no SOAP and no second critic, so they get settings that were tuned for Adam.
 """
 
 import argparse
@@ -19,15 +19,30 @@ import torch
 from torch import Tensor, nn
 
 from openra_league.agents.networks.built_in import squash
+from openra_league.agents.scripted.v1.presets import STYLES
+from openra_league.agents.settings import PPOSettings
 from openra_league.envs import red_alert_v1
 from openra_league.envs.v1.actions import ACTION_NAMES
 from openra_league.envs.v1.features import FEATURE_NAMES
 from openra_league.league import Observer, load_recipe, run_season
 from openra_league.league.season.status import Status
 
-CORES, GOAL = 2, 0.8
-RECIPE, PPO = load_recipe("default"), load_recipe("quick").ppo
-BOTS, WIDTHS = list(RECIPE.league.opponents), (len(FEATURE_NAMES), *RECIPE.network.hidden)
+GOAL, RECIPE = 0.8, load_recipe("default")
+STEPS = 19_000_000
+"""The season's schedules are those of this budget, which is about its default on 2 cores."""
+PPO = PPOSettings(
+    envs=96,
+    horizon=128,
+    epochs=2,
+    minibatch=1024,
+    learning_rate=0.0008,
+    gamma=0.996,
+    gae_lambda=0.975,
+    value_weight=4,
+    entropy_weight=0.015,
+)
+BOTS = [f"bot:{name}" for name in (*STYLES, "air", "siege", "raider")]
+WIDTHS = (len(FEATURE_NAMES), *RECIPE.network.hidden)
 Progress = Iterator[tuple[int, list[float]]]
 """The steps and the games' scores of each rollout."""
 
@@ -50,7 +65,7 @@ def games(scores: list[float]) -> Any:
     """A vector env that appends each game's score to `scores`."""
     settings = RECIPE.training_env().model_dump()
     env: Any = red_alert_v1.vector_env(
-        PPO.envs, BOTS, workers=CORES, flat=True, autoreset_mode="SameStep", **settings
+        PPO.envs, BOTS, workers=1, flat=True, autoreset_mode="SameStep", **settings
     )
     step = env.step
 
@@ -147,28 +162,30 @@ def torchrl() -> Progress:
 def outside(progress: Progress, limit: float) -> tuple[float, int, float]:
     """The seconds, steps and score at which it reached the goal, or ran out of time."""
     next(progress)  # Its imports and first rollout are free, as a season's start is.
-    began, total, recent = time.monotonic(), 0, deque([0.0] * 50 * len(BOTS), 50 * len(BOTS))
+    began, total, recent = time.process_time(), 0, deque([0.0] * 50 * len(BOTS), 50 * len(BOTS))
     for steps, scores in progress:
         total += steps
         recent.extend(scores)
-        if np.mean(recent) >= GOAL or time.monotonic() - began > limit:
+        if np.mean(recent) >= GOAL or time.process_time() - began > limit:
             break
-    return time.monotonic() - began, total, float(np.mean(recent))
+    return time.process_time() - began, total, float(np.mean(recent))
 
 
 class Finish(Observer):
-    result = 0.0, 0, 0.0
+    result, began = (0.0, 0, 0.0), 0.0
 
     def progress(self, status: Status) -> None:
-        self.result = status.seconds, status.steps, sum(status.scores.values()) / len(BOTS)
+        if not status.steps:
+            self.began = time.process_time()
+        self.result = time.process_time() - self.began, status.steps, sum(status.scores.values()) / len(BOTS)
         if self.result[2] >= GOAL:
             raise KeyboardInterrupt
 
 
 def season() -> tuple[float, int, float]:
-    finish, bots_only = Finish(), {"scripted_share": 1, "self_play_share": 0, "forgotten_share": 0}
+    finish, league = Finish(), {"opponents": BOTS, "scripted_share": 1, "forgotten_share": 0}
     with tempfile.TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
-        run_season(folder, "default", {"device": "cpu", "league": bots_only}, CORES, finish)
+        run_season(folder, "default", {"device": "cpu", "steps": STEPS, "league": league}, 1, finish)
     return finish.result
 
 
@@ -184,6 +201,7 @@ if __name__ == "__main__":
     parser.add_argument("trainers", nargs="*", default=["season", "sb3", "torchrl"])
     parser.add_argument("--seconds", type=float, default=1800, help="the most that an outside trainer gets")
     options = parser.parse_args()
+    torch.set_num_threads(1)
     for name in options.trainers:
         trainer = {"sb3": sb3, "torchrl": torchrl}.get(name)
         show(name, *(outside(trainer(), options.seconds) if trainer else season()))

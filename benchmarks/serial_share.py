@@ -1,6 +1,6 @@
 """The share of a season's work that more cores cannot speed up, and the gain that Amdahl's law then predicts.
 
-py-spy samples one round of the default season on one thread, so it needs the right to trace this process.
+py-spy samples the default season on one thread, so it needs the right to trace this process.
 """
 
 import os
@@ -16,7 +16,8 @@ from openra_league.league.season.status import Status
 
 FIRST_STEP, STEPS = 400_000, 1_100_000
 SHARED = re.compile(r"Threads\.(map|run) |Arena\.advance ")
-OPTIMISER = re.compile(r"Soap\.step ")
+CRITIC, CRITIC_THREADS = re.compile(r"Critic\.descend "), 4
+"""The critic's small gradient steps follow each other, and each has work for only so many threads."""
 
 
 class Sampler(Observer):
@@ -49,6 +50,7 @@ with tempfile.TemporaryDirectory() as scratch:
     total = samples(everything)
     serial, held = 1 - samples(everything, SHARED) / total, samples(locked, SHARED) / total
     print(f"serial: {serial:.1%}; shared, but holding the GIL: {held:.1%}; together: {serial + held:.1%}")
-    print(f"SOAP, which is shared only by weight matrix: {samples(everything, OPTIMISER) / total:.1%}")
-    on_2, on_16 = (serial + held + (1 - serial - held) / cores for cores in (2, 16))
+    critic, alone = samples(everything, CRITIC) / total, serial + held
+    print(f"the critic's steps, which {CRITIC_THREADS} threads share: {critic:.1%}")
+    on_2, on_16 = (alone + max((1 - alone) / cores, critic / CRITIC_THREADS) for cores in (2, 16))
     print(f"16 cores should be {on_2 / on_16:.1f} times as fast as 2")

@@ -118,8 +118,9 @@ class Batch:
             {**self._estimate.inputs, "return": self.network.tensor(returns)},
             self.trained.nonzero()[0],
         )
+        size = settings.minibatch // settings.critic_steps
         for _ in range(settings.epochs):
-            for own, overall in self._shuffled(len(steps), len(steps), settings.minibatch // 2, rng):
+            for own, overall in self._shuffled(len(steps), len(steps), size, rng):
                 self._critic.descend(data, steps[own], overall, rate)
 
     def _own_values(self) -> tuple[Array, Array]:

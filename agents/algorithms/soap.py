@@ -22,6 +22,8 @@ COVARIANCE = 0.97
 """The decay of the covariances at each such gradient."""
 WIDEST = 4096
 """A matrix with a longer side, such as a large embedding, would need too large a covariance."""
+_BLOCK_WORK, _MOST_BLOCKS = 2**23, 4
+"""A block of a product has at least this many multiplications, so that it is worth another thread."""
 _SIDES = ("outputs", "inputs")
 
 
@@ -52,38 +54,42 @@ class Soap:
             state["mean"], state["square"] = torch.zeros_like(gradient), torch.zeros_like(gradient)
         state["step"] = state["step"].cpu() + 1  # Reading it from a GPU would make each step wait.
         step, matrix = int(state["step"]), gradient.ndim == 2 and max(gradient.shape) <= WIDEST
-        turned = _onto_axes(gradient, state) if "inputs_axes" in state else gradient
+        turned = self._onto_axes(gradient, state) if "inputs_axes" in state else gradient
         state["mean"].lerp_(turned, 1 - MOMENTUM)
         state["square"].lerp_(turned.square(), 1 - SQUARES)
         size = (state["square"] / (1 - SQUARES**step)).sqrt_().add_(self._eps)
         direction = state["mean"] / size.mul_(1 - MOMENTUM**step)
         if "inputs_axes" in state:
-            direction = _off_axes(direction, state)
+            direction = self._off_axes(direction, state)
         if matrix and (step < REFRESH or step % SAMPLE == 0):
             for side, rows in zip(_SIDES, (gradient, gradient.T), strict=True):
-                state[side] = COVARIANCE * state.get(side, 0) + product(rows, rows)
+                state[side] = COVARIANCE * state.get(side, 0) + self._product(rows, rows)
             if step % REFRESH == 0 or step in (8, 24):
-                _find_axes(state)
+                self._find_axes(state)
         return direction
 
+    def _onto_axes(self, matrix: Tensor, state: dict[str, Tensor]) -> Tensor:
+        return self._product(state["outputs_axes"], self._product(state["inputs_axes"], matrix))
 
-def _onto_axes(matrix: Tensor, state: dict[str, Tensor]) -> Tensor:
-    return product(state["outputs_axes"], product(state["inputs_axes"], matrix))
+    def _off_axes(self, matrix: Tensor, state: dict[str, Tensor]) -> Tensor:
+        return self._product(state["outputs_axes"].T, self._product(state["inputs_axes"].T, matrix))
 
+    def _find_axes(self, state: dict[str, Tensor]) -> None:
+        """Compute the covariances' eigenvectors, as rows, and rotate the moving averages onto them."""
+        turns = []
+        for side in _SIDES:
+            covariance = state[side].double()
+            axes = torch.linalg.eigh(covariance).eigenvectors.T.float().contiguous()
+            old = state.get(f"{side}_axes")
+            turns.append(axes if old is None else self._product(axes, old))
+            state[f"{side}_axes"] = axes
+        outputs, inputs = turns
+        state["mean"] = self._product(outputs, self._product(inputs, state["mean"]))
+        state["square"] = self._product(outputs.square(), self._product(inputs.square(), state["square"]))
 
-def _off_axes(matrix: Tensor, state: dict[str, Tensor]) -> Tensor:
-    return product(state["outputs_axes"].T, product(state["inputs_axes"].T, matrix))
-
-
-def _find_axes(state: dict[str, Tensor]) -> None:
-    """Compute the covariances' eigenvectors, as rows, and rotate the moving averages onto them."""
-    turns = []
-    for side in _SIDES:
-        covariance = state[side].double()
-        axes = torch.linalg.eigh(covariance).eigenvectors.T.float().contiguous()
-        old = state.get(f"{side}_axes")
-        turns.append(axes if old is None else product(axes, old))
-        state[f"{side}_axes"] = axes
-    outputs, inputs = turns
-    state["mean"] = product(outputs, product(inputs, state["mean"]))
-    state["square"] = product(outputs.square(), product(inputs.square(), state["square"]))
+    def _product(self, left: Tensor, right: Tensor) -> Tensor:
+        """left · rightᵀ. On a CPU, threads share a large one, in blocks that depend only on its size."""
+        blocks = min(left.numel() * len(right) // _BLOCK_WORK, _MOST_BLOCKS)
+        if blocks < 2 or not left.is_cpu:
+            return product(left, right)
+        return torch.cat(self._threads.map(lambda rows: product(rows, right), left.chunk(blocks)))

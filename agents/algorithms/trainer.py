@@ -54,7 +54,8 @@ class Trainer:
 
     def update(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Learn from one rollout. `progress` runs from 0 to 1 over a season. Returns the metrics."""
-        settings, built_in = self.settings, type(self.algorithm) in ALGORITHMS.values()
+        settings, built_in = self.settings.at(progress), type(self.algorithm) in ALGORITHMS.values()
+        self.algorithm.settings = settings
         # A user's algorithm may read every step's value, whichever recipe it is laid over.
         skip = settings.skip_forced and built_in
         batch = Batch(rollout, self.network, self._peers, skip, self.critic, self._passes)

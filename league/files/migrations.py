@@ -18,6 +18,8 @@ _IMPLICIT: dict[str, Any] = {
         "group": 8,
         "critic": "own",
         "critic_lambda": 0.95,
+        "critic_steps": 2,
+        "final_discounting": 1,
         "kl_to_average": 0,
         "average": 0,
         "timeout_cost": 0,

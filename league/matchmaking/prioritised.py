@@ -29,7 +29,7 @@ class Prioritised:
 
     def chances(self, pool: Pool, payoffs: Payoffs) -> dict[str, float]:
         settings, frozen = self._settings, list(pool.frozen)
-        taken = settings.scripted_share + settings.self_play_share + settings.forgotten_share
+        taken = settings.scripted_share + settings.self_play + settings.forgotten_share
         if not taken and (named := [name for name in pool.opponents if not pool.frozen.get(name)]):
             return _mix(pool, payoffs, (1.0, named, settings.weighting))
         return _mix(
@@ -37,7 +37,7 @@ class Prioritised:
             payoffs,
             (settings.scripted_share * (1 - EVEN_SHARE), pool.scripted, settings.weighting),
             (settings.scripted_share * EVEN_SHARE, pool.scripted, None),
-            (settings.self_play_share, [SELF], None),
+            (settings.self_play, [SELF], None),
             (settings.forgotten_share, troublesome(pool, payoffs), None),
             (max(1 - taken, 0), frozen, settings.weighting),
         )

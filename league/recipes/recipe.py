@@ -56,8 +56,9 @@ _SHAPING = Shaping(lead=1, keep_at_end=True)
 
 The lead adds up to zero over the two seats. A reward for production would pay both to keep their game going.
 """
-_OPPONENTS = ("blitz", "armour", "bunker", "tycoon", "pest", "steady", "air", "siege", "raider")
-"""`bot:master` and the champions are left out, so that there are strong players whom a learner never met."""
+_OPPONENTS = ("blitz", "armour", "tycoon", "steady", "air", "siege", "patient", "swarm")
+"""The turtle, the two harassers, `bot:master` and the champions are held out, to judge a learner by."""
+_FROZEN_SHARE = 0.05
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -140,10 +141,10 @@ class LeagueSettings(Settings):
     opponents: Names = tuple(f"bot:{name}" for name in _OPPONENTS)
     handicaps: Handicaps = (0,)
     handicaps_against: dict[str, Handicaps] = Field(default_factory=dict)
-    self_play_handicaps: Handicaps = (0,)
-    scripted_share: float = Field(0.6, ge=0, le=1)
-    self_play_share: float = Field(0.3, ge=0, le=1)
-    """A game of self-play yields both seats' steps, and its opponent is always as strong as the learner."""
+    self_play_handicaps: Handicaps = (0, 0, 15, 25)
+    """With even games alone, self-play drifts to a stalemate."""
+    scripted_share: float = Field(0.25, ge=0, le=1)
+    self_play_share: float | None = Field(None, ge=0, le=1)
     forgotten_share: float = Field(0.05, ge=0, le=1)
     evolving: Names = Field((), max_length=32)
     evolving_share: float = Field(0.4, gt=0, le=1)
@@ -158,9 +159,15 @@ class LeagueSettings(Settings):
     league_exploiter_reset: float = Field(0.25, ge=0, le=1)
     inherited_players: int = Field(8, ge=0, le=1000)
 
+    @property
+    def self_play(self) -> float:
+        """Its share, which by default is most games: each yields both seats' steps, against an equal."""
+        rest = max(1 - self.scripted_share - self.forgotten_share - _FROZEN_SHARE, 0)
+        return rest if self.self_play_share is None else self.self_play_share
+
     @model_validator(mode="after")
     def _shares_fit(self) -> Self:
-        if self.scripted_share + self.self_play_share + self.forgotten_share > 1 + 1e-9:
+        if self.scripted_share + self.self_play + self.forgotten_share > 1 + 1e-9:
             raise ValueError("scripted_share, self_play_share and forgotten_share add up to more than 1")
         return self
 

@@ -139,3 +139,21 @@ def test_an_algorithm_without_values_keeps_none(algorithm):
 def test_a_rollout_of_one_side_is_refused():
     with pytest.raises(InputError, match="both_sides"):
         trainer().update(replace(gamble(0), privileged=np.zeros((512, 0), np.float32)), 0, RNG(0))
+
+
+@pytest.mark.parametrize("steps", [1, 4])
+def test_the_critic_takes_so_many_gradient_steps_for_each_of_the_policys(steps):
+    settings = PPOSettings(minibatch=256, critic_steps=steps, skip_forced=False)
+    trainer = Trainer(network_of(opinionated("mlp")), settings, optimiser="soap")
+    trainer.update(gamble(0), 0, RNG(0))
+    state = trainer.state()
+    assert (state["step.value.bias"], state["critic:optimiser:step.value.bias"]) == (2, 2 * steps)
+
+
+def test_an_algorithm_sees_the_gamma_of_the_seasons_progress():
+    trainer, seen = Trainer(network_of(opinionated("mlp")), PPOSettings(gamma=0.9, final_discounting=0.2)), []
+    for progress in (0, 0.5, 1, 1.3):
+        trainer.update(gamble(0), progress, RNG(0))
+        seen.append(trainer.algorithm.settings.gamma)
+    assert seen == pytest.approx([0.9, 0.94, 0.98, 0.98])
+    assert PPOSettings(gamma=0.993, final_discounting=1).at(0.7).gamma == 0.993

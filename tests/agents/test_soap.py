@@ -1,8 +1,10 @@
 import torch
 
+from openra_league.agents.algorithms import soap
 from openra_league.agents.algorithms.optimiser import make_optimiser
 from openra_league.agents.algorithms.soap import Soap
 from openra_league.agents.networks.devices import torch_threads
+from openra_league.bridge.threads import Threads
 
 
 def remaining_error(name, steps=800):
@@ -43,3 +45,17 @@ def test_a_matrix_of_doubles_moves_as_one_of_floats_does():
             weight.grad = gradient.to(weight.dtype)
         soap.step()
     assert weights[0].abs().max() > 0.1 and torch.allclose(weights[0], weights[1].float(), atol=1e-5)
+
+
+def test_threads_that_share_a_large_product_move_the_weights_as_one_thread_does(monkeypatch):
+    def moved(workers):
+        weight = torch.zeros(6, 9)
+        optimiser = Soap([{"params": [weight], "lr": 0.1}], threads=Threads(workers))
+        for weight.grad in torch.randn(12, 6, 9, generator=torch.Generator().manual_seed(0)):
+            optimiser.step()
+        return weight
+
+    whole = moved(1)
+    monkeypatch.setattr(soap, "_BLOCK_WORK", 10)
+    assert torch.equal(moved(1), moved(3))
+    torch.testing.assert_close(moved(3), whole, atol=1e-3, rtol=0)

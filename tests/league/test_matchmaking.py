@@ -81,6 +81,14 @@ def test_the_forgotten_share_goes_to_exploiters_to_the_forgotten_and_to_the_long
     assert mixture("main", POOL, table, only).keys() == {"main-0", "main-1"}
 
 
+@pytest.mark.parametrize(("scripted", "own"), [(0.25, 0.65), (0.7, 0.2), (0.95, 0)])
+def test_self_play_takes_by_default_what_the_bots_and_the_frozen_leave(scripted, own):
+    chances = mixture("main", POOL, Payoffs(0.9), LeagueSettings(scripted_share=scripted))
+    assert chances.get("self", 0) == pytest.approx(own)
+    assert chances["bot:a"] + chances["bot:b"] == pytest.approx(scripted)
+    assert sum(chances.values()) == pytest.approx(1)
+
+
 def test_a_main_exploiter_plays_its_target_and_practises_on_its_past_when_hopeless():
     assert mixture("main_exploiter", POOL, Payoffs(0.9), SETTINGS) == {"main": 1}
     chances = mixture("main_exploiter", POOL, payoffs({"main": 0, "main-0": 0.5, "main-1": 0}), SETTINGS)
