@@ -165,8 +165,11 @@ def _play(
         state = state or State(record, dict(executor.fingerprint()))
         refresh = LiveReport(folder, observer.note).refresh
         for budget in record.get("budgets", []):
-            if state.round < budget["round"]:  # Only a season that is played again has these still ahead.
-                earlier = override(whole, {"steps": budget["steps"]}).own_season()
+            if budget["steps"] is None or state.round > budget["round"]:
+                continue
+            earlier = override(whole, {"steps": budget["steps"]}).own_season()
+            # A season that is played again has these still ahead, or may lack the play-off that ends one.
+            if state.round < budget["round"] or state.ended == [None, earlier.steps]:
                 Training(folder, earlier, state, log, executor, compute, observer).run(
                     refresh, budget["round"]
                 )
