@@ -57,7 +57,7 @@ def test_the_v1_recipes_train_against_v1_bots_only_and_never_meet_the_players_th
 def test_a_recipe_lies_over_its_base_and_that_over_its_own(tmp_path):
     recipe = from_text(tmp_path, "base = 'Quick:v1'\nminutes = 2\nppo.clip = 0.1\n[learners.mine]")
     assert (recipe.minutes, recipe.steps, recipe.ppo.clip, list(recipe.learners)) == (2, None, 0.1, ["mine"])
-    assert (recipe.matchmaker, recipe.ppo.horizon) == ("self-play", load_recipe("default:v1").ppo.horizon)
+    assert (recipe.ppo.minibatch, recipe.ppo.horizon) == (2048, load_recipe("default:v1").ppo.horizon)
     with pytest.raises(InputError, match=r"base: .*did you mean 'default:v1'"):
         from_text(tmp_path, "base = 'defualt:v1'")
 

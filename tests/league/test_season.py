@@ -207,7 +207,7 @@ def test_an_entity_network_trains_and_is_rated(tmp_path):
 def test_the_command_prints_plain_progress_and_the_leaderboard(tmp_path, capsys):
     changes = [part for key, value in TINY.items() for part in ("--set", f"{key}={json.dumps(value)}")]
     with pytest.raises(SystemExit) as stop:
-        main(["season", "--out", str(tmp_path), *changes, "--steps", "200", "--seed", "5"])
+        main(["season", "--out", str(tmp_path), *changes, "--steps", "300", "--seed", "5"])
     out, err = capsys.readouterr()
     assert stop.value.code == 0 and "\x1b" not in out + err
     assert "bot:balanced" in out and f"): {tmp_path}@main-" in out and "Best snapshot (" in out
