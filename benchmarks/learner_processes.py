@@ -17,7 +17,7 @@ LARGE = {
     "network.hidden": [512, 512, 512],
     "ppo.envs": 128,
     "ppo.horizon": 64,
-    "ppo.epochs": 16,
+    "ppo.epochs": 4,
     "ppo.minibatch": 4096,
     "league.self_play_share": 0,
 }
@@ -51,7 +51,7 @@ def speed() -> None:
         first, *_, last, _ = (mark for mark in marks if mark.doing == "training")  # the last plays no games
         rates.append((last.steps - first.steps) / (last.wall - first.wall))
         print(f"{name}: {rates[-1]:,.0f} steps a second, {rates[-1] / rates[0]:.2f} times", flush=True)
-    print(f"target: {TARGET} times")
+    print(f"target for each: {TARGET} times")
 
 
 if __name__ == "__main__":

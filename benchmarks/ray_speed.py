@@ -13,9 +13,9 @@ from openra_league.evaluation import Match, Player
 from openra_league.league import Observer, load_recipe, open_compute, run_season
 from openra_league.league.season.status import Status
 
-GAMES = 1500
+GAMES = 1000
 RECIPE = {
-    "steps": 1_500_000,
+    "steps": 600_000,
     "learners.main.updates": 4,
     "evaluation.games": 2,
     "evaluation.roster_games": 0,

@@ -31,7 +31,7 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _CPU_STEPS, _GPU_STEPS, _UNDIVIDED_STEPS = 1024, 4096, 16_384
 """The most steps in a shard. On a CPU, fewer would hold the GIL too often, and more leave cores idle."""
-_FEWEST_SHARDS, _FEWEST_STEPS = 4, 256
+FEWEST_SHARDS, _FEWEST_STEPS = 4, 256
 """A small minibatch, such as the critic's, is still shared among so many threads, down to so many steps."""
 _WAVE = 64
 """The most shards whose gradients are held at once."""
@@ -56,7 +56,7 @@ class Passes:
         on_cpu = network.device.type == "cpu"
         self._threads = threads if threads and on_cpu and network.divisible else Threads(1)
         self._size = (_CPU_STEPS if on_cpu else _GPU_STEPS) if network.divisible else _UNDIVIDED_STEPS
-        self._fewest = _FEWEST_SHARDS if on_cpu and network.divisible else 1
+        self._fewest = FEWEST_SHARDS if on_cpu and network.divisible else 1
         self._graphs: dict[object, tuple[Rows, Callable[[], _Sums]]] = {}
 
     def cut(self, units: Array, steps: int) -> list[Array]:

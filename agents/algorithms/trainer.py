@@ -23,7 +23,7 @@ from .critic import Critic
 from .grpo import GRPO
 from .losses import AlgorithmLoss, factors_for, rows_for
 from .optimiser import ALONE, Groups, Peers, make_optimiser
-from .passes import Passes
+from .passes import FEWEST_SHARDS, Passes
 from .ppo import PPO
 from .reinforce import Reinforce
 
@@ -62,7 +62,9 @@ class Trainer:
         rate = settings.learning_rate * annealed(settings.final_learning_rate, progress)
         torchs, critics = rng.spawn(2)
         # Learner processes must all exchange their sums in the same order, so there the critic waits.
-        beside = self._threads.begin if self._peers.count == 1 else partial
+        # It also waits if one minibatch has work for every thread, since beside it the critic gets no help.
+        spare = self._peers.count == 1 and self._threads.workers > FEWEST_SHARDS
+        beside = self._threads.begin if spare else partial
         with torch.random.fork_rng(devices=[]):  # a user's network may draw, as dropout does
             torch.default_generator.manual_seed(int(torchs.integers(2**63)))
             targets = dict(self.algorithm.targets(batch))

@@ -134,8 +134,8 @@ CASES = {
         partial(season, {"league.opponents": [*BOTS, _PYTHON_BOT]}), "steps", (1_000_000,)
     ),
     "season-torch": Case(partial(season, {"network": "py:network:Plain"}), "steps", (1_000_000,)),
-    "season-deepsets": Case(partial(season, {"network": "deepsets"}), "steps", (200_000,)),
-    "season-transformer": Case(partial(season, {"network": "transformer"}), "steps", (50_000,)),
+    "season-deepsets": Case(partial(season, {"network": "deepsets"}), "steps", (100_000,)),
+    "season-transformer": Case(partial(season, {"network": "transformer"}), "steps", (30_000,)),
     "match": Case(partial(command, "match champion:v1 bot:air --games {}"), "games", (10, 400)),
     "first-match": Case(first_match, "games", (2,)),
     "match-python": Case(partial(command, f"match {_PYTHON_BOT} bot:air --games {{}}"), "games", (10, 400)),

@@ -75,7 +75,7 @@ CASES = [
 @pytest.mark.parametrize("case", [*CASES, {"encoder": OWN, "options": {"layer": "Dropout"}}], ids=str)
 def test_any_number_of_threads_learns_exactly_the_same(case, monkeypatch):
     monkeypatch.setattr(passes, "_CPU_STEPS", 50)
-    np.testing.assert_equal(learned(1, **case), learned(3, **case))
+    np.testing.assert_equal(learned(1, **case), learned(5, **case))
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
