@@ -45,6 +45,8 @@ class Trainer:
         """`options` holds keywords for the `algorithm` and the `optimiser`. `workers` change no result."""
         self.network, self.settings, self._peers = network, settings, peers
         self.algorithm = _algorithm(algorithm, settings, options.get("algorithm", {}))
+        self._algorithms_own = self.algorithm.settings
+        """Its first settings, which a user's algorithm may have changed from the recipe's."""
         groups, self._threads = _groups(network, settings), torch_pool(workers, network.device)
         self._passes = Passes(network, self._threads)
         self._optimiser = make_optimiser(optimiser, groups, options.get("optimiser", {}), self._threads)
@@ -55,7 +57,8 @@ class Trainer:
     def update(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Learn from one rollout. `progress` runs from 0 to 1 over a season. Returns the metrics."""
         settings, built_in = self.settings.at(progress), type(self.algorithm) in ALGORITHMS.values()
-        self.algorithm.settings = settings
+        gamma = self._algorithms_own.at(progress).gamma
+        self.algorithm.settings = self.algorithm.settings.model_copy(update={"gamma": gamma})
         # A user's algorithm may read every step's value, whichever recipe it is laid over.
         skip = settings.skip_forced and built_in
         batch = Batch(rollout, self.network, self._peers, skip, self.critic, self._passes)

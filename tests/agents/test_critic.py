@@ -5,7 +5,8 @@ import pytest
 from networks import network_of, observations, one_step_games, opinionated
 
 from openra_league.agents.algorithms.batches import Batch
-from openra_league.agents.algorithms.trainer import Trainer
+from openra_league.agents.algorithms.ppo import PPO
+from openra_league.agents.algorithms.trainer import ALGORITHMS, Trainer
 from openra_league.agents.networks import layers
 from openra_league.agents.networks.devices import torch_threads
 from openra_league.agents.player import Player
@@ -157,3 +158,15 @@ def test_an_algorithm_sees_the_gamma_of_the_seasons_progress():
         seen.append(trainer.algorithm.settings.gamma)
     assert seen == pytest.approx([0.9, 0.94, 0.98, 0.98])
     assert PPOSettings(gamma=0.993, final_discounting=1).at(0.7).gamma == 0.993
+
+
+class Shortsighted(PPO):
+    def __init__(self, settings):
+        super().__init__(settings.model_copy(update={"gamma": 0.5, "clip": 0.7}))
+
+
+def test_the_schedule_keeps_the_settings_that_an_algorithm_gave_itself(monkeypatch):
+    monkeypatch.setitem(ALGORITHMS, "ppo", Shortsighted)
+    trainer = Trainer(network_of(opinionated("mlp")), PPOSettings(final_discounting=0.2))
+    trainer.update(gamble(0), 1, RNG(0))
+    assert (trainer.algorithm.settings.gamma, trainer.algorithm.settings.clip) == pytest.approx((0.9, 0.7))
