@@ -11,13 +11,14 @@ from contextlib import suppress
 from pathlib import Path
 from signal import SIGINT
 
+from openra_league.agents.algorithms.passes import FEWEST_SHARDS
 from openra_league.league import Observer, run_season
 from openra_league.league.season.status import Status
 
 FIRST_STEP, STEPS = 400_000, 1_100_000
 SHARED = re.compile(r"Threads\.(map|run) |Arena\.advance ")
-CRITIC, CRITIC_THREADS = re.compile(r"Critic\.descend "), 4
-"""The critic's small gradient steps follow each other, and each has work for only so many threads."""
+CRITIC = re.compile(r"Critic\.descend ")
+"""The critic's small gradient steps follow each other, and each has work for only FEWEST_SHARDS threads."""
 
 
 class Sampler(Observer):
@@ -51,6 +52,6 @@ with tempfile.TemporaryDirectory() as scratch:
     serial, held = 1 - samples(everything, SHARED) / total, samples(locked, SHARED) / total
     print(f"serial: {serial:.1%}; shared, but holding the GIL: {held:.1%}; together: {serial + held:.1%}")
     critic, alone = samples(everything, CRITIC) / total, serial + held
-    print(f"the critic's steps, which {CRITIC_THREADS} threads share: {critic:.1%}")
-    on_2, on_16 = (alone + max((1 - alone) / cores, critic / CRITIC_THREADS) for cores in (2, 16))
+    print(f"the critic's steps, which {FEWEST_SHARDS} threads share: {critic:.1%}")
+    on_2, on_16 = (alone + max((1 - alone) / cores, critic / FEWEST_SHARDS) for cores in (2, 16))
     print(f"16 cores should be {on_2 / on_16:.1f} times as fast as 2")

@@ -75,7 +75,9 @@ CASES = [
 @pytest.mark.parametrize("case", [*CASES, {"encoder": OWN, "options": {"layer": "Dropout"}}], ids=str)
 def test_any_number_of_threads_learns_exactly_the_same(case, monkeypatch):
     monkeypatch.setattr(passes, "_CPU_STEPS", 50)
-    np.testing.assert_equal(learned(1, **case), learned(5, **case))
+    alone = learned(1, **case)
+    for workers in (3, 5):  # The critic learns after the policy, and beside it.
+        np.testing.assert_equal(alone, learned(workers, **case))
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
