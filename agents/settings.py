@@ -19,7 +19,7 @@ class PPOSettings(Settings):
     horizon: int = Field(64, ge=1, le=65_536)
     group: int = Field(8, ge=2, le=65_536)
     epochs: int = Field(1, ge=1, le=100)
-    minibatch: int = Field(4096, ge=1)
+    minibatch: int = Field(2048, ge=1)
     learning_rate: float = Field(2e-3, gt=0, le=1)
     final_learning_rate: float = Field(0.1, ge=0, le=1)
     """This and the other `final_` settings are shares of the first value, reached linearly at the end."""
@@ -28,13 +28,13 @@ class PPOSettings(Settings):
     gamma: float = Field(0.997, gt=0, le=1)
     final_discounting: float = Field(0.33, gt=0, le=1)
     """The share of 1 − γ. A short horizon teaches the game, but only a long one makes expanding pay."""
-    gae_lambda: float = Field(0.9, ge=0, le=1)
-    """A λ this low needs the both-sides critic. At 0.8, self-play learns to sit still."""
+    gae_lambda: float = Field(0.8, ge=0, le=1)
+    """A λ this low needs the both-sides critic, and a `timeout_cost`, or self-play learns to sit still."""
     critic: Literal["own", "both-sides"] = "both-sides"
     """The values for GAE come from the network itself, or from a critic that also sees the other seat."""
     critic_lambda: float = Field(0.95, ge=0, le=1)
     """The λ of the returns from which the both-sides critic learns."""
-    critic_steps: int = Field(4, ge=1, le=1024)
+    critic_steps: int = Field(2, ge=1, le=1024)
     """That critic's gradient steps for each of the policy's, on minibatches that are so many times smaller.
 
     A policy that outruns its critic gives up harvesters and technology, and may never try them again.
@@ -44,6 +44,11 @@ class PPOSettings(Settings):
     entropy_weight: float = Field(0.03, ge=0)
     final_entropy_weight: float = Field(0.12, ge=0, le=1)
     final_shaping: float = Field(1.0, ge=0, le=1)
+    kl_to_uniform: float = Field(0.01, ge=0)
+    """It keeps every legal action in use, which the entropy bonus does not, and falls to 0 over a season.
+
+    Aircraft are a waste until they are flown well. Without this term, many seeds give them up for good.
+    """
     kl_to_teacher: float = Field(0.0, ge=0)
     kl_to_initial: float = Field(0.0, ge=0)
     kl_to_average: float = Field(0.0, ge=0)
@@ -67,13 +72,20 @@ class PPOSettings(Settings):
 
     @property
     def references(self) -> dict[str, float]:
-        """The weights of the KL terms in use, in the order of a Rollout's `reference_probabilities`."""
+        """The weights of the KL terms to players, in the order of a Rollout's `reference_probabilities`."""
         weights = {
             "teacher": self.kl_to_teacher,
             "initial": self.kl_to_initial,
             "average": self.kl_to_average,
         }
         return {name: weight for name, weight in weights.items() if weight}
+
+    def divergences(self, progress: float = 0) -> dict[str, float]:
+        """The weights of all KL terms at that point in a season: the `references`, and then `uniform`."""
+        weights = {name: each * annealed(self.final_kl, progress) for name, each in self.references.items()}
+        return weights | (
+            {"uniform": self.kl_to_uniform * annealed(0, progress)} if self.kl_to_uniform else {}
+        )
 
 
 class CloningSettings(Settings):

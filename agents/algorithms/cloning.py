@@ -33,11 +33,11 @@ def clone(
     """
     passes = Passes(network, torch_pool(workers, network.device))
     batch, held = Batch(rollout, network, passes=passes), held_out(rollout, settings.held_out)
-    uniform = rollout.action_mask / rollout.action_mask.sum(axis=1, keepdims=True, dtype=np.float32)
-    labels = (1 - settings.smoothing) * rollout.reference_probabilities[:, 0] + settings.smoothing * uniform
+    smoothing = settings.smoothing
+    labels = (1 - smoothing) * rollout.reference_probabilities[:, 0] + smoothing * rollout.uniform()
     optimiser = Adam([{"params": passes.parameters}], eps=1e-8)
     # With no advantage, PPO's own term falls away, which leaves its value loss and the KL to the teacher.
-    algorithm = PPO(PPOSettings(value_weight=ppo.value_weight, kl_to_teacher=1))
+    algorithm = PPO(PPOSettings(value_weight=ppo.value_weight, kl_to_teacher=1, kl_to_uniform=0))
     for epoch in range(settings.epochs):
         targets = {"advantage": np.zeros(len(rollout)), "return": np.add(*batch.estimate(ppo.gamma, 1.0))}
         data, loss = (

@@ -28,7 +28,7 @@ class AlgorithmLoss:
     def __call__(self, outputs: Tensor, rows: Rows) -> tuple[Tensor, Mapping[str, Tensor]]:
         if self.by_hand(outputs):
             settings = self.algorithm.settings
-            return ppo_gradient(outputs, rows, settings.clip, settings.value_weight, settings.references)
+            return ppo_gradient(outputs, rows, settings.clip, settings.value_weight, settings.divergences())
         outputs = outputs.detach().requires_grad_()
         loss, terms = self._loss(self._minibatch(outputs, rows), rows)
         torch.autograd.backward(loss, retain_graph=True)  # A user's term may share the network's own graph.
@@ -54,7 +54,7 @@ class AlgorithmLoss:
         loss, own = self.algorithm.loss(minibatch)
         terms = {**own, "policy/entropy": mean(entropy(logs, minibatch.probabilities))}
         loss = loss - bonus * terms["policy/entropy"]
-        for index, (name, weight) in enumerate(zip(settings.references, weights, strict=True)):
+        for index, (name, weight) in enumerate(zip(settings.divergences(), weights, strict=True)):
             term = terms[f"loss/kl_to_{name}"] = mean(divergence(rows["references"][:, index], logs))
             loss = loss + weight * term
         log_ratio = minibatch.log_ratio.detach()
@@ -78,6 +78,9 @@ def rows_for(batch: Batch, algorithm: Algorithm, targets: Mapping[str, Array], r
         raise InputError(
             f"a rollout must be of the network's {count} actions, with a reference for each KL term"
         )
+    if algorithm.settings.kl_to_uniform:
+        players = references[:, : len(algorithm.settings.references)]
+        references = np.hstack((players, rollout.uniform()[:, None]))
     table = np.stack((np.log(rollout.probability), rollout.decisions, *targets.values()), 1, dtype=np.float32)
     own = {"table": table, "action": rollout.action, "references": references}
     return {**batch.inputs, **{name: batch.network.tensor(array) for name, array in own.items()}}

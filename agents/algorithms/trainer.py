@@ -115,7 +115,7 @@ class Trainer:
         loss = AlgorithmLoss(self.algorithm, tuple(targets))
         data = rows_for(batch, self.algorithm, targets, rollout.reference_probabilities)
         bonus = settings.entropy_weight * annealed(settings.final_entropy_weight, progress)
-        divergences = [annealed(settings.final_kl, progress) * each for each in settings.references.values()]
+        divergences = list(self.algorithm.settings.divergences(progress).values())
         history, norms = [], []
         for _ in range(1 if on_policy else settings.epochs):
             minibatches = batch.minibatches(settings.minibatch, rng, batch.trained)

@@ -25,7 +25,7 @@ class Architecture(Settings):
     """One of ENCODERS, or a user's whole network as `py:module:name`."""
     options: dict[str, Any] = Field(default_factory=dict)
     """Keywords for a user's network, which reads none of the keys below."""
-    hidden: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = Field((256, 128), min_length=1, max_length=8)
+    hidden: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = Field((128, 128), min_length=1, max_length=8)
     entity_width: int = Field(32, ge=1, le=1024)
     heads: int = Field(2, ge=1, le=32)
     """The number of attention heads."""

@@ -175,6 +175,11 @@ class Rollout:
         bulk = {each.name for each in fields(self)} - {"action", "games", "views", "final_views"}
         return replace(self, views={}, final_views={}, **{name: getattr(self, name)[:0] for name in bulk})
 
+    def uniform(self) -> Array:
+        """[steps, actions]: an equal probability for each legal action."""
+        shares: Array = self.action_mask / self.action_mask.sum(axis=1, keepdims=True, dtype=np.float32)
+        return shares
+
     @cached_property
     def ends(self) -> Array:
         """Marks each trajectory's last step."""

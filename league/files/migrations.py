@@ -20,6 +20,7 @@ _IMPLICIT: dict[str, Any] = {
         "critic_lambda": 0.95,
         "critic_steps": 2,
         "final_discounting": 1,
+        "kl_to_uniform": 0,
         "kl_to_average": 0,
         "average": 0,
         "timeout_cost": 0,

@@ -141,8 +141,7 @@ class LeagueSettings(Settings):
     opponents: Names = tuple(f"bot:{name}" for name in _OPPONENTS)
     handicaps: Handicaps = (0,)
     handicaps_against: dict[str, Handicaps] = Field(default_factory=dict)
-    self_play_handicaps: Handicaps = (0, 0, 15, 25)
-    """With even games alone, self-play drifts to a stalemate."""
+    self_play_handicaps: Handicaps = (0,)
     scripted_share: float = Field(0.25, ge=0, le=1)
     self_play_share: float | None = Field(None, ge=0, le=1)
     forgotten_share: float = Field(0.05, ge=0, le=1)

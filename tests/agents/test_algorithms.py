@@ -18,7 +18,7 @@ from openra_league.agents.settings import PPOSettings
 from openra_league.league.recipes.recipe import SEAMS
 
 RNG = np.random.default_rng
-SETTINGS = {"learning_rate": 0.01, "entropy_weight": 0, "kl_to_teacher": 0, "minibatch": 128, "group": 4}
+SETTINGS = {"learning_rate": 0.01, "entropy_weight": 0, "kl_to_uniform": 0, "minibatch": 128, "group": 4}
 
 
 @pytest.fixture(autouse=True)

@@ -69,6 +69,20 @@ def test_ppo_learns_the_action_that_pays(encoder):
     assert policy_of(ppo.network).probabilities(all_legal(50, 99, ppo.network.memory_size))[:, 3].mean() > 0.5
 
 
+def test_kl_to_uniform_keeps_bad_actions_in_use_until_the_budget_ends():
+    def others(progress, **settings):
+        ppo = learner(**settings)
+        for seed in range(25):
+            rollout = one_step_games(
+                policy_of(ppo.network), all_legal(256, seed), lambda taken: taken == 3, ()
+            )
+            ppo.update(rollout, progress, RNG(0))
+        return 1 - policy_of(ppo.network).probabilities(all_legal(50, 99))[:, 3].mean()
+
+    assert others(0, kl_to_uniform=0.1) > 0.005 > 10 * others(0, kl_to_uniform=0, entropy_weight=0.1)
+    assert others(1, kl_to_uniform=0.1) == others(1, kl_to_uniform=0)
+
+
 @pytest.mark.parametrize(
     ("encoder", "skip", "read"), [("mlp", False, True), ("mlp", True, False), ("gru", True, True)]
 )

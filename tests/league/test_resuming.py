@@ -74,7 +74,7 @@ def test_fewer_steps_than_it_has_done_end_it_with_a_snapshot_of_all_that_it_lear
 
 def test_another_shipped_recipe_is_refused_by_its_keys(tmp_path):
     play_small(tmp_path, {"steps": 0}, "quick")
-    with pytest.raises(InputError, match=r"ppo\.minibatch: was 2048, is now 4096"):
+    with pytest.raises(InputError, match=r"league\.snapshot_min_steps: was 2000000, is now 2500000"):
         play_small(tmp_path, {"steps": 0}, "default")
 
 
