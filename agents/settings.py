@@ -44,7 +44,7 @@ class PPOSettings(Settings):
     entropy_weight: float = Field(0.03, ge=0)
     final_entropy_weight: float = Field(0.12, ge=0, le=1)
     final_shaping: float = Field(1.0, ge=0, le=1)
-    kl_to_uniform: float = Field(0.01, ge=0)
+    kl_to_uniform: float = Field(0.025, ge=0)
     """It keeps every legal action in use, which the entropy bonus does not, and falls to 0 over a season.
 
     Aircraft are a waste until they are flown well. Without this term, many seeds give them up for good.
