@@ -101,6 +101,7 @@ def test_kl_to_a_v1_teacher_draws_the_learner_towards_it(tmp_path):
             "cloning.teacher": "bot:blitz",
             "ppo.kl_to_teacher": weight,
             "ppo.final_kl": 1,
+            "ppo.kl_to_uniform": 0,
             "optimiser": "adam",
             "steps": 4000,
         }

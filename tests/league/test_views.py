@@ -76,7 +76,8 @@ def test_a_cnn_learns_on_which_side_the_enemy_stands():
         return one_step_games(policy_of(trainer.network), batch, lambda actions: actions == right)
 
     network = Network(Architecture(encoder="cnn", hidden=(16,), minimap_size=10, channels=8))
-    trainer = Trainer(network, PPOSettings(learning_rate=0.003, minibatch=64, epochs=2, critic="own"))
+    settings = PPOSettings(learning_rate=0.003, minibatch=64, epochs=2, critic="own", kl_to_uniform=0)
+    trainer = Trainer(network, settings)
     for seed in range(25):
         trainer.update(games(seed), 0, np.random.default_rng(seed))
     assert games(99).reward.mean() > 0.9
