@@ -101,12 +101,11 @@ def test_kl_to_a_v1_teacher_draws_the_learner_towards_it(tmp_path):
             "cloning.teacher": "bot:blitz",
             "ppo.kl_to_teacher": weight,
             "ppo.final_kl": 1,
-            "ppo.kl_to_uniform": 0,
             "optimiser": "adam",
-            "steps": 4000,
+            "steps": 8000,
         }
         folder = play_small(
-            tmp_path / str(weight), changes | {"ppo.learning_rate": 0.01, "league.snapshot_steps": 4000}
+            tmp_path / str(weight), changes | {"ppo.learning_rate": 0.01, "league.snapshot_steps": 8000}
         )
         return [each.metrics["loss/kl_to_teacher"] for each in folder.rounds()]
 
