@@ -1,5 +1,6 @@
 """The settings of the algorithms and of behaviour cloning."""
 
+import math
 from typing import Literal, Self
 
 from pydantic import Field
@@ -22,7 +23,12 @@ class PPOSettings(Settings):
     minibatch: int = Field(2048, ge=1)
     learning_rate: float = Field(2e-3, gt=0, le=1)
     final_learning_rate: float = Field(0.1, ge=0, le=1)
-    """This and the other `final_` settings are shares of the first value, reached linearly at the end."""
+    """This and the other `final_` settings are shares of the first value, reached at the end."""
+    annealing_power: float = Field(3.0, gt=0, le=100)
+    """The entropy bonus, `kl_to_uniform` and 1 − γ fall as (1 − progress) to this power; the rest, linearly.
+
+    Their first values teach the game, but a learner stops gaining after a few million steps with them.
+    """
     encoder_learning_rate: float = Field(1.0, ge=0, le=1)
     """A share of the learning rate. 0 freezes the encoder."""
     gamma: float = Field(0.997, gt=0, le=1)
@@ -42,7 +48,7 @@ class PPOSettings(Settings):
     clip: float = Field(0.2, gt=0, le=1)
     value_weight: float = Field(0.5, ge=0)
     entropy_weight: float = Field(0.03, ge=0)
-    final_entropy_weight: float = Field(0.12, ge=0, le=1)
+    final_entropy_weight: float = Field(0.06, ge=0, le=1)
     final_shaping: float = Field(1.0, ge=0, le=1)
     kl_to_uniform: float = Field(0.025, ge=0)
     """It keeps every legal action in use, which the entropy bonus does not, and falls to 0 over a season.
@@ -67,7 +73,7 @@ class PPOSettings(Settings):
 
     def at(self, progress: float) -> Self:
         """These settings with the γ of that point in a season."""
-        lost = (1 - self.gamma) * (1 - annealed(self.final_discounting, progress))
+        lost = (1 - self.gamma) * (1 - annealed(self.final_discounting, progress, self.annealing_power))
         return self.model_copy(update={"gamma": self.gamma + lost})
 
     @property
@@ -83,9 +89,9 @@ class PPOSettings(Settings):
     def divergences(self, progress: float = 0) -> dict[str, float]:
         """The weights of all KL terms at that point in a season: the `references`, and then `uniform`."""
         weights = {name: each * annealed(self.final_kl, progress) for name, each in self.references.items()}
-        return weights | (
-            {"uniform": self.kl_to_uniform * annealed(0, progress)} if self.kl_to_uniform else {}
-        )
+        if self.kl_to_uniform:
+            weights["uniform"] = self.kl_to_uniform * annealed(0, progress, self.annealing_power)
+        return weights
 
 
 class CloningSettings(Settings):
@@ -102,6 +108,6 @@ class CloningSettings(Settings):
     held_out: float = Field(0.1, gt=0, le=0.5)
 
 
-def annealed(final: float, progress: float) -> float:
-    """1 at the start of a season and `final` at its end."""
-    return 1 + (final - 1) * min(progress, 1.0)
+def annealed(final: float, progress: float, power: float = 1) -> float:
+    """1 at the start of a season and `final` at its end. With a `power` above 1, it falls faster at first."""
+    return 1 + (final - 1) * (1 - math.pow(1 - min(progress, 1.0), power))

@@ -114,7 +114,8 @@ class Trainer:
         settings, rollout, on_policy = self.settings, batch.rollout, self.algorithm.on_policy
         loss = AlgorithmLoss(self.algorithm, tuple(targets))
         data = rows_for(batch, self.algorithm, targets, rollout.reference_probabilities)
-        bonus = settings.entropy_weight * annealed(settings.final_entropy_weight, progress)
+        share = annealed(settings.final_entropy_weight, progress, settings.annealing_power)
+        bonus = settings.entropy_weight * share
         divergences = list(self.algorithm.settings.divergences(progress).values())
         history, norms = [], []
         for _ in range(1 if on_policy else settings.epochs):

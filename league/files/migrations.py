@@ -19,6 +19,7 @@ _IMPLICIT: dict[str, Any] = {
         "critic": "own",
         "critic_lambda": 0.95,
         "critic_steps": 2,
+        "annealing_power": 1,
         "final_discounting": 1,
         "kl_to_uniform": 0,
         "kl_to_average": 0,

@@ -156,7 +156,7 @@ def test_an_algorithm_sees_the_gamma_of_the_seasons_progress():
     for progress in (0, 0.5, 1, 1.3):
         trainer.update(gamble(0), progress, RNG(0))
         seen.append(trainer.algorithm.settings.gamma)
-    assert seen == pytest.approx([0.9, 0.94, 0.98, 0.98])
+    assert seen == pytest.approx([0.9, 0.97, 0.98, 0.98])
     assert PPOSettings(gamma=0.993, final_discounting=1).at(0.7).gamma == 0.993
 
 

@@ -83,6 +83,21 @@ def test_kl_to_uniform_keeps_bad_actions_in_use_until_the_budget_ends():
     assert others(1, kl_to_uniform=0.1) == others(1, kl_to_uniform=0)
 
 
+def test_the_annealing_power_hastens_exploration_and_gamma_but_not_the_learning_rate():
+    def weights(progress, power):
+        ppo = learner(annealing_power=power, entropy_weight=0.5, kl_to_uniform=0.5, final_learning_rate=1)
+        for seed in range(3):
+            rollout = one_step_games(policy_of(ppo.network), all_legal(256, seed), lambda taken: taken == 3)
+            ppo.update(rollout, progress, RNG(0))
+        return ppo.network.weights()["layers.0.weight"]
+
+    assert np.array_equal(weights(0.5, 3), weights(0.875, 1))
+    assert not np.allclose(weights(0.5, 3), weights(0.5, 1))
+    ppo = learner(annealing_power=3, learning_rate=0.01, final_learning_rate=0)
+    rollout = one_step_games(policy_of(ppo.network), all_legal(256), lambda taken: taken == 3)
+    assert ppo.update(rollout, 0.5, RNG(0))["schedule/learning_rate"] == 0.005
+
+
 @pytest.mark.parametrize(
     ("encoder", "skip", "read"), [("mlp", False, True), ("mlp", True, False), ("gru", True, True)]
 )
