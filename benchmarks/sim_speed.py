@@ -33,7 +33,7 @@ GENERATED = generated_maps(0, 6)
 REPEATS = 3
 """Each short measurement is made this often, in turns."""
 TURNS = 12
-MATCHES = {("bot:steady", "bot:armour"): 400, ("champion", "bot:master"): 100}
+MATCHES = {("bot:steady", "bot:armour"): 400, ("champion:v1", "bot:master"): 100}
 PAIRS = tuple(combinations(STRATEGIES, 2))
 
 

@@ -126,7 +126,7 @@ def test_an_installed_copy_plays_a_season(installed):
     assert ": run@main-" in installed("season", "quick", "--out", "run", *changes)
 
 
-def test_an_installed_copy_has_both_champions(installed):
+def test_an_installed_copy_has_the_oldest_champion_and_the_newest(installed):
     assert "champion:v0 (v0) against champion (v1): 2 games" in installed(
         "match", "champion:v0", "champion", "--games", "2"
     )

@@ -10,9 +10,15 @@ CONFIGS = Path(__file__).parents[2] / "configs"
 
 
 def shipped(pattern: str) -> dict[str, Path]:
-    """By name: `v0/quick.toml` is `quick:v0`, and plain `quick` is the newest file of that name."""
-    paths = sorted(CONFIGS.glob(f"v*/{pattern}"))
-    return {path.stem: path for path in paths} | {f"{path.stem}:{version_of(path)}": path for path in paths}
+    """By name: `v0/quick.toml` is `quick:v0`, and `v1/champion.1.safetensors` is `champion:v1.1`.
+
+    A name with no version, such as `quick`, is the newest file of that name.
+    """
+    files = {}
+    for path in sorted(CONFIGS.glob(f"v*/{pattern}"), key=lambda path: (version_of(path), path.stem)):
+        name, dot, edition = path.stem.partition(".")
+        files[name] = files[f"{name}:{version_of(path)}{dot}{edition}"] = path
+    return files
 
 
 def version_of(path: Path) -> str:

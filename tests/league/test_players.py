@@ -64,7 +64,12 @@ def test_a_versioned_policys_key_follows_its_version_and_source(tmp_path):
 
 def test_champion_is_the_newest_and_a_versioned_name_keeps_its_weights():
     keys = {name: load_player(name).key[:12] for name in players.CHAMPIONS}
-    assert keys == {"champion": "dc99c9c9ee84", "champion:v0": "0b8a3cbafc56", "champion:v1": "dc99c9c9ee84"}
+    assert keys.pop("champion") == keys["champion:v1.1"]
+    assert keys == {
+        "champion:v0": "0b8a3cbafc56",
+        "champion:v1": "dc99c9c9ee84",
+        "champion:v1.1": "4fdafcc83de0",
+    }
 
 
 def test_the_champion_of_v0_is_small_and_beats_a_scripted_bot(command):
@@ -85,7 +90,12 @@ def test_its_successor_withstands_both_an_early_attack_and_a_late_one(command, o
     assert command(*match).json["wins"] >= 15
 
 
-@pytest.mark.parametrize("name", ["champion:v0", "champion:v1"])
+@pytest.mark.parametrize("opponent", ["champion:v1", "bot:master", "bot:swarm", "bot:patient"])
+def test_the_newest_champion_beats_the_last_and_the_hardest_bots(command, opponent):
+    assert command("match", "champion", opponent, "--games", 20, "--json").json["wins"] >= 14
+
+
+@pytest.mark.parametrize("name", ["champion:v0", "champion:v1", "champion:v1.1"])
 def test_a_champion_attacks_an_opponent_that_never_shows_itself(command, name):
     assert command("match", name, "bot:idle", "--games", 20, "--json").json["wins"] == 20
 

@@ -52,7 +52,7 @@ def test_content_that_is_damaged_or_partial_is_reported(tmp_path, monkeypatch):
         ("bot:air", "bot:turtle", "Ore Lord", ("--faction", "allies"), {"mh60"}),
         ("bot:air", "openra:normal", "Singles", ("--faction", "soviet"), {"yak"}),
         ("openra:turtle", "bot:raider", "Warwind", ("--handicap", 80), {"e6"}),
-        ("openra:rush", "champion", "Desert Rats", ("--handicap", 50), {"harv"}),
+        ("openra:rush", "champion:v1", "Desert Rats", ("--handicap", 50), {"harv"}),
     ],
 )
 def test_a_matchs_replays_play_to_the_same_winner_on_the_same_tick(
