@@ -90,9 +90,14 @@ def test_its_successor_withstands_both_an_early_attack_and_a_late_one(command, o
     assert command(*match).json["wins"] >= 15
 
 
-@pytest.mark.parametrize("opponent", ["champion:v1", "bot:master", "bot:swarm", "bot:patient"])
-def test_the_newest_champion_beats_the_last_and_the_hardest_bots(command, opponent):
+@pytest.mark.parametrize("opponent", ["bot:master", "bot:swarm", "bot:patient"])
+def test_the_newest_champion_beats_the_hardest_bots(command, opponent):
     assert command("match", "champion", opponent, "--games", 20, "--json").json["wins"] >= 14
+
+
+def test_the_newest_champion_beats_the_last(command):
+    lowest, _ = command("match", "champion", "champion:v1", "--games", 100, "--json").json["interval"]
+    assert lowest > 0.5
 
 
 @pytest.mark.parametrize("name", ["champion:v0", "champion:v1", "champion:v1.1"])
