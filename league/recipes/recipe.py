@@ -142,14 +142,14 @@ class LeagueSettings(Settings):
     handicaps: Handicaps = (0,)
     handicaps_against: dict[str, Handicaps] = Field(default_factory=dict)
     self_play_handicaps: Handicaps = (0,)
-    scripted_share: float = Field(0.25, ge=0, le=1)
+    scripted_share: float = Field(0.35, ge=0, le=1)
     self_play_share: float | None = Field(None, ge=0, le=1)
     forgotten_share: float = Field(0.05, ge=0, le=1)
     evolving: Names = Field((), max_length=32)
     evolving_share: float = Field(0.4, gt=0, le=1)
     evolving_handicaps: Handicaps = (0,)
-    weighting: Weighting = "capped"
-    """With `squared`, the hardest bot takes nearly all of the bots' games."""
+    weighting: Weighting = "squared"
+    """The games go where the holes are: `capped` gives the hardest bot too few to be learned."""
     payoff_decay: float = Field(0.98, gt=0, le=1)
     lineup: int = Field(4, ge=1, le=64)
     snapshot_score: float = Field(0.7, gt=0, le=1)
