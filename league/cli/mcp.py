@@ -26,6 +26,7 @@ def mcp(
         typer.Option(metavar="DIR", help="Where the replays go.", show_default="the user's data folder"),
     ] = None,
     maps: options.MapsOption = None,
+    stock_rules: options.StockRulesOption = None,
     engine: options.EngineOption = None,
     max_ticks: options.MaxTicksOption = None,
     latency: options.LatencyOption = None,
@@ -47,7 +48,9 @@ def mcp(
     if not name.strip():
         raise InputError("--name must not be empty")
     config = EnvConfig.parse(
-        chosen_rules(changes, engine=engine, maps=maps, max_ticks=max_ticks, latency=latency)
+        chosen_rules(
+            changes, engine=engine, maps=maps, stock_rules=stock_rules, max_ticks=max_ticks, latency=latency
+        )
     )
     # A client starts its servers in a folder of its own choice, and with no shell that would expand `~`.
     replays = expanded(replays or user_data_path("openra-league", appauthor=False) / "replays").absolute()

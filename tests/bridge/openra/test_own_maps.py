@@ -3,6 +3,7 @@
 import re
 import struct
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,6 +96,25 @@ def test_stock_rules_play_the_terrain_of_a_map_whose_patch_does_not_load(command
     assert len(caplog.messages) == 1 and "its own rules" in caplog.text and "'boulder'" in caplog.text
     assert np.array_equal(load_map(name).terrain, load_map("singles").terrain)
     assert EnvConfig(maps=[path, name, "singles"], stock_rules=True).maps == (name, name, "singles")
+
+
+def test_exploit_and_mcp_take_the_flag_that_the_refusal_names(command, tmp_path, monkeypatch):
+    path = as_archive(
+        tmp_path / "a.oramap",
+        edited("Studied", lambda text: text + "\nRules: patch.yaml\n", **{"patch.yaml": PATCH}),
+    )
+    short = ("--steps", 4000, "--games", 2, "--set", "max_ticks=800", "--workers", 1, "--json")
+    study = ("exploit", "bot:idle", "--method", "scripts", "--map", path, "--out", tmp_path / "study", *short)
+    refused = command(*study)
+    assert refused.status == 2 and "--stock-rules" in refused.err and not (tmp_path / "study").exists()
+    run = command(*study, "--stock-rules")
+    assert run.status == 0 and "studied-stock-rules@" in Path(run.json["report"]).read_text()
+
+    pytest.importorskip("mcp")
+    seats = []
+    monkeypatch.setattr("openra_league.league.mcp.server.serve", seats.append)
+    assert command("mcp", "--map", path, "--stock-rules", "--replays", tmp_path).status == 0
+    assert seats[0]._config.maps == EnvConfig(maps=path, stock_rules=True).maps
 
 
 def empty_map(side):
