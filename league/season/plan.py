@@ -3,12 +3,14 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from ...agents.checkpoint import CHECKPOINT_FORMAT, SUFFIX, Checkpoint
 from ...agents.storage import seal, write_atomically
 from ...bridge.errors import InputError
+from ...envs.batch import BatchEnv
 from ...envs.spec import find_spec
 from ...evaluation import game_log
 from ..files.folder import SEASON_FORMAT, SeasonFolder, is_season
@@ -36,7 +38,7 @@ class Plan:
         `original` is the season that this one plays again.
         """
         from ...agents.networks.devices import choose_device  # these import torch
-        from .warm_up import check_engine, check_learners
+        from .warm_up import check_learners
 
         load_code(recipe)
         kept = original and kept_roster(original, recipe)
@@ -93,6 +95,22 @@ def write_record(folder: SeasonFolder, record: Mapping[str, Any]) -> None:
 def first_season(recipe: Recipe, budgets: Sequence[Mapping[str, Any]]) -> Recipe:
     """The first of two seasons has a share of the earliest budget, since later ones leave it as it is."""
     return (override(recipe, {"steps": budgets[0]["steps"]}) if budgets else recipe).first_season()
+
+
+def check_engine(recipe: Recipe) -> dict[str, str]:
+    """Raises InputError if the engine or a named map is missing. Returns the training env's fingerprint."""
+    with closing(BatchEnv(recipe.training_env(), 1)) as env:
+        named = {
+            "env.maps": recipe.env.maps,
+            "evaluation.maps": recipe.evaluation.maps and recipe.evaluation_env().maps,
+        }
+        for key, maps in named.items():
+            try:
+                for name in maps:
+                    env.engine.load_map(name)
+            except InputError as error:
+                raise InputError(f"{key}: {error}") from None
+        return env.fingerprint()
 
 
 def _versions(recipe: Recipe, roster: Roster, imports: Mapping[str, Checkpoint]) -> dict[str, list[str]]:

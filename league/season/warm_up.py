@@ -1,7 +1,6 @@
-"""What comes before a season's clock starts: trying out its parts and engine, and compiling kernels."""
+"""What comes before a season's clock starts: trying out its parts, and compiling kernels."""
 
 from collections.abc import Mapping
-from contextlib import closing
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from ...agents.player import Player
 from ...agents.rollouts.actor import Actor, between_games
 from ...agents.rollouts.rollout import ActorConfig, Lineup, RolloutRequest
 from ...agents.settings import PPOSettings
-from ...bridge.errors import InputError
 from ...bridge.maps import generated_maps
 from ...envs.batch import BatchEnv
 from ...envs.config import EnvConfig
@@ -37,22 +35,6 @@ def check_learners(recipe: Recipe, inits: Mapping[str, Checkpoint]) -> None:
         if reward := make_reward(own):
             with BatchEnv(EnvConfig(), 1, spec=network.spec, reward=reward) as env:
                 env.potential()
-
-
-def check_engine(recipe: Recipe) -> dict[str, str]:
-    """Raises InputError if the engine or a named map is missing. Returns the training env's fingerprint."""
-    with closing(BatchEnv(recipe.training_env(), 1)) as env:
-        named = {
-            "env.maps": recipe.env.maps,
-            "evaluation.maps": recipe.evaluation.maps and recipe.evaluation_env().maps,
-        }
-        for key, maps in named.items():
-            try:
-                for name in maps:
-                    env.engine.load_map(name)
-            except InputError as error:
-                raise InputError(f"{key}: {error}") from None
-        return env.fingerprint()
 
 
 def compile_kernels(recipe: Recipe) -> None:
